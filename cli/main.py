@@ -1,0 +1,26 @@
+"""The `enose` command. Command modules import their work lazily, so that `--help` is quick."""
+
+import sys
+
+import typer
+
+from enose.cli import bench, calibration, datasets, design, importing, models, regression, simulation
+from enose.physics.errors import InputError, RunError
+
+app = typer.Typer(
+    help="A digital twin for electronic noses. Start with: enose demo",
+    no_args_is_help=True,
+    add_completion=False,
+    pretty_exceptions_enable=False,
+    rich_markup_mode=None,
+)
+for module in (simulation, datasets, importing, calibration, models, bench, regression, design):
+    app.add_typer(module.app)
+
+
+def main() -> None:
+    try:
+        app()
+    except (InputError, RunError, OSError) as error:
+        typer.echo(f"error: {error}", err=True)
+        sys.exit(2 if isinstance(error, InputError) else 1)

@@ -1,0 +1,117 @@
+"""The one interface that controllers see, whether the twin, a real rig or a recording is behind it."""
+
+from abc import ABC, abstractmethod
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from typing import NamedTuple, Self
+
+import numpy as np
+import simpy
+
+from enose.controllers.sample import Sample
+from enose.physics.errors import InputError, RunError, unknown_name
+from enose.physics.units import Quantity, to_unit
+from enose.recordings.dataset import Channel, Origin
+
+# Conventional names. A rig has those that apply to it.
+EVAPORATOR = "evaporator"  # channel, degC
+HEATER = "heater"  # duty 0 to 1; writing it switches the device's thermostat off
+SETPOINT = "setpoint"  # degC for the device's own thermostat; 0 degC is off
+PUMP = "pump"  # 0 to 1 of full flow
+VALVE = "valve"  # 1 sends the air through the source, 0 straight to the sensors
+VENT = "vent"  # 1 sends the source's outflow to the exhaust instead of the sensors
+
+
+class DeviceError(RunError):
+    """The device failed, or stopped answering."""
+
+
+@dataclass(frozen=True)
+class Actuator:
+    name: str
+    unit: str = ""
+    low: float = 0.0
+    high: float = 1.0
+    safe: float = 0.0
+    is_switch: bool = False
+
+
+class Reading(NamedTuple):
+    time: float
+    """Seconds on the device's clock, `device.env`."""
+    value: float
+    """In the channel's unit; NaN if the sample was lost."""
+
+
+class Device(ABC):
+    """Named channels sampled at `rate`, and actuators with limits. Sample k is taken at time k / rate."""
+
+    env: simpy.Environment
+    """The clock. Controllers are processes on it, and wait with `yield device.env.timeout(seconds)`."""
+    channels: Mapping[str, Channel]
+    actuators: Mapping[str, Actuator]
+    rate: float
+    origin: Origin
+
+    @abstractmethod
+    def read(self, channel: str) -> Reading:
+        """The newest sample of a channel."""
+
+    @abstractmethod
+    def samples(self, channels: Sequence[str], indices: range) -> np.ndarray:
+        """Past samples as (channel, sample), NaN where lost. None may lie after `env.now` or before `release`."""
+
+    @abstractmethod
+    def release(self, before: float) -> None:
+        """Let the device forget the samples taken before this time."""
+
+    @abstractmethod
+    def apply(self, actuator: str, value: float) -> None:
+        """Set an actuator to a value already checked and in its unit. Controllers call `write`."""
+
+    @abstractmethod
+    def setting(self, actuator: str) -> float:
+        """An actuator's value as the device reports it."""
+
+    @abstractmethod
+    def present(self, sample: Sample) -> simpy.Event:
+        """Load a sample, by hand on a real rig. The event fires when it is in place."""
+
+    def write(self, actuator: str, value: "float | Quantity") -> None:
+        """Set an actuator: a plain number for duties and switches, otherwise a quantity such as "65 degC"."""
+        self.apply(actuator, self.checked(actuator, value))
+
+    def checked(self, actuator: str, value: "float | Quantity") -> float:
+        """`value` in the actuator's unit, or an error if it could not be written."""
+        spec = self.actuators.get(actuator)
+        if spec is None:
+            raise unknown_name("actuator", actuator, self.actuators)
+        is_plain = isinstance(value, int | float) and not spec.unit
+        number = float(value) if is_plain else to_unit(value, spec.unit, actuator)
+        if spec.is_switch and number not in (spec.low, spec.high):
+            raise InputError(f"{actuator} is a switch: write {spec.low:g} or {spec.high:g}, not {value}")
+        if not spec.low <= number <= spec.high:
+            raise InputError(f"{actuator}: {value} is outside {spec.low:g} to {spec.high:g} {spec.unit}".rstrip())
+        return number
+
+    def make_safe(self) -> None:
+        """Put every actuator in its safe state and confirm it by reading back. One failure stops no other."""
+        failures = []
+        for name, spec in self.actuators.items():
+            try:
+                self.apply(name, spec.safe)
+            except (RunError, OSError) as error:
+                failures.append(f"{name} ({error})")
+        if not failures:
+            failures = [name for name, spec in self.actuators.items() if self.setting(name) != spec.safe]
+        if failures:
+            raise DeviceError(f"could not confirm the safe state of {', '.join(failures)}; switch the rig off by hand")
+
+    def close(self) -> None:
+        self.make_safe()
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *exception: object) -> None:
+        self.close()

@@ -1,0 +1,39 @@
+"""What is put in front of the nose."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+
+import numpy as np
+
+
+@dataclass(frozen=True)
+class Schedule:
+    """Gas set-points that each hold until the next."""
+
+    gases: tuple[str, ...]
+    times: np.ndarray
+    """Seconds from when the sample is presented, rising."""
+    fractions: np.ndarray
+    """(time, gas) mole fractions."""
+
+
+@dataclass(frozen=True)
+class Sample:
+    """One dose, in SI units. A real rig needs only its `instruction`; the twin needs what is in it."""
+
+    label: str
+    liquid: Mapping[str, float] = field(default_factory=dict)
+    """Kilograms of each compound in a cubic metre."""
+    volume: float = 0.0
+    gas: Mapping[str, float] = field(default_factory=dict)
+    """Mole fractions in the carrier air."""
+    tubes: Mapping[str, float] = field(default_factory=dict)
+    """Diffusion tubes by compound, each as a multiple of the rig's standard tube."""
+    schedule: Schedule | None = None
+
+    @property
+    def instruction(self) -> str:
+        """The manual step at the bench."""
+        if 0 < self.volume < 5e-7:
+            return f"drip {self.volume * 1e9:.2g} µL of {self.label}"
+        return f"load {self.volume * 1e6:.2g} mL of {self.label}" if self.volume else f"connect {self.label}"

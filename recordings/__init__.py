@@ -1,0 +1,30 @@
+"""The dataset, its file and its importers."""
+
+from enose.physics.errors import InputError, RunError, unknown_name
+from enose.physics.units import conversion, is_convertible, to_unit
+from enose.recordings.dataset import Channel, Layout, Run, from_runs, group_names, sample_rate, sensors
+from enose.recordings.files import as_cell, replacing, write_text
+from enose.recordings.storage import Source, load, save, save_runs
+
+__all__ = [
+    "Channel",
+    "InputError",
+    "Layout",
+    "Run",
+    "RunError",
+    "Source",
+    "as_cell",
+    "conversion",
+    "from_runs",
+    "group_names",
+    "is_convertible",
+    "load",
+    "replacing",
+    "sample_rate",
+    "save",
+    "save_runs",
+    "sensors",
+    "to_unit",
+    "unknown_name",
+    "write_text",
+]

@@ -1,0 +1,149 @@
+"""The one dataset that the twin, real rigs and importers all produce. docs/formats.md lists its variables."""
+
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass, field
+from typing import TYPE_CHECKING, Any, Literal
+
+import numpy as np
+
+from enose.physics.errors import InputError
+
+if TYPE_CHECKING:
+    import xarray as xr
+
+FORMAT_VERSION = 1
+MONITOR_RATE = 1.0
+Role = Literal["sensor", "input", "ambient"]
+Origin = Literal["synthetic", "measured", "emulated"]
+
+
+@dataclass(frozen=True)
+class Channel:
+    """A named series. Only `sensor` channels smell; `input` is a known stimulus; `ambient` is everything else."""
+
+    name: str
+    unit: str
+    role: Role = "sensor"
+
+
+@dataclass(frozen=True)
+class Layout:
+    """What all runs of a dataset share."""
+
+    channels: Sequence[Channel]
+    rate: float
+    origin: Origin
+    monitors: Sequence[Channel] = ()
+    groups: Sequence[str] = ()
+    """The keys of `Run.meta` whose runs are not independent, such as bottle or day."""
+    attrs: Mapping[str, str | int | float] = field(default_factory=dict)
+
+
+@dataclass
+class Run:
+    """One measurement. Times are seconds from its first sample, and a gap is NaN."""
+
+    signal: np.ndarray
+    """(channel, time)."""
+    label: str = ""
+    start: float = np.nan
+    """Seconds from the start of the campaign, which gives the run order."""
+    exposure: tuple[float, float] = (np.nan, np.nan)
+    phases: Mapping[str, tuple[float, float]] = field(default_factory=dict)
+    monitor: np.ndarray | None = None
+    """(monitor, cycle_time) at 1 Hz from the start of the first phase: temperatures and actuator settings."""
+    amounts: Mapping[str, tuple[float, str]] = field(default_factory=dict)
+    """What the sample held, as (amount, unit) by component."""
+    meta: Mapping[str, Any] = field(default_factory=dict)
+    """One scalar each: groups, file name, date, dose, ambient conditions."""
+
+
+def from_runs(layout: Layout, runs: Iterable[Run]) -> "xr.Dataset":
+    """Gather runs in memory. Shorter runs are padded with NaN, and `samples` holds their true length."""
+    gathered = list(runs)
+    dataset = describe(layout, gathered, [run.signal.shape[1] for run in gathered])
+    dataset["signal"] = ("run", "channel", "time"), _stack([run.signal for run in gathered], signal_dtype(layout))
+    if layout.monitors:
+        dataset["monitor"] = ("run", "quantity", "cycle_time"), _stack([run.monitor for run in gathered], np.float32)
+        dataset.coords["cycle_time"] = np.arange(dataset.sizes["cycle_time"]) / MONITOR_RATE
+    return dataset
+
+
+def signal_dtype(layout: Layout) -> type:
+    """Measured values keep every digit: a 10 MHz crystal read to 0.1 Hz needs more than float32."""
+    return np.float32 if layout.origin == "synthetic" else np.float64
+
+
+def describe(layout: Layout, runs: Sequence[Run], lengths: Sequence[int]) -> "xr.Dataset":
+    """Everything in the dataset but the two large arrays, `signal` and `monitor`."""
+    import xarray as xr
+
+    if not runs:
+        raise InputError("there are no runs")
+    coords: dict[str, Any] = {
+        "run": np.arange(len(runs)),
+        "channel": _text(channel.name for channel in layout.channels),
+        "unit": ("channel", _text(channel.unit for channel in layout.channels)),
+        "role": ("channel", _text(channel.role for channel in layout.channels)),
+        "time": ("time", np.arange(max(lengths)) / layout.rate, {"unit": "s"}),
+        "label": ("run", _text(run.label for run in runs)),
+    }
+    variables: dict[str, Any] = {
+        "samples": ("run", np.array(lengths)),
+        "start": ("run", np.array([run.start for run in runs], float)),
+        "exposure_start": ("run", np.array([run.exposure[0] for run in runs], float)),
+        "exposure_end": ("run", np.array([run.exposure[1] for run in runs], float)),
+    }
+    if layout.monitors:
+        coords["quantity"] = _text(monitor.name for monitor in layout.monitors)
+        coords["quantity_unit"] = "quantity", _text(monitor.unit for monitor in layout.monitors)
+    if phases := list(dict.fromkeys(name for run in runs for name in run.phases)):
+        spans = np.array([[run.phases.get(name, (np.nan, np.nan)) for name in phases] for run in runs], float)
+        coords["phase"] = _text(phases)
+        variables |= {"phase_start": (("run", "phase"), spans[..., 0]), "phase_end": (("run", "phase"), spans[..., 1])}
+    if units := {name: unit for run in runs for name, (_, unit) in run.amounts.items()}:
+        coords |= {"component": _text(units), "amount_unit": ("component", _text(units.values()))}
+        amounts = [[run.amounts.get(name, (0.0, ""))[0] for name in units] for run in runs]
+        variables["amount"] = ("run", "component"), np.array(amounts, float)
+    for key in dict.fromkeys(key for run in runs for key in run.meta):
+        if key in {*coords, *variables, "signal", "monitor", "cycle_time"} or not key or "/" in key:
+            raise InputError(f"{key!r} cannot name a property of a run; choose another name")
+        variables[key] = "run", _column([run.meta.get(key) for run in runs])
+    attrs = {"format_version": FORMAT_VERSION, "origin": layout.origin, "rate": layout.rate}
+    return xr.Dataset(variables, coords, {**layout.attrs, **attrs, "groups": ",".join(layout.groups)})
+
+
+def sensors(dataset: "xr.Dataset") -> "xr.Dataset":
+    """The dataset without its input and ambient channels."""
+    is_sensor = dataset["role"].values == "sensor"
+    return dataset if is_sensor.all() else dataset.isel(channel=np.flatnonzero(is_sensor))
+
+
+def group_names(dataset: "xr.Dataset") -> list[str]:
+    return [name for name in dataset.attrs.get("groups", "").split(",") if name]
+
+
+def sample_rate(dataset: "xr.Dataset") -> float:
+    """In Hz, from the time axis, so that it stays right after thinning with `isel`."""
+    time = dataset["time"].values
+    return float(f"{(len(time) - 1) / (time[-1] - time[0]):.12g}") if len(time) > 1 else float(dataset.attrs["rate"])
+
+
+def _text(values: Iterable[object]) -> np.ndarray:
+    return np.array([str(value) for value in values], object)
+
+
+def _column(values: list[Any]) -> np.ndarray:
+    if any(isinstance(value, str) for value in values):
+        return _text("" if value is None else value for value in values)
+    if any(isinstance(value, np.datetime64) for value in values):
+        return np.array(values, "datetime64[ns]")
+    return np.array([np.nan if value is None else value for value in values])
+
+
+def _stack(blocks: Sequence[Any], dtype: type) -> np.ndarray:
+    stacked: np.ndarray = np.empty((len(blocks), len(blocks[0]), max(block.shape[1] for block in blocks)), dtype)
+    for target, block in zip(stacked, blocks, strict=True):
+        target[:, : block.shape[1]] = block
+        target[:, block.shape[1] :] = np.nan
+    return stacked
