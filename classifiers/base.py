@@ -1,0 +1,93 @@
+"""What all estimators share: reading arrays and datasets, labels, and the scikit-learn contract."""
+
+from typing import Any, Self
+
+import numpy as np
+from sklearn.base import BaseEstimator, ClassifierMixin
+from sklearn.utils import Tags, assert_all_finite, column_or_1d
+from sklearn.utils.multiclass import check_classification_targets
+from sklearn.utils.validation import check_is_fitted, validate_data
+
+from enose.classifiers.folds import dependent_runs
+from enose.classifiers.inputs import Inputs, as_dataset, read_like, read_training
+from enose.recordings import InputError
+
+
+class CurveEstimator(BaseEstimator):
+    """Takes a dataset, a (run, channel, time) array or a 2-D table, and remembers that form in `inputs_`."""
+
+    inputs_: Inputs
+
+    def __sklearn_tags__(self) -> Tags:
+        tags = super().__sklearn_tags__()
+        tags.input_tags.three_d_array = True
+        return tags
+
+    def _read(self, X: Any, fitting: bool = False) -> np.ndarray:
+        if not fitting:
+            check_is_fitted(self)
+        is_flat = as_dataset(X) is None and len(X.shape if hasattr(X, "shape") else np.asarray(X).shape) < 3
+        if is_flat and not fitting and self.inputs_.shape[0] > 1 and not self.inputs_.is_table:
+            raise InputError("expected (run, channel, time) values; give one run as X[None]")
+        if is_flat:
+            X = validate_data(self, X, reset=fitting, dtype=np.float64)[:, None, :]
+        if not fitting:
+            return read_like(X, self.inputs_)
+        curves, self.inputs_ = (X, Inputs(X.shape[1:], True)) if is_flat else read_training(X)
+        self.n_features_in_ = curves.shape[1] * curves.shape[2]
+        return curves
+
+
+class CurveClassifier(ClassifierMixin, CurveEstimator):
+    """Subclasses describe each run on its own, then learn from the descriptions.
+
+    `_describe` sees no other run and fits nothing, so cross-validation calls it once for all folds.
+    """
+
+    def fit(self, X: Any, y: Any = None, groups: Any = None) -> Self:
+        """Labels and groups come from the dataset unless they are given."""
+        dataset = as_dataset(X)
+        if dataset is not None:
+            if y is None:
+                X = dataset = labelled(dataset)
+                y = dataset["label"].values.astype(str)
+            groups = dependent_runs(dataset)[0] if groups is None else groups
+        if y is None:
+            raise InputError(f"{type(self).__name__} requires y to be passed, but the target y is None")
+        curves = self._read(X, fitting=True)
+        return self._fit_described(self._describe(curves), y, groups)
+
+    def predict(self, X: Any) -> np.ndarray:
+        curves = self._read(X)
+        return self.classes_[self._decide(self._describe(curves))]
+
+    def _fit_described(self, described: np.ndarray, y: Any, groups: Any = None) -> Self:
+        y = column_or_1d(y, warn=True)
+        if y.dtype.kind not in "USO":
+            assert_all_finite(y, input_name="y")
+        if y.dtype.kind not in "USiub":
+            check_classification_targets(y)
+        if len(y) != len(described):
+            raise InputError(f"there are {len(described)} runs but {len(y)} labels")
+        self.classes_, codes = np.unique(y, return_inverse=True)
+        if len(self.classes_) < 2:
+            raise InputError(f"all runs belong to one class, {str(y[0])!r}; a classifier needs two or more")
+        self._learn(described, codes, None if groups is None else np.unique(groups, return_inverse=True)[1])
+        return self
+
+    def _describe(self, curves: np.ndarray) -> np.ndarray:
+        raise NotImplementedError
+
+    def _learn(self, described: np.ndarray, codes: np.ndarray, groups: np.ndarray | None) -> None:
+        raise NotImplementedError
+
+    def _decide(self, described: np.ndarray) -> np.ndarray:
+        """Indices into `classes_`."""
+        raise NotImplementedError
+
+
+def labelled(dataset: Any) -> Any:
+    has_label = dataset["label"].values.astype(str) != ""
+    if not has_label.any():
+        raise InputError("no run has a label; give labels when importing (see 'enose import --help')")
+    return dataset if has_label.all() else dataset.isel(run=np.flatnonzero(has_label))

@@ -1,0 +1,65 @@
+"""Splits that keep dependent runs together, and intervals that count groups rather than runs."""
+
+from collections.abc import Sequence
+from typing import Any
+
+import numpy as np
+from scipy import sparse, special
+from scipy.sparse.csgraph import connected_components
+
+from enose.recordings import InputError, group_names, unknown_name
+
+MOST_GROUPS_LEFT_OUT_SINGLY = 25
+
+
+def dependent_runs(dataset: Any, names: Sequence[str] | None = None) -> tuple[np.ndarray, list[str]]:
+    """A code per run, equal for runs that share any group, and the names of the groups that vary."""
+    per_run = [str(name) for name, variable in dataset.variables.items() if variable.dims == ("run",)]
+    columns = {}
+    for name in group_names(dataset) if names is None else names:
+        if name not in per_run:
+            raise unknown_name("group", name, per_run)
+        column = dataset[name].values.astype(str)
+        if len(set(column)) > 1:
+            # A run with no value in this column shares it with no other.
+            blank = np.isin(column, ("", "nan", "NaT"))
+            columns[name] = np.where(blank, np.char.add("\0 ", np.arange(len(column)).astype(str)), column)
+    return linked(dataset.sizes["run"], list(columns.values())), list(columns)
+
+
+def linked(count: int, columns: Sequence[np.ndarray]) -> np.ndarray:
+    """Codes that join runs which agree in any column, directly or through other runs."""
+    graph = sparse.eye_array(count, format="csr")
+    for column in columns:
+        _, first, codes = np.unique(column, return_index=True, return_inverse=True)
+        graph = graph + sparse.csr_array((np.ones(count), (np.arange(count), first[codes])), (count, count))
+    return connected_components(graph, directed=False)[1]
+
+
+def assign_folds(labels: np.ndarray, groups: np.ndarray, folds: int | None, seed: int) -> np.ndarray:
+    """The fold of each run. Whole groups are dealt out class by class, so each class spreads over the folds."""
+    _, first, codes = np.unique(groups, return_index=True, return_inverse=True)
+    if folds is None:
+        folds = len(first) if len(first) <= MOST_GROUPS_LEFT_OUT_SINGLY and len(first) < len(labels) else 10
+    if folds < 2:
+        raise InputError("cross-validation needs at least 2 folds")
+    shuffled = np.random.default_rng(seed).permutation(len(first))
+    dealt = shuffled[np.argsort(labels[first][shuffled], kind="stable")]
+    return (np.argsort(dealt) % folds)[codes]
+
+
+def accuracy_interval(correct: np.ndarray, groups: np.ndarray | None = None) -> tuple[float, float]:
+    """The 95 % Wilson interval, on the sample size that is left when errors cluster in groups."""
+    count, share = len(correct), float(np.mean(correct))
+    codes = np.arange(count) if groups is None else np.unique(groups, return_inverse=True)[1]
+    clusters = codes.max() + 1
+    size, z = float(count), 1.959964
+    if 1 < clusters < count:
+        variance = (np.bincount(codes, correct - share) ** 2).sum() / count**2 * clusters / (clusters - 1)
+        # Without errors, nothing shows that the runs of a group are independent.
+        size = share * (1 - share) / max(variance, 1e-12) if 0 < share < 1 else clusters
+        size = max(min(size, count) * (z / special.stdtrit(clusters - 1, 0.975)) ** 2, clusters)
+    centre = share + z**2 / (2 * size)
+    half = z * np.sqrt(share * (1 - share) / size + z**2 / (4 * size**2))
+    low, high = np.clip(np.array([centre - half, centre + half]) / (1 + z**2 / size), 0, 1)
+    return min(float(low), share), max(float(high), share)

@@ -1,0 +1,182 @@
+"""What a model was trained on, and how other recordings are brought into that form."""
+
+import sys
+from dataclasses import dataclass, replace
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from enose.recordings import InputError, conversion, load, sample_rate, sensors
+
+SHORTEST_CURVE = 12
+"""A last axis with fewer values holds features, not a curve."""
+LONGEST_GAP = 0.02
+"""The share of a run that may be bridged in one piece."""
+
+
+@dataclass(frozen=True)
+class Inputs:
+    """The form of a model's input. A bare array has no names, units, rate or onset."""
+
+    shape: tuple[int, int]
+    """(channels, samples)."""
+    is_table: bool
+    channels: tuple[str, ...] = ()
+    units: tuple[str, ...] = ()
+    rate: float | None = None
+    onset: float | None = None
+    """Seconds from the first sample to the exposure."""
+
+    @property
+    def baseline_samples(self) -> int:
+        """Samples before the exposure, or the first 2 % if that is not known."""
+        known = int(self.onset * self.rate) if self.onset is not None and self.rate else self.shape[1] // 50
+        return min(max(known, 1), self.shape[1])
+
+
+def as_dataset(X: Any) -> Any:
+    """The dataset that X is or names, or None for an array."""
+    xarray = sys.modules.get("xarray")
+    return load(X) if isinstance(X, str | Path) or (xarray and isinstance(X, xarray.Dataset)) else None
+
+
+def read_training(X: Any) -> tuple[np.ndarray, Inputs]:
+    """Gap-free (run, channel, time) values from a dataset or a 3-D array, on the span that all runs share."""
+    values, given, onsets, names = _unpack(X)
+    if given.is_table:
+        return _checked_table(values, given, names), given
+    ends = _ends(values)
+    if np.isfinite(onsets).all():
+        given = replace(given, onset=max(float(onsets.min()), 0.0))
+    spans = ends - _delays(onsets, given) * (given.rate or 1.0)
+    if spans.min() < 0.8 * np.median(spans):
+        raise InputError(
+            f"run {names[spans.argmin()]} ends after {spans.min():.0f} samples, but most have {np.median(spans):.0f}; "
+            "leave it out, or cut all runs to one length"
+        )
+    inputs = replace(given, shape=(values.shape[1], int(spans.min() + 1e-6)))
+    return _on_grid(values, given, onsets, names, inputs), inputs
+
+
+def read_like(X: Any, inputs: Inputs, length: int | None = None) -> np.ndarray:
+    """X in the channel order, units, rate and timing of `inputs`. `length` asks for another number of samples."""
+    values, given, onsets, names = _unpack(X, inputs.channels)
+    if values.shape[1] != inputs.shape[0]:
+        raise InputError(f"the model takes {inputs.shape[0]} channels, but the data have {values.shape[1]}")
+    if given.units and inputs.units and given.units != inputs.units:
+        values = values.astype(float)
+        for index, (name, unit, wanted) in enumerate(zip(given.channels, given.units, inputs.units, strict=True)):
+            try:
+                scale, offset = conversion(unit, wanted)
+            except InputError:
+                raise InputError(f"channel {name} is in {unit!r}, but the model was trained on {wanted!r}") from None
+            values[:, index] = values[:, index] * scale + offset
+    if inputs.is_table:
+        if values.shape[2] != inputs.shape[1]:
+            raise InputError(f"the model takes {inputs.shape[1]} values a channel, but the data have {values.shape[2]}")
+        return _checked_table(values, given, names)
+    if given.is_table and given.channels and not given.rate:
+        raise InputError("the model takes curves, but this dataset holds features")
+    if length is None and not (given.rate and inputs.rate) and _ends(values).min() > 1.25 * inputs.shape[1]:
+        raise InputError(
+            f"the model takes {inputs.shape[1]} samples a run, but the data have {values.shape[2]}; "
+            "an array has no rate, so cut or thin it, or train and predict on datasets"
+        )
+    return _on_grid(values, given, onsets, names, replace(inputs, shape=(inputs.shape[0], length or inputs.shape[1])))
+
+
+def _unpack(X: Any, channels: tuple[str, ...] = ()) -> tuple[np.ndarray, Inputs, np.ndarray, np.ndarray]:
+    """The values, their form, each run's onset, and the runs' numbers."""
+    dataset = as_dataset(X)
+    if dataset is None:
+        values = _numbers(X)
+        form = Inputs(values.shape[1:], values.shape[2] < SHORTEST_CURVE)
+        return values, form, np.full(len(values), np.nan), np.arange(len(values))
+    if "run" not in dataset.dims:
+        raise InputError("the dataset has no run axis; select runs with a list, as in isel(run=[0])")
+    if channels:
+        present = list(dataset["channel"].values)
+        if missing := [name for name in channels if name not in present]:
+            raise InputError(
+                f"the model needs channel {', '.join(missing)}, which is missing; the data have {', '.join(present)}"
+            )
+        order = [present.index(name) for name in channels]
+        dataset = dataset if order == list(range(len(present))) else dataset.isel(channel=order)
+    else:
+        dataset = sensors(dataset)
+    if not dataset.sizes["channel"]:
+        raise InputError("the dataset has no channel with the role 'sensor'")
+    values = _numbers(dataset["signal"].transpose("run", "channel", "time").values)
+    holds_features = dataset.attrs.get("axis") == "feature"
+    form = Inputs(
+        values.shape[1:],
+        holds_features or values.shape[2] < SHORTEST_CURVE,
+        tuple(map(str, dataset["channel"].values)),
+        tuple(map(str, dataset["unit"].values)),
+        None if holds_features else sample_rate(dataset),
+    )
+    onsets = dataset["exposure_start"].values if "exposure_start" in dataset else np.full(len(values), np.nan)
+    return values, form, onsets - float(dataset["time"].values[0]), dataset["run"].values
+
+
+def _numbers(X: Any) -> np.ndarray:
+    values = np.asarray(X)
+    if values.ndim != 3 or not values.size:
+        raise InputError(f"expected (run, channel, time) values, but got shape {values.shape}")
+    return values if values.dtype in (np.float32, np.float64) else values.astype(float)
+
+
+def _checked_table(values: np.ndarray, given: Inputs, names: np.ndarray) -> np.ndarray:
+    for run, channel, _ in np.argwhere(~np.isfinite(values))[:1]:
+        raise InputError(f"{_place(given, names[run], channel)} has a missing value (NaN or infinity)")
+    return values
+
+
+def _ends(values: np.ndarray) -> np.ndarray:
+    """Each run's length without the padding."""
+    ends = np.full(len(values), values.shape[2])
+    for run in np.flatnonzero(np.isnan(values[:, :, -1]).all(axis=1)):
+        ends[run] = np.flatnonzero(~np.isnan(values[run]).all(axis=0)).max(initial=-1) + 1
+    return ends
+
+
+def _delays(onsets: np.ndarray, inputs: Inputs) -> np.ndarray:
+    """Seconds by which each run's exposure comes later than the model expects."""
+    return np.zeros(len(onsets)) if inputs.onset is None else np.nan_to_num(onsets - inputs.onset)
+
+
+def _on_grid(values: np.ndarray, given: Inputs, onsets: np.ndarray, names: np.ndarray, inputs: Inputs) -> np.ndarray:
+    """Sample each run at the model's instants, bridging short gaps. Clean runs on that grid are not copied."""
+    count, rate = inputs.shape[1], given.rate or inputs.rate or 1.0
+    step, shifts = rate / (inputs.rate or rate), _delays(onsets, inputs) * rate
+    if abs(step - 1) * count < 1e-3 and np.abs(shifts).max() < 1e-3 and values.shape[2] >= count:
+        with np.errstate(all="ignore"):
+            if np.isfinite(values[:, :, :count].sum(axis=2)).all():
+                return values[:, :, :count]
+    allowed, unit = max(LONGEST_GAP * count * step, 2.0), "s" if given.rate else "samples"
+    per_sample = 1 / (given.rate or 1.0)
+    result = np.empty((*values.shape[:2], count), values.dtype)
+    for run, end in enumerate(_ends(values)):
+        wanted = shifts[run] + step * np.arange(count)
+        if wanted[-1] - (end - 1) > 2.5 * allowed:
+            raise InputError(
+                f"run {names[run]} is too short: it lasts {end * per_sample:.4g} {unit}, "
+                f"and the model needs {(wanted[-1] + step) * per_sample:.4g}"
+            )
+        for channel, curve in enumerate(values[run, :, : min(end, max(int(wanted[-1]) + 2, 1))]):
+            known = np.flatnonzero(np.isfinite(curve))
+            gaps = np.diff(known, prepend=-1, append=len(curve)) - 1
+            if not len(known) or gaps.max() > allowed:
+                first = known[gaps.argmax() - 1] + 1 if gaps.argmax() else 0
+                raise InputError(
+                    f"{_place(given, names[run], channel)} has a gap (NaN) of {gaps.max() * per_sample:.4g} {unit} "
+                    f"from {first * per_sample:.4g}; up to {allowed * per_sample:.3g} {unit} can be bridged, "
+                    "so leave out the run or the channel"
+                )
+            result[run, channel] = np.interp(wanted, known, curve[known])
+    return result
+
+
+def _place(given: Inputs, run: object, channel: int) -> str:
+    return f"run {run}, channel {given.channels[channel] if given.channels else channel}"

@@ -1,0 +1,59 @@
+"""Model files. They hold data only: opening one builds known estimator classes and runs nothing from the file."""
+
+from importlib import import_module
+from pathlib import Path
+from typing import Any
+
+from enose.recordings import InputError, replacing
+
+FORMAT_VERSION = 1
+_HARMLESS = {"numpy.dtype", "sklearn.svm._classes.SVC"}
+
+
+def save_model(model: Any, path: str | Path) -> None:
+    """Write a fitted model with its preprocessing, channels, units and rate."""
+    import skops.io
+    from sklearn.utils.validation import check_is_fitted
+
+    check_is_fitted(model)
+    with replacing(path) as scratch:
+        skops.io.dump({"enose_model_version": FORMAT_VERSION, "model": model}, scratch)
+        _trusted_types(scratch, "this model")  # refuse now what could not be opened later
+
+
+def load_model(path: str | Path) -> Any:
+    import skops.io
+
+    if not Path(path).is_file():
+        raise InputError(f"{path}: no such file")
+    try:
+        content = skops.io.load(path, trusted=_trusted_types(path, str(path)))
+        version, model = int(content["enose_model_version"]), content["model"]
+    except (InputError, PermissionError):
+        raise
+    except Exception:  # a damaged archive can fail in any layer of the reader
+        raise InputError(f"{path} is damaged or not a model; make one with 'enose train'") from None
+    if version > FORMAT_VERSION:
+        raise InputError(f"{path} has model format {version}; upgrade enose-twin")
+    return model
+
+
+def _trusted_types(path: str | Path, what: str) -> list[str]:
+    import skops.io
+
+    names = skops.io.get_untrusted_types(file=path)
+    if foreign := [name for name in names if name not in _HARMLESS and not _is_ours(name)]:
+        raise InputError(f"{what} needs {', '.join(foreign)}, which a model file may not hold: it could run code")
+    return names
+
+
+def _is_ours(name: str) -> bool:
+    """A class defined in this package, not a function or something that the package merely imports."""
+    module, _, attribute = name.rpartition(".")
+    if not module.startswith("enose.classifiers."):
+        return False
+    try:
+        found = getattr(import_module(module), attribute)
+    except (ImportError, AttributeError):
+        return False
+    return isinstance(found, type) and found.__module__ == module

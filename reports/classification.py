@@ -1,0 +1,64 @@
+"""Figures and pages about classifiers."""
+
+from typing import TYPE_CHECKING
+
+import numpy as np
+from matplotlib import colormaps
+from matplotlib.figure import Figure
+
+from enose.recordings import Source, load
+from enose.reports.page import new_figure
+
+if TYPE_CHECKING:
+    from enose.classifiers import Evaluation
+
+
+def confusion_figure(result: "Evaluation") -> Figure:
+    count = len(result.classes)
+    side = min(3.5 + 0.25 * count, 13.0)
+    figure = new_figure(side + 0.8, side)
+    axes = figure.subplots()
+    shares = result.confusion / np.maximum(result.confusion.sum(axis=1, keepdims=True), 1)
+    axes.imshow(shares, cmap="Blues", vmin=0, vmax=1)
+    size = 10 if count <= 15 else 7
+    for row, column in np.argwhere(result.confusion):
+        colour = "white" if shares[row, column] > 0.55 else "black"
+        axes.text(column, row, result.confusion[row, column], ha="center", va="center", color=colour, size=size)
+    axes.set_xticks(range(count), result.classes, rotation=45, ha="right", rotation_mode="anchor", size=size)
+    axes.set_yticks(range(count), result.classes, size=size)
+    low, high = result.interval
+    title = f"{result.model}: {result.accuracy:.1%} (95% interval {low:.1%} to {high:.1%})"
+    axes.set(xlabel="predicted", ylabel="true")
+    axes.set_title(f"{title}\n{result.origin} data, {result.split}", size=10)
+    return figure
+
+
+def pca_figure(dataset: Source) -> Figure:
+    """Scores of the five features a sensor that "pca-svm" uses, on the first three principal components."""
+    from enose.classifiers.features import five_features
+    from enose.classifiers.inputs import read_training
+
+    data = load(dataset)
+    curves, inputs = read_training(data)
+    table = (curves if inputs.is_table else five_features(curves, inputs)).reshape(len(curves), -1)
+    table = (table - table.mean(axis=0)) / np.maximum(table.std(axis=0), 1e-30)
+    left, singular, _ = np.linalg.svd(table, full_matrices=False)
+    scores, shares = np.pad(left * singular, ((0, 0), (0, 2))), np.pad(singular**2, (0, 2)) / max(table.var(0).sum(), 1)
+    labels = data["label"].values.astype(str)
+    figure = new_figure()
+    for axes, second in zip(figure.subplots(1, 2), (1, 2), strict=True):
+        dots = [
+            axes.scatter(
+                *scores[labels == label][:, [0, second]].T,
+                s=16,
+                color=colormaps["tab10"](index % 10),
+                marker="os^Dv"[index // 10 % 5],
+            )
+            for index, label in enumerate(np.unique(labels))
+        ]
+        axes.set_xlabel(f"PC1 ({shares[0] / len(table):.1%})")
+        axes.set_ylabel(f"PC{second + 1} ({shares[second] / len(table):.1%})")
+    names = [label or "no label" for label in np.unique(labels)]
+    figure.legend(dots, names, loc="outside right center", frameon=False, fontsize=8, ncols=1 + len(names) // 19)
+    figure.suptitle(f"Principal components of the {data.attrs.get('origin', '')} runs", size=11)
+    return figure
