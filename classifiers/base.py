@@ -8,7 +8,6 @@ from sklearn.utils import Tags, assert_all_finite, column_or_1d
 from sklearn.utils.multiclass import check_classification_targets
 from sklearn.utils.validation import check_is_fitted, validate_data
 
-from enose.classifiers.folds import dependent_runs
 from enose.classifiers.inputs import Inputs, as_dataset, read_like, read_training
 from enose.recordings import InputError
 
@@ -44,24 +43,22 @@ class CurveClassifier(ClassifierMixin, CurveEstimator):
     `_describe` sees no other run and fits nothing, so cross-validation calls it once for all folds.
     """
 
-    def fit(self, X: Any, y: Any = None, groups: Any = None) -> Self:
-        """Labels and groups come from the dataset unless they are given."""
+    def fit(self, X: Any, y: Any = None) -> Self:
+        """Labels come from the dataset unless they are given."""
         dataset = as_dataset(X)
-        if dataset is not None:
-            if y is None:
-                X = dataset = labelled(dataset)
-                y = dataset["label"].values.astype(str)
-            groups = dependent_runs(dataset)[0] if groups is None else groups
+        if dataset is not None and y is None:
+            X = labelled(dataset)
+            y = X["label"].values.astype(str)
         if y is None:
             raise InputError(f"{type(self).__name__} requires y to be passed, but the target y is None")
         curves = self._read(X, fitting=True)
-        return self._fit_described(self._describe(curves), y, groups)
+        return self._fit_described(self._describe(curves), y)
 
     def predict(self, X: Any) -> np.ndarray:
         curves = self._read(X)
         return self.classes_[self._decide(self._describe(curves))]
 
-    def _fit_described(self, described: np.ndarray, y: Any, groups: Any = None) -> Self:
+    def _fit_described(self, described: np.ndarray, y: Any) -> Self:
         y = column_or_1d(y, warn=True)
         if y.dtype.kind not in "USO":
             assert_all_finite(y, input_name="y")
@@ -72,13 +69,13 @@ class CurveClassifier(ClassifierMixin, CurveEstimator):
         self.classes_, codes = np.unique(y, return_inverse=True)
         if len(self.classes_) < 2:
             raise InputError(f"all runs belong to one class, {str(y[0])!r}; a classifier needs two or more")
-        self._learn(described, codes, None if groups is None else np.unique(groups, return_inverse=True)[1])
+        self._learn(described, codes)
         return self
 
     def _describe(self, curves: np.ndarray) -> np.ndarray:
         raise NotImplementedError
 
-    def _learn(self, described: np.ndarray, codes: np.ndarray, groups: np.ndarray | None) -> None:
+    def _learn(self, described: np.ndarray, codes: np.ndarray) -> None:
         raise NotImplementedError
 
     def _decide(self, described: np.ndarray) -> np.ndarray:

@@ -1,27 +1,74 @@
-"""The classifier that needs no tuning."""
+"""The classifier that needs no tuning: one discriminant for each view of a run, weighted by leave-one-out loss."""
+
+from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
-from sklearn.discriminant_analysis import LinearDiscriminantAnalysis
-from sklearn.pipeline import make_pipeline
-from sklearn.preprocessing import StandardScaler
+from scipy.special import softmax
 
 from enose.classifiers.base import CurveClassifier
-from enose.classifiers.features import as_conductance, block_means
+from enose.classifiers.discriminant import fit_discriminant, sharpen, squared_distances, validation_runs
+from enose.classifiers.views import Views, thinned
+
+MOST_LANDMARKS = 400
+
+
+@dataclass
+class KernelMap:
+    """Nyström coordinates of a Gaussian kernel, in which a class may be curved or have several clusters."""
+
+    centre: np.ndarray
+    scale: np.ndarray
+    landmarks: np.ndarray
+    whitening: np.ndarray
+
+    @classmethod
+    def fit(cls, features: np.ndarray, codes: np.ndarray, centre: np.ndarray, scale: np.ndarray) -> "KernelMap":
+        chosen = np.linspace(0, len(codes) - 1, min(len(codes), MOST_LANDMARKS)).astype(int)
+        landmarks = (features[np.argsort(codes, kind="stable")[chosen]] - centre) / scale
+        distances = squared_distances(landmarks, landmarks)
+        width = max(float(np.median(distances)), 1e-9)
+        values, vectors = np.linalg.eigh(np.exp(-distances / width))
+        kept = values > 1e-8 * values[-1]
+        return cls(centre, scale * width**0.5, landmarks / width**0.5, vectors[:, kept] / np.sqrt(values[kept]))
+
+    def __call__(self, features: np.ndarray) -> np.ndarray:
+        return np.exp(-squared_distances((features - self.centre) / self.scale, self.landmarks)) @ self.whitening
 
 
 class Default(CurveClassifier):
-    def predict_proba(self, X: object) -> np.ndarray:
+    """Takes any number of channels and samples, in any unit and of either sign."""
+
+    def predict_proba(self, X: Any) -> np.ndarray:
         curves = self._read(X)
-        return self.pipeline_.predict_proba(self._describe(curves))
+        return softmax(self._scores(self._describe(curves)), axis=1)
 
     def _describe(self, curves: np.ndarray) -> np.ndarray:
-        if not self.inputs_.is_table:
-            curves = block_means(as_conductance(curves, self.inputs_), 16)
-        return curves.reshape(len(curves), -1)
+        return thinned(curves, self.inputs_)
 
-    def _learn(self, described: np.ndarray, codes: np.ndarray, groups: np.ndarray | None) -> None:
-        discriminant = LinearDiscriminantAnalysis(solver="lsqr", shrinkage=0.01)
-        self.pipeline_ = make_pipeline(StandardScaler(), discriminant).fit(described, codes)
+    def _learn(self, described: np.ndarray, codes: np.ndarray) -> None:
+        self.views_ = Views.fit(described, self.inputs_.is_table)
+        views = self.views_(described)
+        fits = {name: fit_discriminant(view, codes) for name, view in views.items()}
+        self.kernel_ = KernelMap.fit(views["all"], codes, fits["all"][0].centre, fits["all"][0].scale)
+        fits["kernel"] = fit_discriminant(self.kernel_(views["all"]), codes, rescale=False)
+        self.discriminants_ = {name: discriminant for name, (discriminant, _) in fits.items()}
+
+        truth = codes[validation_runs(codes)]
+        held_out = {name: -np.log(distances) for name, (_, distances) in fits.items()}
+        weights = {}
+        for name, scores in held_out.items():
+            factor, loss = sharpen(scores, truth)
+            weights[name] = factor / (loss + 0.05)
+        overall = sharpen(np.sum([weights[name] * scores for name, scores in held_out.items()], axis=0), truth)[0]
+        self.weights_ = {name: overall * weight for name, weight in weights.items()}
+
+    def _scores(self, described: np.ndarray) -> np.ndarray:
+        """Logarithms of distances give heavy tails: a view in which a run is far from every class says little."""
+        views = self.views_(described)
+        views["kernel"] = self.kernel_(views["all"])
+        parts = [-self.weights_[name] * np.log(self.discriminants_[name].distances(views[name])) for name in views]
+        return np.sum(parts, axis=0)
 
     def _decide(self, described: np.ndarray) -> np.ndarray:
-        return self.pipeline_.predict(described)
+        return self._scores(described).argmax(axis=1)

@@ -93,7 +93,7 @@ def evaluate(
             predicted[test] = codes[train][0]
         elif is_ours:
             fresh.inputs_ = estimator.inputs_
-            fresh._fit_described(values[train], codes[train], members[train])
+            fresh._fit_described(values[train], codes[train])
             predicted[test] = fresh.classes_[fresh._decide(values[test])]
         else:
             predicted[test] = fresh.fit(values[train], codes[train]).predict(values[test])

@@ -20,7 +20,7 @@ class Traditional(CurveClassifier):
     def _describe(self, curves: np.ndarray) -> np.ndarray:
         return (curves if self.inputs_.is_table else five_features(curves, self.inputs_)).reshape(len(curves), -1)
 
-    def _learn(self, described: np.ndarray, codes: np.ndarray, groups: np.ndarray | None) -> None:
+    def _learn(self, described: np.ndarray, codes: np.ndarray) -> None:
         reduction = PCA(min(self.components or 19, *described.shape), svd_solver="full")
         self.pipeline_ = make_pipeline(StandardScaler(), reduction, SVC(C=self.C)).fit(described, codes)
 
