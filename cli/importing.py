@@ -1,3 +1,96 @@
+"""`enose import`."""
+
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated, Any
+
 import typer
 
+from enose.cli.common import JsonOption, output_option, print_json, print_table
+
+if TYPE_CHECKING:
+    from enose.recordings.importers import Imported
+
 app = typer.Typer()
+Text = str | None
+Texts = list[str] | None
+
+
+def _option(metavar: str, text: str) -> Any:
+    return typer.Option(metavar=metavar, help=text, show_default=False)
+
+
+@app.command("import")
+def import_(
+    context: typer.Context,
+    files: Annotated[list[str], typer.Argument(metavar="FILE...", help="Files, folders or glob patterns.")],
+    output: Annotated[Path | None, output_option("The dataset to write (.nc). Without it, only report.")] = None,
+    rate: Annotated[Text, _option("RATE", "Sampling rate; with a time column, the rate to thin to.")] = None,
+    time: Annotated[Text, _option("COLUMN", "The time column, or 'none'.")] = None,
+    time_unit: Annotated[Text, _option("UNIT", "Unit of a numeric time column: s, ms, min, day.")] = None,
+    dates: Annotated[Text, _option("ORDER", "day-first, month-first or year-first.")] = None,
+    columns: Annotated[Texts, _option("NAMES", "Headings in order: 'time [s],MQ3 [kohm],-'; - skips one.")] = None,
+    unit: Annotated[Text, _option("SYMBOL", "Unit of the sensors that state none.")] = None,
+    skip: Annotated[Texts, _option("NAMES", "Columns to leave out.")] = None,
+    sensors: Annotated[Texts, _option("NAMES", "The only columns that are sensors.")] = None,
+    inputs: Annotated[Texts, _option("NAMES", "Columns that hold a known stimulus.")] = None,
+    ambient: Annotated[Texts, _option("NAMES", "Columns that are neither.")] = None,
+    label: Annotated[Text, _option("NAME", "A column, a pattern field, 'folder' or 'file'.")] = None,
+    pattern: Annotated[Text, _option("TEXT", "Fields in the path: '{label}_{bottle}_R{repeat}'.")] = None,
+    group: Annotated[Texts, _option("NAMES", "Fields or columns whose runs are not independent.")] = None,
+    amount: Annotated[Texts, _option("RULE", "'ethanol [%] = FIELD' or 'ethanol [%] = weak: 1, strong: 5'.")] = None,
+    exposure: Annotated[tuple[str, str] | None, _option("START END", "Exposure in each run: '10 s' '90 s'.")] = None,
+    split_every: Annotated[Text, _option("TIME", "Cut a log into runs of this length.")] = None,
+    split_on: Annotated[Text, _option("COLUMN[=VALUE]", "Start a run where a column changes (to a value).")] = None,
+    split_gap: Annotated[Text, _option("TIME", "Start a run after each longer pause.")] = None,
+    split_offset: Annotated[Text, _option("TIME", "Move each cut: '-10 s' keeps a baseline.")] = None,
+    load: Annotated[Texts, _option("[NAME=]OHMS", "The divider's load resistor: '10 kohm'.")] = None,
+    full_scale: Annotated[Text, _option("READING", "The reading at the supply voltage: 1023 or '5 V'.")] = None,
+    features: Annotated[int | None, _option("N", "Each row is a run, with N columns a channel.")] = None,
+    transpose: Annotated[bool | None, typer.Option(help="Channels are in rows.", show_default=False)] = None,
+    array: Annotated[int | None, _option("N", "Keep only the Nth commonest set of sensors.")] = None,
+    exclude: Annotated[Texts, _option("GLOB", "Files or folders to leave out.")] = None,
+    decimal: Annotated[Text, _option("MARK", "'.' or ','.")] = None,
+    encoding: Annotated[Text, _option("CODEC", "Such as cp1252 or utf-16. [default: utf-8]")] = None,
+    as_json: JsonOption = False,
+) -> None:
+    """Turn logs, workbooks and instrument files into a dataset.
+
+    Example: enose import logs/ -o runs.nc --rate "18.5 Hz" --exposure "10 s" "90 s"
+    """
+    from enose.recordings.importers import import_files
+
+    options = {name: value for name, value in context.params.items() if name not in ("files", "output", "as_json")}
+    imported = import_files(files, output=output, **options)
+    if as_json:
+        print_json(imported.summary())
+    else:
+        _report(imported)
+        typer.echo(f"Wrote {output}" if output else "Nothing written; give -o runs.nc to keep it.")
+
+
+def _report(imported: "Imported") -> None:
+    summary = imported.summary()
+    length = "features" if summary["axis"] == "feature" else f"samples at {summary['rate']:.6g} Hz"
+    typer.echo(f"{summary['runs']} runs from {summary['files']} files, up to {summary['samples']} {length}")
+    kinds: dict[tuple[str, str], list[str]] = {}
+    for channel in summary["channels"]:
+        kinds.setdefault((channel["role"], channel["unit"] or "unknown"), []).append(channel["name"])
+    print_table(("role", "unit", "channels"), [(*kind, _few(names, 20)) for kind, names in kinds.items()])
+    typer.echo(f"Labels: {_few([f'{label} ({count})' for label, count in summary['labels'].items()], 20)}")
+    if summary["groups"]:
+        typer.echo(f"Groups: {', '.join(f'{name} ({count})' for name, count in summary['groups'].items())}")
+    names = imported.dataset["file"].values
+    flags = [
+        f"{flag.channel} is {flag.problem}: it {flag.meaning} in {len(flag.runs)} of {summary['runs']} runs, "
+        f"first in {names[flag.runs[0]]}"
+        for flag in imported.flags
+    ]
+    skipped = [f"{path}: {reason}" for path, reason in imported.skipped.items()]
+    for title, lines in (("Understood", imported.notes), ("Skipped", skipped), ("Flagged", flags)):
+        if lines:
+            more = [f"and {len(lines) - 30} more (--json lists all)"] if len(lines) > 30 else []
+            typer.echo("\n  ".join([f"{title}:", *lines[:30], *more]))
+
+
+def _few(names: list[str], most: int) -> str:
+    return ", ".join(names[:most]) + (f", ... ({len(names)} in all)" if len(names) > most else "")

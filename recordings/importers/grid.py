@@ -1,0 +1,79 @@
+"""Timestamped samples onto a uniform grid. Values are moved, never interpolated, and gaps stay gaps."""
+
+import numpy as np
+
+from enose.recordings.importers.table import check_size
+
+GAP = 1.7
+"""An interval of more than this many usual steps has lost a sample."""
+
+
+def typical_step(time: np.ndarray) -> float:
+    """The mean interval, leaving out gaps. NaN for a single sample."""
+    steps = np.diff(time)
+    steps = np.abs(steps[steps != 0])
+    if not len(steps):
+        return np.nan
+    middle = np.partition(steps, (len(steps) - 1) // 2)[(len(steps) - 1) // 2]
+    return float(steps[steps <= GAP * middle].mean())
+
+
+def spread_ties(time: np.ndarray) -> np.ndarray:
+    """Space out samples that share a stamp because the clock is coarser than the sampling."""
+    firsts = np.flatnonzero(np.diff(time, prepend=-np.inf))
+    if len(firsts) in (1, len(time)):
+        return time
+    counts = np.diff(firsts, append=len(time))
+    tick = typical_step(time[firsts])
+    usual = counts[1:-1].mean() if len(counts) > 2 else counts.max()
+    if usual < 1.05:  # a stamp that rounded late: its first sample belongs in the empty slot before
+        late = firsts[1:][(counts[1:] == 2) & (np.diff(time[firsts]) > GAP * tick)]
+        time = time.copy()
+        time[late] -= tick
+        return time
+    spread = np.empty(len(time))
+    for rows in np.split(np.arange(len(time)), np.flatnonzero(np.diff(time) > GAP * tick) + 1):
+        edges = rows[np.flatnonzero(np.diff(time[rows])) + 1]
+        if len(edges) > 1:
+            step = (time[edges[-1]] - time[edges[0]]) / (edges[-1] - edges[0])
+            even = time[edges[0]] + (rows - edges[0]) * step
+            if np.abs(even - time[rows] - tick / 2).max() <= tick:
+                spread[rows] = even
+                continue
+        group = np.searchsorted(firsts, rows, "right") - 1
+        room = np.minimum(np.diff(time[firsts[group[0] : group[-1] + 1]], append=np.inf), tick)[group - group[0]]
+        spread[rows] = time[rows] + (rows - firsts[group]) / np.maximum(counts[group], round(usual)) * room
+    return np.maximum.accumulate(spread)
+
+
+def round_rate(rate: float, samples: int) -> float:
+    """The shortest spelling of the rate, or of the period, that drifts by under half a sample in a run."""
+    for digits in range(1, 12):
+        for rounded in (float(f"{rate:.{digits}g}"), 1 / float(f"{1 / rate:.{digits}g}")):
+            if abs(rounded / rate - 1) < min(0.4 / samples, 0.002):
+                return rounded
+    return rate
+
+
+def nearest(time: np.ndarray, wanted: np.ndarray, step: float) -> np.ndarray:
+    """The index of the sample nearest to each wanted time, or -1 inside a gap."""
+    after = np.clip(np.searchsorted(time, wanted), 0, len(time) - 1)
+    before = np.maximum(after - 1, 0)
+    picks = np.where(wanted - time[before] <= time[after] - wanted, before, after)
+    is_bridged = (time[after] - time[before] <= GAP * step) & (wanted >= time[0]) & (wanted <= time[-1])
+    return np.where(is_bridged | (np.abs(time[picks] - wanted) <= 0.501 * step), picks, -1)
+
+
+def onto_grid(time: np.ndarray, signal: np.ndarray, rate: float, step: float) -> tuple[np.ndarray, int, int]:
+    """The signal at `rate` from its first sample on, the number of gaps in it, and the number of samples not used."""
+    slots = (time - time[0]) * rate
+    if np.abs(slots - np.arange(len(time))).max() < 0.75:
+        return signal, 0, 0
+    check_size((slots[-1] + 1) * len(signal))
+    picks = nearest(slots, np.arange(round(slots[-1]) + 1.0), max(min(step * rate, 1e9), 1))
+    if step * rate < 0.5:  # thinning: any sample within half a slot will do, and no gap hides between slots
+        picks[np.abs(slots[picks] - np.arange(len(picks))) > 0.501] = -1
+    gridded = signal[:, picks]
+    gridded[:, picks < 0] = np.nan
+    used = np.count_nonzero(np.diff(picks[picks >= 0])) + 1
+    return gridded, int(np.count_nonzero(picks < 0)), int(len(time) - used)

@@ -1,0 +1,121 @@
+"""What a user can tell the importer. docs/importing.md explains each option."""
+
+import codecs
+import re
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, fields
+from functools import cached_property
+from typing import Any
+
+from enose.physics.errors import InputError, unknown_name
+from enose.physics.units import Quantity, to_unit
+
+_LISTS = ("columns", "skip", "sensors", "inputs", "ambient", "group")
+_CHOICES = {"dates": ("day-first", "month-first", "year-first"), "decimal": (".", ",")}
+
+
+@dataclass
+class Options:
+    """The keywords of `import_files`: the options of `enose import`, with underscores."""
+
+    rate: "Quantity | None" = None
+    time: str | None = None
+    time_unit: str | None = None
+    dates: str | None = None
+    columns: Sequence[str] = ()
+    unit: str = ""
+    skip: Sequence[str] = ()
+    sensors: Sequence[str] = ()
+    inputs: Sequence[str] = ()
+    ambient: Sequence[str] = ()
+    label: str | None = None
+    pattern: str | None = None
+    group: Sequence[str] = ()
+    amount: Sequence[str] | Mapping[str, str | Mapping[str, float]] = ()
+    exposure: "tuple[Quantity, Quantity] | None" = None
+    split_every: "Quantity | None" = None
+    split_on: str | None = None
+    split_gap: "Quantity | None" = None
+    split_offset: "Quantity | None" = None
+    load: "Quantity | Sequence[str] | Mapping[str, Quantity]" = ()
+    full_scale: "float | Quantity | None" = None
+    features: int | None = None
+    transpose: bool | None = None
+    array: int | None = None
+    exclude: Sequence[str] = ()
+    decimal: str | None = None
+    encoding: str | None = None
+
+    @classmethod
+    def of(cls, given: Mapping[str, Any]) -> "Options":
+        known = [field.name for field in fields(cls)]
+        for name in given.keys() - known:
+            raise unknown_name("import option", name, known)
+        return cls(**{name: value for name, value in given.items() if value is not None})
+
+    def __post_init__(self) -> None:
+        for name in _LISTS:
+            setattr(self, name, [part.strip() for item in listed(getattr(self, name)) for part in item.split(",")])
+        self.exclude = listed(self.exclude)
+        for name, choices in _CHOICES.items():
+            if getattr(self, name) not in (None, *choices):
+                raise InputError(f"--{name} must be {' or '.join(map(repr, choices))}")
+        for name in ("features", "array"):
+            if getattr(self, name) is not None and getattr(self, name) < 1:
+                raise InputError(f"--{name} must be 1 or more")
+        try:
+            b"0".decode(codecs.lookup(self.encoding or "utf-8").name, "replace")
+        except (LookupError, UnicodeError):
+            raise InputError(f"--encoding: {self.encoding!r} is unknown; try utf-8, utf-16 or cp1252") from None
+        self.hertz = _positive(self.rate, "Hz", "--rate")
+        self.every = _positive(self.split_every, "s", "--split-every")
+        self.gap = _positive(self.split_gap, "s", "--split-gap")
+        self.offset = 0.0 if self.split_offset is None else to_unit(self.split_offset, "s", "--split-offset")
+        self.tick = _positive(self.time_unit and f"1 {self.time_unit}", "s", "--time-unit")
+        if self.offset and not (self.every or self.split_on):
+            raise InputError("--split-offset needs --split-every or --split-on")
+        if bool(self.loads) != (self.full_scale is not None):
+            raise InputError(
+                "a divider needs both --load (such as '10 kohm') and --full-scale, "
+                "the reading at the supply voltage (such as 1023 or '5 V')"
+            )
+        self.window = _window(self.exposure)
+
+    @cached_property
+    def loads(self) -> dict[str, float]:
+        """Load resistance in kohm by channel; the name "" stands for every sensor."""
+        if isinstance(self.load, Mapping):
+            pairs = list(self.load.items())
+        else:
+            pairs = [
+                (item.rpartition("=")[0], item.rpartition("=")[2]) if isinstance(item, str) else ("", item)
+                for item in listed(self.load)
+            ]
+        return {name.strip(): _positive(value, "kohm", "--load") or 0.0 for name, value in pairs}
+
+    @cached_property
+    def supply(self) -> tuple[float, str]:
+        """The full-scale reading and its unit."""
+        unit = "" if re.fullmatch(r"[-\d\s.,]+", str(self.full_scale)) else "V"
+        return _positive(self.full_scale, unit, "--full-scale") or 0.0, unit or "count"
+
+
+def listed(value: Any) -> list[Any]:
+    return list(value) if isinstance(value, list | tuple | set) else [value]
+
+
+def _positive(value: object, unit: str, option: str) -> float | None:
+    if value is None:
+        return None
+    if not 1e-12 < (number := to_unit(value, unit, option)) < 1e12:
+        raise InputError(f"{option} must be above zero and of a real size, not {value}")
+    return number
+
+
+def _window(exposure: Any) -> tuple[float, float] | None:
+    if exposure is None:
+        return None
+    times = [to_unit(value, "s", "--exposure") for value in listed(exposure)]
+    if len(times) != 2 or not 0 <= times[0] < times[1]:
+        raise InputError("--exposure takes a start and a later end, such as '10 s' '90 s'")
+    return times[0], times[1]

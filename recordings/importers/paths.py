@@ -1,0 +1,126 @@
+"""Which files to read, and what their paths say about them."""
+
+import glob
+import os
+import re
+from collections import Counter
+from collections.abc import Iterable, Iterator
+from fnmatch import fnmatch
+from pathlib import Path
+
+from enose.physics.errors import InputError
+from enose.recordings.importers.dates import without_date
+from enose.recordings.importers.table import MAX_FILES
+
+_SUFFIXES = {"", ".csv", ".tsv", ".tab", ".txt", ".dat", ".data", ".log", ".asc", ".prn", ".lvm", ".bmerawdata"}
+_SUFFIXES |= {".xlsx", ".xlsm", ".xlsb", ".xls", ".ods"}
+_PROSE = re.compile(r"(?<![a-z])(?:read_?me|licen[cs]e|copying|notes|changelog|citation|metadata)(?![a-z])", re.I)
+_SESSION = re.compile(r"(?:day|week|month|batch|session|bottle|board|unit|run|rep|trial|train|test|val)[a-z]{0,3}[-_ ]?\d*|\d+[-_.]\d+[-_.]\d+.*|\d{6,8}", re.I)  # fmt: skip
+_REPEAT = re.compile(r"(?:[-_ .]+(?i:r|rep|repeat|run|trial|test|sample|no|#)?[-_ ]?|(?<=[a-z]{3})| ?\()\d+\)?$")
+
+
+def find_files(sources: Iterable[str | Path], exclude: Iterable[str], skipped: dict[str, str]) -> list[Path]:
+    """Files in natural order within each source. Those passed over go into `skipped`, with the reason."""
+    files: dict[str, Path] = {}
+    sources = list(sources)
+    for source in sources:
+        given = Path(source)
+        matches = [given] if os.path.exists(given) else map(Path, glob.glob(str(source), recursive=True))  # noqa: PTH110, PTH207
+        found = sorted((path for match in matches for path in _walk(match)), key=_natural)
+        if not found:
+            raise InputError(f"{source}: " + ("the folder is empty" if os.path.isdir(given) else "no such file"))  # noqa: PTH112
+        for path in found:
+            if any(
+                fnmatch(path.as_posix(), f"*/{rule}") or any(fnmatch(part, rule) for part in path.parts)
+                for rule in exclude
+            ):
+                continue
+            if (path == given and len(sources) == 1) or not (reason := _why_not(path, path == given)):
+                files.setdefault(os.path.realpath(path), path)
+            elif path.suffix != ".bmelabelinfo":
+                skipped[str(path)] = reason
+    return list(files.values())
+
+
+def _walk(top: Path) -> Iterator[Path]:
+    if not top.is_dir():
+        if not top.is_file():
+            raise InputError(f"{top} is not a regular file")
+        yield top
+    count = 0
+    for folder, folders, names in os.walk(top):
+        folders[:] = [name for name in folders if not name.startswith((".", "__"))]
+        if (count := count + len(names)) > MAX_FILES:
+            raise InputError(f"{top} holds more than the limit of {MAX_FILES:,} files")
+        yield from (
+            path for name in names if not name.startswith((".", "~$")) and (path := Path(folder, name)).is_file()
+        )
+
+
+def _why_not(path: Path, is_named: bool) -> str:
+    if _PROSE.search(path.stem):
+        return "its name marks it as notes"
+    is_data = path.suffix.lower() in _SUFFIXES or path.suffix[1:].isdigit()
+    return "" if is_data or (is_named and path.suffix.lower() not in (".bmelabelinfo", ".md", ".nc", ".pdf", ".png", ".jpg")) else "not a data format"  # fmt: skip
+
+
+def _natural(path: Path) -> list[tuple[str, int]]:
+    return [(text, int(digits or -1)) for text, digits in re.findall(r"(\D*)(\d*)", path.as_posix().casefold())]
+
+
+def describe_paths(paths: list[Path], pattern: str | None) -> tuple[list[dict[str, str]], list[str], str]:
+    """Each file's properties, the names of those that are groups, and where the labels came from."""
+    full = [Path(os.path.abspath(path)) for path in paths]  # noqa: PTH100 (a link's own name is the label)
+    try:
+        depth = len(Path(os.path.commonpath([path.parent for path in full])).parts)
+    except ValueError:  # different drives
+        depth = 0
+    fields = [{"file": "/".join(path.parts[depth:])} for path in full]
+    folders = [path.parts[depth:-1] for path in full]
+    classes = [next((name for name in reversed(names) if not _SESSION.fullmatch(name)), "") for names in folders]
+    series = [_series(path.stem) for path in full]
+    by_folder = len(set(classes)) > 1
+    for field, path, names, folder, name in zip(fields, full, folders, classes, series, strict=True):
+        field["label"] = (by_folder and folder) or name or path.parent.name
+        field["folder"] = "/".join(other for other in names if not by_folder or other != folder)
+        field["series"] = f"{folder}/{name}"
+        if batch := re.fullmatch(r"batch[-_ ]?(\d+)", path.stem, re.I):
+            field["batch"] = batch[1]
+    repeats = Counter(field["series"] for field in fields)
+    wanted = {
+        "folder": len({field["folder"] for field in fields}) > 1,
+        "series": by_folder and len(set(classes)) < len(repeats) <= len(fields) / 2,
+    }
+    groups = [name for name, is_wanted in wanted.items() if is_wanted and not pattern]
+    for field in fields:
+        for name in wanted.keys() - groups:
+            del field[name]
+    source = "folder names" if by_folder else "file names"
+    if pattern:
+        expression = _compile(pattern)
+        for field, path in zip(fields, full, strict=True):
+            if not (found := expression.search(path.with_suffix("").as_posix()) or expression.search(path.as_posix())):
+                raise InputError(
+                    f"{field['file']} does not fit --pattern {pattern!r}; change it, or --exclude the file"
+                )
+            field |= found.groupdict()
+        source = "the pattern" if "label" in expression.groupindex else source
+    return fields, groups, source
+
+
+def _series(stem: str) -> str:
+    """A file name without its date or repeat number. CO2 keeps its 2, and 1-propanol its 1."""
+    name = without_date(stem).strip("-_ .")
+    return "" if name.isdigit() else re.sub(r"^0\d+[-_ ]+", "", _REPEAT.sub("", name))
+
+
+def _compile(pattern: str) -> re.Pattern[str]:
+    parts = re.split(r"(\{[^{}]*\}|\*)", pattern.replace("\\", "/"))
+    names = [part[1:-1] for part in parts[1::2] if part != "*"]
+    if not names or len(parts) > 25 or len(set(names)) < len(names) or not all(name.isidentifier() for name in names):
+        raise InputError("--pattern needs up to 12 distinct fields in braces, such as '{label}_{bottle}_R{repeat}'")
+    pieces = [
+        re.escape(part) if not index % 2 else "[^/]*" if part == "*" else f"(?P<{part[1:-1]}>[^/]+?)"
+        for index, part in enumerate(parts)
+    ]
+    return re.compile(f"/{''.join(pieces)}$", re.I)
