@@ -1,0 +1,103 @@
+"""The enose wire protocol, version 1: SLIP frames that end in a CRC-32. docs/firmware.md specifies it."""
+
+import json
+import struct
+from dataclasses import asdict
+from enum import IntEnum
+from typing import NamedTuple
+from zlib import crc32
+
+import numpy as np
+
+from enose.controllers.drivers.link import Splitter
+from enose.controllers.sample import Sample, Schedule
+
+VERSION = 1
+HOST_TIMEOUT = 1.5
+ANALOG_INPUTS = 16
+NO_TEMPERATURE = -32768
+WRAP = 2**32
+IS_EMULATED, IS_LOCKSTEP = 1, 2
+OUTPUTS = {"heater": 10000, "setpoint": 100, "pump": 10000, "valve1": 1, "valve2": 1, "valve3": 1, "valve4": 1}
+"""In wire order, with the steps that make one unit."""
+
+HEADER = struct.Struct("<cH")  # kind, tag
+PING = struct.Struct("<Q")  # horizon
+START = struct.Struct("<HIHBhHfff")  # session, period, analog mask, extras, limit, stall time, three gains
+SET = struct.Struct("<HBH")  # session, output, value
+STATE = struct.Struct("<HBBBHBBIII7H")
+
+_END, _ESCAPE = b"\xc0", b"\xdb"
+_CRC_RESIDUE = 0x2144DF1C
+
+
+class Fault(IntEnum):
+    NONE = 0
+    HOST_SILENT = 1
+    OVER_TEMPERATURE = 2
+    THERMOMETER_OPEN_OR_SHORTED = 3
+    THERMOMETER_STUCK_OR_HEATER_DEAD = 4
+
+
+class State(NamedTuple):
+    """The board's answer to every command."""
+
+    tag: int
+    version: int
+    features: int
+    extras: int
+    session: int
+    fault: int
+    is_refused: int
+    sequence: int
+    started: int
+    clock: int
+    outputs: tuple[int, ...]
+
+    def pack(self) -> bytes:
+        return b"R" + STATE.pack(*self[:-1], *self.outputs)
+
+    @classmethod
+    def unpack(cls, body: bytes) -> "State":
+        fields = STATE.unpack_from(body, 1)
+        return cls._make((*fields[:10], fields[10:]))
+
+
+def sample_record(analog: int, extras: int) -> np.dtype:
+    fields = [("kind", "S1"), ("session", "<u2"), ("sequence", "<u4"), ("clock", "<u4"), ("thermometer", "<i2")]
+    return np.dtype([*fields, ("counts", "<u2", (analog,)), ("extras", "<f8", (extras,))])
+
+
+def frame(body: bytes) -> bytes:
+    checked = body + crc32(body).to_bytes(4, "little")
+    return _END + checked.replace(_ESCAPE, b"\xdb\xdd").replace(_END, b"\xdb\xdc") + _END
+
+
+class Deframer:
+    def __init__(self, longest: int = 8192) -> None:
+        self._splitter = Splitter(_END, longest)
+        self.rejected = 0
+
+    def feed(self, data: bytes) -> list[bytes]:
+        """The bodies of the intact frames that `data` completes."""
+        frames = [x.replace(b"\xdb\xdc", _END).replace(b"\xdb\xdd", _ESCAPE) for x in self._splitter.feed(data) if x]
+        bodies = [whole[:-4] for whole in frames if crc32(whole) == _CRC_RESIDUE and len(whole) > 4]
+        self.rejected += len(frames) - len(bodies)
+        return bodies
+
+
+def signed(difference: int) -> int:
+    """The difference of two 32-bit counters, across a wrap."""
+    return (difference + WRAP // 2) % WRAP - WRAP // 2
+
+
+def pack_sample(sample: Sample) -> bytes:
+    return json.dumps(asdict(sample), default=np.ndarray.tolist).encode()
+
+
+def unpack_sample(payload: bytes) -> Sample:
+    fields = json.loads(payload)
+    if plan := fields.pop("schedule", None):
+        times, fractions = np.array(plan["times"], float), np.array(plan["fractions"], float)
+        fields["schedule"] = Schedule(tuple(plan["gases"]), times, fractions)
+    return Sample(**fields)

@@ -1,0 +1,173 @@
+"""The enose firmware's behaviour with a twin behind it. It takes and returns frame bodies, and touches no port."""
+
+import math
+import struct
+from collections.abc import Callable
+
+import numpy as np
+
+from enose.controllers.device import EVAPORATOR, HEATER, SETPOINT, Device
+from enose.controllers.drivers import wire
+from enose.controllers.drivers.board import THERMOMETER
+from enose.controllers.drivers.wire import Fault
+from enose.physics.errors import InputError, RunError
+
+_SHORTEST_PERIOD = 100
+_HARD_LIMIT = 12000
+
+
+class Emulator:
+    """`build(rate)` makes a fresh twin, which happens each time a host starts the board. Times are microseconds.
+
+    In lockstep the host says how far the board may run, so that it cannot outrun a controller.
+    """
+
+    def __init__(self, build: Callable[[float], Device], rate: float, is_lockstep: bool = False) -> None:
+        self._build, self.is_lockstep = build, is_lockstep
+        self.device = build(rate)
+        channels = self.device.channels
+        counted = [name for name, channel in channels.items() if channel.unit == "count"][: wire.ANALOG_INPUTS]
+        self._analog, self._extras = counted, [name for name in channels if name not in (*counted, EVAPORATOR)]
+        if len(self._extras) > 250:
+            raise InputError(f"the protocol carries at most {wire.ANALOG_INPUTS + 250} channels")
+        valves = [name for name in self.device.actuators if name not in wire.OUTPUTS]
+        self.outputs = {name: name for name in wire.OUTPUTS if name in self.device.actuators}
+        self.outputs |= {f"valve{number}": name for number, name in enumerate(valves[:4], 1)}
+        """The twin's actuator behind each output."""
+        self.clock_offset = 0
+        self._period = round(1e6 / rate)
+        self.reset()
+
+    @property
+    def inputs(self) -> dict[str, str]:
+        """The input that carries each of the twin's channels."""
+        wired = {name: f"A{k}" for k, name in enumerate(self._analog)} | {EVAPORATOR: THERMOMETER}
+        wired |= {name: f"X{k}" for k, name in enumerate(self._extras)}
+        return {name: wired[name] for name in self.device.channels}
+
+    def reset(self) -> None:
+        self.session = self.elapsed = self.horizon = self._sequence = self._last_command = self._tag = 0
+        self._load_tag: int | None = None
+        self._stall = 0, math.nan
+        self._switch_off(Fault.NONE)
+
+    def obey(self, body: bytes) -> list[bytes]:
+        if len(body) < wire.HEADER.size:
+            return []
+        (kind, self._tag), payload = wire.HEADER.unpack_from(body), body[wire.HEADER.size :]
+        self._last_command = self.elapsed
+        handler = {b"P": self._ping, b"S": self._start, b"W": self._set, b"L": self._load}.get(kind)
+        try:
+            is_done = handler is not None and handler(payload)
+        except (struct.error, ValueError, TypeError, LookupError, AttributeError, RunError):
+            is_done = False  # a host's mistake must not take the server down
+        return [*self._take_samples(), self._state(self._tag, not is_done)]
+
+    def run_for(self, span: int) -> list[bytes]:
+        if not self.session or span <= 0:
+            return []
+        bodies, end = [], self.elapsed + span
+        while self.elapsed < end:
+            self.elapsed = min(end, self.elapsed + 500_000)
+            if (now := self.elapsed / self._period / self.device.rate) > self.device.env.now:
+                self.device.env.run(until=now)
+            bodies += self._take_samples()
+            self._guard()
+        is_waiting = self.is_lockstep and self.elapsed == self.horizon
+        return [*bodies, self._state((self._tag + 0x8000) % 0x10000)] if is_waiting else bodies
+
+    def hear_host(self, within: int) -> None:
+        """A command is waiting, and came at some time in the span that is about to be run."""
+        self._last_command = self.elapsed + within
+
+    def lose_host(self) -> None:
+        if any(self.device.setting(name) for name in self.outputs.values()):
+            self._switch_off(Fault.HOST_SILENT)
+
+    def _ping(self, payload: bytes) -> bool:
+        (self.horizon,) = wire.PING.unpack(payload)
+        self.horizon = min(self.horizon, self.elapsed + 1_000_000)
+        return True
+
+    def _start(self, payload: bytes) -> bool:
+        session, period, mask, extras, limit, stall_time, *_ = wire.START.unpack(payload)
+        if not session or period < _SHORTEST_PERIOD or extras > len(self._extras) or limit > _HARD_LIMIT:
+            return False
+        if session != self.session:
+            self.device = self._build(self.device.rate if period == self._period else 1e6 / period)
+            self.reset()
+            self.session, self._period, self._limit, self._stall_time = session, period, limit, stall_time * 100_000
+            pins = [pin for pin in range(wire.ANALOG_INPUTS) if mask >> pin & 1]
+            self._record = wire.sample_record(len(pins), extras)
+            self._counted = [self._analog[pin] for pin in pins if pin < len(self._analog)]  # the rest read 0
+            self._sent = [*self._counted, *self._extras[:extras], *({EVAPORATOR} & self.device.channels.keys())]
+        return True
+
+    def _set(self, payload: bytes) -> bool:
+        session, index, steps = wire.SET.unpack(payload)
+        output = list(wire.OUTPUTS)[index]
+        if not steps and output not in self.outputs:
+            return True
+        may_turn_on = session == self.session != 0 and not self.fault
+        if steps and (not may_turn_on or (output == SETPOINT and steps > self._limit)):
+            return False
+        name, value = self.outputs[output], steps / wire.OUTPUTS[output]
+        self.device.write(name, f"{value} degC" if output == SETPOINT else value)
+        return True
+
+    def _load(self, payload: bytes) -> bool:
+        if self._tag != self._load_tag:  # a repeated command must not dose twice
+            self.device.present(wire.unpack_sample(payload))
+            self._load_tag = self._tag
+        return True
+
+    def _take_samples(self) -> list[bytes]:
+        indices = range(self._sequence, self.elapsed // self._period + 1)
+        if not self.session or not indices:
+            return []
+        block, counted = self.device.samples(self._sent, indices), len(self._counted)
+        self._sequence = indices.stop
+        self.device.release((indices.stop - 1) / self.device.rate)
+        records, index = np.zeros(len(indices), self._record), np.arange(indices.start, indices.stop)
+        records["kind"], records["session"], records["sequence"] = b"D", self.session, index % wire.WRAP
+        records["clock"] = (self.clock_offset + index * self._period) % wire.WRAP
+        records["counts"][:, :counted] = np.nan_to_num(block[:counted].T, nan=0xFFFF)
+        records["extras"] = block[counted : counted + records["extras"].shape[1]].T
+        celsius = block[-1] if EVAPORATOR in self._sent else np.full(len(index), np.nan)
+        records["thermometer"] = np.where(_is_plausible(celsius), np.round(celsius * 100), wire.NO_TEMPERATURE)
+        packed, size = records.tobytes(), self._record.itemsize
+        return [packed[start : start + size] for start in range(0, len(packed), size)]
+
+    def _guard(self) -> None:
+        if self.elapsed - self._last_command > wire.HOST_TIMEOUT * 1e6:
+            self.lose_host()
+        if HEATER not in self.outputs:
+            return
+        duty, celsius = self.device.setting(HEATER), self.device.read(EVAPORATOR).value
+        is_heating = duty or (SETPOINT in self.outputs and self.device.setting(SETPOINT))
+        if duty < 0.9 or not celsius < self._stall[1] + 1:
+            self._stall = self.elapsed, celsius
+        if is_heating and not _is_plausible(np.array(celsius)):
+            self._switch_off(Fault.THERMOMETER_OPEN_OR_SHORTED)
+        elif is_heating and celsius * 100 > self._limit:
+            self._switch_off(Fault.OVER_TEMPERATURE)
+        elif self.elapsed - self._stall[0] > self._stall_time:
+            self._switch_off(Fault.THERMOMETER_STUCK_OR_HEATER_DEAD)
+
+    def _switch_off(self, fault: Fault) -> None:
+        self.fault = fault
+        for name in self.outputs.values():
+            self.device.apply(name, 0.0)
+
+    def _state(self, tag: int, is_refused: bool = False) -> bytes:
+        outputs = tuple(
+            round(self.device.setting(self.outputs[output]) * steps) if output in self.outputs else 0
+            for output, steps in wire.OUTPUTS.items()
+        )
+        identity = tag, wire.VERSION, wire.IS_EMULATED | wire.IS_LOCKSTEP * self.is_lockstep, len(self._extras)
+        times = (count % wire.WRAP for count in (self._sequence, self.clock_offset, self.clock_offset + self.elapsed))
+        return wire.State._make((*identity, self.session, self.fault, is_refused, *times, outputs)).pack()
+
+
+def _is_plausible(celsius: np.ndarray) -> np.ndarray:
+    return (celsius > -20) & (celsius < 250)
