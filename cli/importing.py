@@ -71,7 +71,7 @@ def import_(
 def _report(imported: "Imported") -> None:
     summary = imported.summary()
     length = "features" if summary["axis"] == "feature" else f"samples at {summary['rate']:.6g} Hz"
-    typer.echo(f"{summary['runs']} runs from {summary['files']} files, up to {summary['samples']} {length}")
+    typer.echo(f"Runs: {summary['runs']}, of up to {summary['samples']} {length}. Files: {summary['files']}.")
     kinds: dict[tuple[str, str], list[str]] = {}
     for channel in summary["channels"]:
         kinds.setdefault((channel["role"], channel["unit"] or "unknown"), []).append(channel["name"])
@@ -80,11 +80,11 @@ def _report(imported: "Imported") -> None:
     if summary["groups"]:
         typer.echo(f"Groups: {', '.join(f'{name} ({count})' for name, count in summary['groups'].items())}")
     names = imported.dataset["file"].values
-    flags = [
-        f"{flag.channel} is {flag.problem}: it {flag.meaning} in {len(flag.runs)} of {summary['runs']} runs, "
-        f"first in {names[flag.runs[0]]}"
-        for flag in imported.flags
-    ]
+    alike: dict[str, list[str]] = {}
+    for flag in imported.flags:
+        where = f"{len(flag.runs)} of {summary['runs']} runs, first in {names[flag.runs[0]]}"
+        alike.setdefault(f"{flag.problem} ({flag.meaning}) in {where}", []).append(flag.channel)
+    flags = [f"{_few(channels, 6)}: {problem}" for problem, channels in alike.items()]
     skipped = [f"{path}: {reason}" for path, reason in imported.skipped.items()]
     for title, lines in (("Understood", imported.notes), ("Skipped", skipped), ("Flagged", flags)):
         if lines:

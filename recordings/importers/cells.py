@@ -9,15 +9,12 @@ import numpy as np
 from enose.physics.errors import InputError
 from enose.recordings.importers.headings import spell
 
-MISSING = frozenset(
-    spelling
-    for word in ("", "-", "--", "?", "NaN", "-NaN", "NA", "N/A", "null", "None", "ovf", "#N/A", "#DIV/0!", "#VALUE!", "#REF!", "#NUM!")
-    for spelling in (word, word.lower(), word.upper())
-)  # fmt: skip
+_BLANKS = " - -- ? NaN -NaN NA N/A null None ovf #N/A #DIV/0! #VALUE! #REF! #NUM!"
+MISSING = frozenset(f"{_BLANKS} {_BLANKS.lower()} {_BLANKS.upper()}".split(" "))
 NUMBER = re.compile(r"[-+−]?(?:\d+(?:[.,\xa0\u202f']\d+)*\.?|[.,]\d+)(?:[eE][-+]?\d+)?")
 STAMP = re.compile(
     r"(?=.*\d[-/.: ])(?:\d{1,4}[-/. ](?:\d\d?|[A-Za-z]{3,9})[-/. ]\d{1,4}|[A-Za-z]{3,9} \d\d?,? \d{4})?"
-    r"(?:[ T_,]{0,2}\d+:\d\d(?::\d\d?)?(?:[.,:]\d+)?\s?(?:[AaPp][Mm]|Z|UTC|[-+]\d\d:?\d\d)?)?(?<=.)"
+    r"(?:[ T_,]{0,2}\d+:\d\d?(?::\d\d?)?(?:[.,:]\d+)?\s?(?:[AaPp][Mm]|Z|UTC|[-+]\d\d:?\d\d)?)?(?<=.)"
 )
 _WITH_UNIT = re.compile(rf"({NUMBER.pattern})\s*([^\d\s.,]\S{{0,11}})")
 _EITHER = re.compile(r"[-+−]?[1-9]\d{0,2},\d{3}")
@@ -72,7 +69,7 @@ def read_cells(cells: Sequence[str], name: str, decimal: str | None, notes: list
     unread = [cell for cell in cells if numbers[cell] is None]
     values = np.array([numbers[cell] for cell in cells], float)
     read = int(np.isfinite(values).sum())
-    if len(unread) > read and (not read or any(letter.isalpha() for letter in unread[0])):
+    if len(unread) > read and not re.fullmatch(r"[(\d][-\d.,' ]*[-)\d]", distinct[unread[0]]):
         return as_text(cells), ""
     if len(units) > 1:
         raise InputError(f"column {name} mixes the units {' and '.join(sorted(units))}; use one, or --skip it")

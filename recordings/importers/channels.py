@@ -3,7 +3,7 @@
 import re
 import unicodedata
 from collections import Counter
-from collections.abc import Collection, Iterable
+from collections.abc import Collection, Iterable, Sequence
 
 import numpy as np
 
@@ -18,12 +18,13 @@ RUN = re.compile(
     r"(?:run|trial|experiment|measurement|cycle|repeat|sample|tag)(?:[ _]?(?:id|no|nr|number|#))?|id", re.I
 )
 _LABEL = re.compile(r"(?:class[ _]?)?label|(?:gas[ _]?)?class(?:[ _]?name)?|target|category", re.I)
-_TEXT_LABEL = re.compile(r"(?:gas|analyte|odou?r|smell|vapou?r|substance|compound|sample|quality)(?:[ _]?(?:name|type))?|type", re.I)  # fmt: skip
+_TEXT_LABEL = re.compile(
+    r"(?:gas|analyte|odou?r|smell|vapou?r|substance|compound|sample|quality)(?:[ _]?(?:name|type))?|type", re.I
+)
 
 
 def take_properties(table: Table, options: Options, wanted: Collection[str]) -> dict[str, np.ndarray]:
     """Remove the columns that describe runs, and return their values by name. The label's name is `label`."""
-    table.drop([table.column(name, "--skip") for name in options.skip if table.find(name)])
     label = table.find(options.label) if options.label else _label_column(table)
     properties = {}
     if label:
@@ -45,9 +46,8 @@ def take_properties(table: Table, options: Options, wanted: Collection[str]) -> 
 
 
 def channels_of(table: Table, options: Options) -> list[Channel]:
-    roles: dict[str, Role] = {}
-    for role, option, names in (("sensor", "--sensors", options.sensors), ("input", "--inputs", options.inputs), ("ambient", "--ambient", options.ambient)):  # fmt: skip
-        roles |= {table.column(name, option).name: role for name in names}  # type: ignore[misc]
+    given: dict[Role, Sequence[str]] = {"sensor": options.sensors, "input": options.inputs, "ambient": options.ambient}
+    roles = {table.column(name, f"{role} role").name: role for role, names in given.items() for name in names}
     unit = any_unit(options.unit)
     if options.unit and not unit:
         raise InputError(f"--unit: {options.unit!r} is unknown; try kohm, uS, Hz, V or count")

@@ -12,7 +12,11 @@ from enose.recordings.importers.headings import SECONDS, is_time
 from enose.recordings.importers.options import Options
 from enose.recordings.importers.table import Column, Table
 
-_COUNTER = re.compile(r"(?:sample|row|point|scan|serial|entry)?[ _]?(?:n|no\.?|nr\.?|num|number|#|id|i|idx|index)?|counter|seq|unnamed: 0", re.I)  # fmt: skip
+_COUNTER = re.compile(
+    r"(?:sample|row|point|scan|serial|entry)?[ _]?(?:n|no\.?|nr\.?|num|number|#|id|i|idx|index)?"
+    r"|counter|seq|unnamed: 0",
+    re.I,
+)
 
 
 def take_time(table: Table, options: Options) -> np.ndarray | None:
@@ -42,7 +46,7 @@ def take_time(table: Table, options: Options) -> np.ndarray | None:
             table.date = np.datetime64(round(time[np.isfinite(time)][0] * 1e6), "us")
         _align_other_clocks(table, clocks, time)
     elif stamped is not None:
-        table.notes.append(f"time from {' and '.join(column.name for column in stamps[:2])}")
+        table.notes.append(f"time from column {' and '.join(column.name for column in stamps[:2])}")
     elif counters and options.hertz:
         time = counters[0].values / options.hertz
         table.notes.append(f"column {counters[0].name} counts the samples")
@@ -116,7 +120,9 @@ def _tick(clock: Column, stamped: np.ndarray | None, options: Options, notes: li
             )
         tick = (fitting or epoch or [None])[0]
     unit = next((name for name, size in SECONDS.items() if size == tick), options.time_unit)
-    notes.append(f"time from {clock.name}, " + (f"in {unit}" if tick else "taken as seconds (else give --time-unit)"))
+    notes.append(
+        f"time from column {clock.name}, " + (f"in {unit}" if tick else "taken as seconds (else give --time-unit)")
+    )
     return tick or 1.0
 
 

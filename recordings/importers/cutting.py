@@ -53,7 +53,7 @@ def cut(log: Piece, properties: dict[str, np.ndarray], options: Options, notes: 
         if len(stretch) > 1 and stretch[0] == stretch[-1]:
             raise InputError(f"{len(stretch)} rows share one time; give --time none and --rate")
         own = {name: values[first:last] for name, values in properties.items()}
-        step = typical_step(stretch)
+        step = typical_step(stretch) if np.isnan(log.step) else log.step
         for start, end in _spans(stretch, step, signal[:, first:last], log.channels, own, options, notes):
             if np.isnan(block := signal[:, first + start : first + end]).all():
                 continue
@@ -80,18 +80,13 @@ def _breaks(
     """Where one recording ends and another begins."""
     steps = np.diff(time)
     breaks: set[int] = set(np.flatnonzero(steps > options.gap) + 1) if options.gap else set()
-    has_runs = any(RUN.fullmatch(name) and name != "tag" for name in properties)
+    has_runs = any(RUN.fullmatch(name) and len(_changes(values)) for name, values in properties.items())
     for name, values in properties.items() if not (options.every or options.split_on) else ():
+        # Within numbered runs the label may switch between air and sample.
         is_key = (name == "label" and not has_runs) or name in (*GROUPS, *options.group) or RUN.fullmatch(name)
-        if is_key or name == "label":
-            changes = _changes(values)
-            if not is_key:  # within numbered runs, a label cuts only if it never changes inside one
-                continue
-            if len(changes):
-                breaks |= set(changes)
-                notes.append(f"a new run wherever {name} changes")
-    if has_runs and "label" in properties and not breaks:
-        breaks |= set(_changes(properties["label"]))
+        if is_key and len(changes := _changes(values)):
+            breaks |= set(changes)
+            notes.append(f"a new run wherever {name} changes")
     for row in np.flatnonzero(steps < 0) + 1:
         if row in breaks:
             continue

@@ -11,7 +11,7 @@ from enose.physics.errors import InputError
 _IN_TEXT = re.compile(
     r"(?<!\d)((?:19|20)\d\d)([-_./]?)(\d\d)\2(\d\d)(?:[-_ T]{0,3}(\d\d)[-_.:h]?(\d\d)(?:[-_.:m]?(\d\d))?)?(?!\d)"
 )
-_CLOCK = re.compile(r"(?<!\d)(\d+):(\d\d)(?::(\d\d?))?(?:[.,:](\d+))?\s?([AaPp][Mm])?\s*(?:Z|UTC)?$")
+_CLOCK = re.compile(r"(?<!\d)(\d+):(\d\d?)(?::(\d\d?))?(?:[.,:](\d+))?\s?([AaPp][Mm])?\s*(?:Z|UTC)?$")
 _NUMERIC_DATE = re.compile(r"(\d{1,4})([-/. ])(\d\d?)[-/. ](\d{1,4})")
 _DAY = 86400.0
 
@@ -23,6 +23,11 @@ def date_in(text: str) -> np.datetime64 | None:
         with suppress(ValueError):
             return np.datetime64(f"{year}-{month}-{day}" + (f"T{hour}:{minute}:{second or '00'}" if hour else ""))
     return None
+
+
+def is_instant(date: object) -> bool:
+    """A date with its time of day."""
+    return isinstance(date, np.datetime64) and date.dtype != "M8[D]"
 
 
 def without_date(text: str) -> str:

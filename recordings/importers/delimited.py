@@ -19,6 +19,7 @@ from enose.recordings.importers.table import MAX_COLUMNS, Column, Table
 
 HEAD_LINES = 2000
 _SEPARATORS = {",": "commas", ";": "semicolons", "\t": "tabs", "|": "bars", None: "spaces"}
+_LATER = re.compile(r"export|print|saved|generated|modified|calibrat|firmware|version|buil[dt]", re.I)
 _SUMMARY = re.compile(r"(?:grand |sub)?(?:total|sum|mean|average|avg|min|max|std|stdev)s?\W*", re.I)
 
 
@@ -49,7 +50,8 @@ def read_delimited(text: str, options: Options) -> Table:
         notes.append(f"skipped {len(banner) - used} lines above the table")
     body = text[sum(map(len, lines[:start])) + start :]
     columns = read_body(body, dialect, names, options.decimal or mark, options, notes)
-    return Table(columns, notes, bool(names or options.columns), date=date_in(" ".join(banner)))
+    date = date_in(" ".join(line for line in banner if not _LATER.search(line)))
+    return Table(columns, notes, bool(names or options.columns), date=date)
 
 
 def as_tabs(rows: Sequence[Sequence[object]]) -> str:
@@ -84,7 +86,8 @@ def read_body(
         else:
             values, typed = read_cells(cells, name or str(index), decimal, notes)
             unit = unit or typed
-        if name != "-" and (name or values.dtype == object or not np.isnan(values).all()):
+        is_used = name or any(row[index - 1 : index] != [""] for row in dialect.sample if len(row) >= index)
+        if name != "-" and (is_used or values.dtype == object or not np.isnan(values).all()):
             columns.append(Column(name or f"ch{index}", unit, values))
     return columns
 
@@ -103,7 +106,13 @@ def _tidy_columns(body: str, dialect: Dialect, width: int, decimal: str | None) 
     """The whole body through pandas at once; empty if any line needs a closer look."""
     import pandas as pd
 
-    numeric = [index for index in dialect.valued if NUMBER.fullmatch(dialect.sample[0][index] or "0")]
+    numeric = [
+        index
+        for index, cells in enumerate(zip(*dialect.sample, strict=True))
+        if any(cells) and all(cell in MISSING or NUMBER.fullmatch(cell) for cell in cells[:4])
+    ]
+    if not {index for index in dialect.valued if not STAMP.fullmatch(dialect.sample[0][index])} <= set(numeric):
+        return []
     if decimal == "," and (dialect.separator == "," or any("." in row[i] for row in dialect.sample for i in numeric)):
         return []
     try:

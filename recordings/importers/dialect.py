@@ -12,6 +12,7 @@ from enose.recordings.importers.table import NoTable
 
 COMMENT = re.compile(r"\s*(?:#(?![A-Z/0]+[!?]|N/A)|//|%|```|=~=)")
 _DIGIT = re.compile(r"\d")
+_SPOILT = re.compile(r"\d|^-?inf", re.I)
 
 
 @dataclass
@@ -72,9 +73,11 @@ def first_row(lines: list[str], dialect: Dialect) -> int:
         row = split(line, dialect.separator)
         if len(row) > dialect.valued[-1] and not COMMENT.match(line):
             cells = [row[column] for column in dialect.valued if row[column] not in MISSING]
-            values = sum(map(is_value, cells))
-            # One bad cell does not make a heading of a row that has a heading above it.
-            fits = values == len(cells) or (2 * values > len(cells) and len(above) >= len(row) and all(above[1:]))
+            odd = [cell for cell in cells if not is_value(cell)]
+            values = len(cells) - len(odd)
+            # A spoilt number, or any one bad cell below a heading, does not make a heading of the row.
+            is_below_heading = len(above) >= len(row) and all(above[1:])
+            fits = not odd or (values > len(odd) and (is_below_heading or all(map(_SPOILT.search, odd))))
             fits = fits and (dialect.separator is not None or len(row) == dialect.width)
             if values and fits and not _is_numbering(row, lines[index + 1 : index + 3], dialect.separator):
                 return index
@@ -85,14 +88,14 @@ def first_row(lines: list[str], dialect: Dialect) -> int:
 
 
 def headings(lines: list[str], dialect: Dialect) -> tuple[list[str], int]:
-    """The column headings among the lines above the data, with any row of units merged in, and how many lines they took."""
+    """The headings among the lines above the data, with any row of units merged in, and how many lines they took."""
     rows = [row for line in lines[-20:] if (row := _as_headings(line, dialect))]
     if not rows:
         last = split(next((line for line in reversed(lines) if line.strip()), ""), dialect.separator)
         names = [cell for cell in last if cell and not is_value(cell)]
         if dialect.separator and len(names) == len(last) > max(dialect.width // 2, 1):
             raise InputError(
-                f"the header has {len(last)} names but the rows have {dialect.width} cells; correct it or give --columns"
+                f"the header has {len(last)} names but rows have {dialect.width} cells; correct it or give --columns"
             )
         return [], 0
     names = rows[-1]

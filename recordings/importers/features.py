@@ -8,7 +8,7 @@ from enose.physics.errors import InputError
 from enose.recordings.dataset import Channel
 from enose.recordings.importers.channels import numbered
 from enose.recordings.importers.cutting import Piece
-from enose.recordings.importers.table import Table
+from enose.recordings.importers.table import NoTable, Table
 
 _SHORTEST_CURVE = 10
 
@@ -32,37 +32,36 @@ def is_feature_table(labels: np.ndarray | None) -> bool:
     return labels is not None and len(labels) < _SHORTEST_CURVE * np.count_nonzero(labels[1:] != labels[:-1])
 
 
-def feature_rows(
-    table: Table, channels: list[Channel], properties: dict[str, np.ndarray], each: int | None
-) -> list[Piece]:
-    sensors = [(c, column) for c, column in zip(channels, table.columns, strict=True) if c.role == "sensor"]
-    others = [(c, column) for c, column in zip(channels, table.columns, strict=True) if c.role != "sensor"]
-    names = [column.name for _, column in sensors]
-    values = np.array([column.values for _, column in sensors]).T
+def feature_rows(table: Table, log: Piece, properties: dict[str, np.ndarray], each: int | None) -> list[Piece]:
+    rows = [row for row, channel in enumerate(log.channels) if channel.role == "sensor"]
+    names, units = [table.columns[row].name for row in rows], [log.channels[row].unit for row in rows]
+    values = log.signal[rows].T
     repeats = set(Counter(names).values())
     if each is None and len(repeats) == 1 and (count := repeats.pop()) > 1:
-        # The same heading over neighbouring columns: one condition, read by each channel in turn.
+        # The same heading over several columns: one condition, read by each channel in turn.
         order = np.argsort([names.index(name) for name in names], kind="stable")
         blocks = values[:, order].reshape(len(values), -1, count).transpose(0, 2, 1)
-        layout = tuple(Channel(f"ch{index + 1}", sensors[0][0].unit) for index in range(count))
+        layout = tuple(Channel(f"ch{index + 1}", units[0]) for index in range(count))
         table.notes.append(f"the features are {', '.join(dict.fromkeys(names))}")
+    elif len(rows) % (each := each or 1):
+        raise InputError(f"--features {each} does not divide the {len(rows)} sensor columns")
     else:
-        each = each or 1
-        if len(sensors) % each:
-            raise InputError(f"--features {each} does not divide the {len(sensors)} sensor columns")
         blocks = values.reshape(len(values), -1, each)
-        units = [{c.unit for c, _ in sensors[start : start + each]} for start in range(0, len(sensors), each)]
-        pairs = zip(numbered(names[::each]), units, strict=True)
-        layout = tuple(Channel(name, unit.pop() if len(unit) == 1 else "") for name, unit in pairs)
+        kinds = [set(units[start : start + each]) for start in range(0, len(rows), each)]
+        pairs = zip(numbered(names[::each]), kinds, strict=True)
+        layout = tuple(Channel(name, kind.pop() if len(kind) == 1 else "") for name, kind in pairs)
     table.notes.append(f"a run a row: {blocks.shape[1]} channels of {blocks.shape[2]} features")
-    properties = properties | {c.name: column.values for c, column in others if c.role == "ambient"}
+    others = [(c, series.tolist()) for c, series in zip(log.channels, log.signal, strict=True) if c.role != "sensor"]
     listed = {name: column.tolist() for name, column in properties.items()}
+    listed |= {channel.name: series for channel, series in others if channel.role == "ambient"}
     pieces = []
-    for row in np.flatnonzero(np.isfinite(values).any(axis=1)):
-        piece = Piece(layout, blocks[row], table.meta | {name: column[row] for name, column in listed.items()})
-        for channel, column in others:
+    for row in np.flatnonzero(np.isfinite(values).any(axis=1)).tolist():
+        piece = Piece(layout, blocks[row], log.meta | {name: column[row] for name, column in listed.items()})
+        for channel, series in others:
             if channel.role == "input":
-                is_of_label = channel.name.casefold().startswith(("conc", "ppm")) and "label" in listed
-                piece.amounts[listed["label"][row] if is_of_label else channel.name] = column.values[row], channel.unit
+                is_of_label = channel.name.casefold().startswith(("conc", "ppm")) and piece.meta.get("label")
+                piece.amounts[piece.meta["label"] if is_of_label else channel.name] = series[row], channel.unit
         pieces.append(piece)
+    if not pieces:
+        raise NoTable("its sensor columns are empty")
     return pieces

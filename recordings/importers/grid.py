@@ -48,11 +48,10 @@ def spread_ties(time: np.ndarray) -> np.ndarray:
 
 def round_rate(rate: float, samples: int) -> float:
     """The shortest spelling of the rate, or of the period, that drifts by under half a sample in a run."""
-    for digits in range(1, 12):
-        for rounded in (float(f"{rate:.{digits}g}"), 1 / float(f"{1 / rate:.{digits}g}")):
-            if abs(rounded / rate - 1) < min(0.4 / samples, 0.002):
-                return rounded
-    return rate
+    spellings = [x for n in range(1, 12) for x in (float(f"{rate:.{n}g}"), 1 / float(f"{1 / rate:.{n}g}"))]
+    exact = [rounded for rounded in spellings[:8] if abs(rounded / rate - 1) < 1e-7]
+    close = [rounded for rounded in spellings if abs(rounded / rate - 1) < min(0.4 / samples, 0.002)]
+    return [*exact, *close, rate][0]
 
 
 def nearest(time: np.ndarray, wanted: np.ndarray, step: float) -> np.ndarray:

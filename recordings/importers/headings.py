@@ -35,7 +35,7 @@ _AMBIENT = re.compile(
     re.I,
 )
 _SENSOR = re.compile(
-    r"(?:mq|tgs|mics|sgp|ccs|bme|mp|gm)[-_ ]?\d|sensor|d\d+(?:_\d+)?$|(?:delta[ _]?|δ)d|dissipation", re.I
+    r"(?:mq|tgs|mics|sgp|ccs|bme|mp|gm)[-_ ]?\d|sensor|d\d+(?:[_ ]\d+)?$|(?:delta[ _]?|δ)d|dissipation", re.I
 )
 
 

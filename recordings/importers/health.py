@@ -1,19 +1,22 @@
 """Channels that look dead, clipped or glitching. Their values are kept as they are."""
 
+from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
 import numpy as np
 
 from enose.recordings.dataset import Channel
+from enose.recordings.importers.cutting import Piece
 
 _RAILS = (255, 1023, 4095, 8191, 16383, 32767, 65535, 2**23 - 1, 2**24 - 1, 3.3, 5.0)
+_FEWEST = 10
 _POSITIVE = ("ohm", "kohm", "Mohm", "uS", "mS", "nS", "S")
 _MEANINGS = {
-    "missing": "has no values",
+    "missing": "no values",
     "dead": "never changes",
-    "clipped": "stays at a limit",
-    "glitching": "has spikes or impossible values",
+    "clipped": "held at a limit",
+    "glitching": "spikes or impossible values",
 }
 
 
@@ -29,46 +32,65 @@ class Flag:
         return _MEANINGS[self.problem]
 
 
-def problems(signal: np.ndarray, channels: Sequence[Channel], full_scale: float | None) -> Iterator[tuple[int, str]]:
-    """(channel index, problem) for one run."""
-    low, high = np.fmin.reduce(signal, axis=1), np.fmax.reduce(signal, axis=1)
-    for index, channel in enumerate(channels):
-        if np.isnan(low[index]):
-            yield index, "missing"
-        elif channel.role == "sensor":
-            values = signal[index]
-            values = values[~np.isnan(values)] if np.isnan(values.sum()) else values
-            if len(values) >= 10:
-                yield from (
-                    (index, found) for found in _judge(values, low[index], high[index], channel.unit, full_scale)
-                )
+def find_flags(pieces: Sequence[Piece], channels: Sequence[Channel], full_scale: float | None) -> list[Flag]:
+    if pieces[0].time is None:  # rows of features: only a channel that is the same in every run stands out
+        if len(pieces) < _FEWEST or len({piece.signal.shape for piece in pieces}) > 1:
+            return []
+        is_dead = (np.ptp([piece.signal for piece in pieces], axis=0) == 0).all(axis=1)
+        return [Flag(channels[row].name, "dead", list(range(len(pieces)))) for row in np.flatnonzero(is_dead)]
+    found: dict[tuple[int, str], list[int]] = defaultdict(list)
+    for number, piece in enumerate(pieces):
+        own = {channel.name.casefold() for channel in piece.channels}
+        for row, (channel, values) in enumerate(zip(channels, piece.signal, strict=True)):
+            if channel.name.casefold() in own:
+                for problem in _problems(values, channel, full_scale):
+                    found[row, problem].append(number)
+    return [Flag(channels[row].name, problem, runs) for (row, problem), runs in sorted(found.items())]
 
 
-def _judge(values: np.ndarray, low: float, high: float, unit: str, full_scale: float | None) -> Iterator[str]:
-    is_reading = unit in ("", "count", "V")
-    if low == high:
-        yield "clipped" if is_reading and high in (*_RAILS, full_scale) else "dead"
+def _problems(values: np.ndarray, channel: Channel, full_scale: float | None) -> Iterator[str]:
+    if np.isnan(high := values.max()):
+        values = values[~np.isnan(values)]
+        high = values.max(initial=-np.inf)
+    if not len(values):
+        yield "missing"
+    if channel.role != "sensor" or len(values) < _FEWEST:
         return
+    low = values.min()
+    rails = (0, *_RAILS, full_scale) if channel.unit in ("", "count", "V") else ()
+    if low == high:
+        yield "clipped" if high and high in rails else "dead"
+        return
+    if any(_is_held(values, limit, high - low, limit in rails) for limit in (low, high)):
+        yield "clipped"
+    if (channel.unit in _POSITIVE and low <= 0 and np.mean(values <= 0) < 0.1) or _has_spikes(values, high - low):
+        yield "glitching"
+
+
+def _is_held(values: np.ndarray, limit: float, span: float, is_rail: bool) -> bool:
+    """Staying at a converter's rail, or cut flat where the values just short of the limit keep moving."""
+    at_limit = values == limit
+    if np.count_nonzero(at_limit) < max(5, len(values) // 200):
+        return False
+    held = np.count_nonzero(at_limit[1:] & at_limit[:-1])
+    if is_rail and not (limit == 0 and at_limit[0]):  # shifts start from zero
+        return bool(held >= 3)
+    if held < 9 or at_limit[0] or at_limit[-1]:
+        return False
+    others = values[~at_limit]
+    near = others[np.abs(others - limit) < 0.1 * span]
+    return len(near) > 1 and held > np.count_nonzero(at_limit) / 2 and bool(np.mean(near[1:] == near[:-1]) < 0.05)
+
+
+def _has_spikes(values: np.ndarray, span: float) -> bool:
+    """A jump far above the usual step that is undone within three samples."""
     steps = values[1:] - values[:-1]
     sizes = np.abs(steps)
+    if sizes.max() <= 0.1 * span:
+        return False
     sample = np.sort(sizes[:: max(len(sizes) // 200, 1)])
-    for limit, is_rail in ((high, high in _RAILS or high == full_scale), (low, low == 0 and unit != "Hz")):
-        if (count := np.count_nonzero(values == limit)) >= max(5, len(values) // 200):
-            at_limit = values == limit
-            held = np.count_nonzero(at_limit[1:] & at_limit[:-1])
-            repeats_elsewhere = (np.count_nonzero(sizes == 0) - held) / max(len(values) - count, 1)
-            is_flat_top = (
-                held >= 9 and 2 * held > count and repeats_elsewhere < 0.1 and not (at_limit[0] or at_limit[-1])
-            )
-            if is_flat_top or (is_rail and is_reading and held >= 3 and not (limit == 0 and at_limit[0])):
-                yield "clipped"
-                break
-    if unit in _POSITIVE and low <= 0 and np.count_nonzero(values <= 0) < len(values) / 10:
-        yield "glitching"
-    elif len(jumps := np.flatnonzero(sizes > max(10 * sample[len(sample) * 3 // 4], 0.1 * (high - low)))) > 1:
-        out, back = steps[jumps[:-1]], steps[jumps[1:]]
-        is_spike = (np.diff(jumps) <= 3) & (np.abs(out + back) < 0.3 * np.abs(out))
-        resolution = sizes[sizes > 0].min()
-        # A quiet channel flickers by a few steps of its converter; a steady one's only step may be the spike itself.
-        if (is_spike & ((np.abs(out) > 8 * resolution) | (np.abs(out) > max(0.2 * abs(values[0]), 8)))).any():
-            yield "glitching"
+    jumps = np.flatnonzero(sizes > max(10 * sample[len(sample) * 3 // 4], 0.1 * span))
+    out, back = steps[jumps[:-1]], steps[jumps[1:]]
+    spikes = np.abs(out[(jumps[1:] - jumps[:-1] <= 3) & (np.abs(out + back) < 0.3 * np.abs(out))])
+    # A quiet channel flickers by a few steps of its converter; a steady one's only step may be the spike itself.
+    return bool(len(spikes) and spikes.max() > min(8 * sizes[sizes > 0].min(), max(0.2 * abs(values[0]), 8)))

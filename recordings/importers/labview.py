@@ -50,7 +50,7 @@ def read_labview(text: str, options: Options) -> Table:
         if names[index] != "X_Value" and any_unit(unit):
             headings[index] = f"{re.sub(rf' *[(]{re.escape(unit)}[)]$', '', names[index])} [{unit}]"
     columns = read_body("\n".join(lines), dialect, headings, decimal, options, notes)
-    columns = [c for c in columns if c.name == "time" or (not c.is_text and not np.isnan(c.values).all()) or c.name != "Comment" and c.is_text]  # fmt: skip
+    columns = [c for c in columns if c.name == "time" or (not c.is_text and not np.isnan(c.values).all())]
     if columns and columns[0].name == "time" and len(columns[0].values) == len(lines):
         columns[0] = Column("time", "s", _time(columns[0].values, headers, segments))
     return Table(columns, notes, date=_started(headers[0]))

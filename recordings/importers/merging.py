@@ -17,12 +17,8 @@ from enose.recordings.importers.table import check_size, some
 
 def choose_array(pieces: list[Piece], options: Options, notes: list[str]) -> list[Piece]:
     """Number the distinct sets of sensors, commonest first, and keep the one that --array asks for."""
-    sets = {
-        layout: frozenset(channel.name.casefold() for channel in layout if channel.role == "sensor")
-        for layout in {id(piece.channels): piece.channels for piece in pieces}.values()
-    }
-    by_identity = {id(piece.channels): piece.channels for piece in pieces}
-    keys = {identity: sets[layout] for identity, layout in by_identity.items()}
+    layouts = {id(piece.channels): piece.channels for piece in pieces}  # by identity: thousands of rows share one
+    keys = {key: frozenset(c.name.casefold() for c in layout if c.role == "sensor") for key, layout in layouts.items()}
     counts = Counter(keys[id(piece.channels)] for piece in pieces)
     numbers = {key: number for number, (key, _) in enumerate(counts.most_common(), 1)}
     examples = {keys[id(piece.channels)]: piece for piece in reversed(pieces)}
@@ -37,7 +33,7 @@ def choose_array(pieces: list[Piece], options: Options, notes: list[str]) -> lis
         return [piece for piece in pieces if numbers[keys[id(piece.channels)]] == options.array]
     if len(numbers) > 1:
         if any(all(name.startswith("ch") and name[2:].isdigit() for name in key) for key in numbers):
-            raise InputError(f"the files have different columns and no headings to match them by ({listing}); pick one set with --array N")  # fmt: skip
+            raise InputError(f"the files differ in columns and have no headings ({listing}); pick a set with --array N")
         notes.append(f"different sets of sensors, NaN where a run lacks one; --array N keeps one set ({listing})")
         for piece in pieces:
             piece.meta["array"] = numbers[keys[id(piece.channels)]]
@@ -86,7 +82,7 @@ def share_rate(pieces: list[Piece], options: Options, notes: list[str]) -> float
     sizable = [piece for piece in timed if piece.signal.shape[1] >= min(10, longest)]
     if sizable and not options.hertz and sizable[-1].step > 1.25 * sizable[0].step:
         fast, slow = (f"{piece.meta['file']} at {1 / piece.step:.4g} Hz" for piece in (sizable[0], sizable[-1]))
-        raise InputError(f"the rates differ: {fast} but {slow}; give --rate for all of them")
+        raise InputError(f"the rates differ: {fast} but {slow}; import them apart, or give the lower --rate")
     if sizable and sizable[-1].step * rate > 1.3:
         slow = f"{sizable[-1].meta['file']} was sampled at {1 / sizable[-1].step:.4g} Hz"
         raise InputError(f"{slow}, below --rate; lower it, or give --time none if the file's times are wrong")
@@ -118,9 +114,8 @@ def apply_divider(pieces: list[Piece], channels: list[Channel], options: Options
             raise InputError(f"--load: {unknown_name('channel', name, [channel.name for channel in channels])}")
         loads[rows[name.casefold()]] = options.loads[name]
     if not loads or any(channels[row].unit not in readable for row in loads):
-        raise InputError(
-            f"--full-scale is in {unit}, but the sensors are in {some({c.unit or 'no unit' for c in channels if c.role == 'sensor'})}"
-        )
+        units = [channel.unit or "no unit" for channel in channels if channel.role == "sensor"]
+        raise InputError(f"--full-scale is in {unit}, but the sensors are in {some(dict.fromkeys(units))}")
     converted, lost = list(channels), 0
     for row, load in loads.items():
         top = full_scale * (1e3 if channels[row].unit == "mV" else 1)

@@ -15,7 +15,12 @@ from enose.recordings.importers.table import MAX_FILES
 _SUFFIXES = {"", ".csv", ".tsv", ".tab", ".txt", ".dat", ".data", ".log", ".asc", ".prn", ".lvm", ".bmerawdata"}
 _SUFFIXES |= {".xlsx", ".xlsm", ".xlsb", ".xls", ".ods"}
 _PROSE = re.compile(r"(?<![a-z])(?:read_?me|licen[cs]e|copying|notes|changelog|citation|metadata)(?![a-z])", re.I)
-_SESSION = re.compile(r"(?:day|week|month|batch|session|bottle|board|unit|run|rep|trial|train|test|val)[a-z]{0,3}[-_ ]?\d*|\d+[-_.]\d+[-_.]\d+.*|\d{6,8}", re.I)  # fmt: skip
+_OTHER = (".bmelabelinfo", ".md", ".nc", ".pdf", ".png", ".jpg")
+_SESSION = re.compile(
+    r"(?:day|week|month|batch|session|bottle|board|unit|run|rep(?:eat)?|trial|train(?:ing)?|test(?:ing)?|val(?:idation)?)"
+    r"[-_ ]?\d*|\d+[-_.]\d+[-_.]\d+.*|\d{6,8}",
+    re.I,
+)
 _REPEAT = re.compile(r"(?:[-_ .]+(?i:r|rep|repeat|run|trial|test|sample|no|#)?[-_ ]?|(?<=[a-z]{3})| ?\()\d+\)?$")
 
 
@@ -61,7 +66,7 @@ def _why_not(path: Path, is_named: bool) -> str:
     if _PROSE.search(path.stem):
         return "its name marks it as notes"
     is_data = path.suffix.lower() in _SUFFIXES or path.suffix[1:].isdigit()
-    return "" if is_data or (is_named and path.suffix.lower() not in (".bmelabelinfo", ".md", ".nc", ".pdf", ".png", ".jpg")) else "not a data format"  # fmt: skip
+    return "" if is_data or (is_named and path.suffix.lower() not in _OTHER) else "not a data format"
 
 
 def _natural(path: Path) -> list[tuple[str, int]]:

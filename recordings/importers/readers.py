@@ -15,7 +15,11 @@ from enose.recordings.importers.options import Options
 from enose.recordings.importers.table import MAX_BYTES, NoTable, Table
 from enose.recordings.importers.workbook import read_workbook
 
-_PAIR = re.compile(r"([^\W\d][\w .()\[\]%°/-]{0,40}?) ?[:=][ \t]*([-+]?\d+(?:\.\d+)?(?:[eE][-+]?\d+)?|nan)(?![\d:])(?: ?(ppm|ppb|k?ohms?|m?V|Hz|hPa|[°*]?C|%)(?!\w))?", re.I)  # fmt: skip
+_PAIR = re.compile(
+    r"([^\W\d][\w .()\[\]%°/-]{0,40}?) ?[:=][ \t]*([-+]?\d+(?:\.\d+)?(?:[eE][-+]?\d+)?|nan)(?![\d:])"
+    r"(?: ?(ppm|ppb|k?ohms?|m?V|Hz|hPa|[°*]?C|%)(?![\w:=]))?",
+    re.I,
+)
 _MONITOR_STAMP = re.compile(r"^(\d\d:\d\d:\d\d\.\d{3}) -> ?", re.M)
 
 

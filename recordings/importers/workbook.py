@@ -2,6 +2,7 @@
 
 import datetime
 import io
+import warnings
 import zipfile
 from dataclasses import replace
 from typing import Any
@@ -23,8 +24,9 @@ def read_workbook(data: bytes, options: Options) -> list[Table]:
             and sum(part.file_size for part in zipfile.ZipFile(io.BytesIO(data)).filelist) > MAX_BYTES
         ):
             raise InputError("the workbook unpacks to more than the limit of 1 GiB; save it as CSV")
-        book = CalamineWorkbook.from_filelike(io.BytesIO(data))
-        sheets = {name: book.get_sheet_by_name(name).to_python() for name in book.sheet_names}
+        with warnings.catch_warnings(action="ignore", category=DeprecationWarning):  # about merged cells, unused here
+            book = CalamineWorkbook.from_filelike(io.BytesIO(data))
+            sheets = {name: book.get_sheet_by_name(name).to_python() for name in book.sheet_names}
     except (CalamineError, zipfile.BadZipFile) as error:
         raise InputError(f"it is damaged, locked or not a workbook ({error})") from None
     tables, skipped = {}, []
