@@ -1,0 +1,83 @@
+"""A classifier that follows drift from batch to batch, with or without labels."""
+
+from typing import Any, Self
+
+import numpy as np
+from scipy.special import softmax
+from sklearn.neighbors import NearestNeighbors
+
+from enose.classifiers.base import CurveClassifier
+from enose.classifiers.compensation.classes import Classes
+from enose.classifiers.compensation.gaussian import whitener
+from enose.classifiers.compensation.labels import read_labels
+from enose.classifiers.compensation.responses import ResponseScale, summarise
+from enose.classifiers.compensation.tracking import CLUSTER_RIDGE, follow
+from enose.recordings import InputError
+
+MOST_FEATURES = 2048
+
+
+class Adaptive(CurveClassifier):
+    """Linear discriminants on log responses whose class means follow the drift.
+
+    Call `fit` once, then `adapt` as each batch arrives, then `predict`, which changes nothing.
+    `failed_channels_` holds the positions of the channels that the last batch showed to be unusable.
+    """
+
+    def adapt(self, X_new: Any, y_new: Any = None) -> Self:
+        """Follow the drift to a new batch. None, NaN, -1 or "" in `y_new` marks a run without a label.
+
+        A few labelled runs may also come in a call of their own, just before or after their batch.
+        A dataset's own labels are read only if they are passed as `y_new`.
+        """
+        summary = self._describe(self._read(X_new))
+        rows = self.scale_.logarithms(summary)
+        labels, known = read_labels(y_new, len(rows), self.classes_)
+        labelled, unlabelled, before = rows[known], rows[~known], self.state_
+        if not len(unlabelled) and self._belong(labelled, self.unlabelled_):
+            before, unlabelled = self.before_, self.unlabelled_
+            labelled, labels = np.r_[self.labelled_, labelled], np.r_[self.labels_, labels]
+        elif not len(self.unlabelled_) and self._belong(self.labelled_, unlabelled):
+            before = self.before_
+            labelled, labels = np.r_[self.labelled_, labelled], np.r_[self.labels_, labels]
+        if len(new := np.setdiff1d(labels, before.labels)):
+            before = before.including(new, np.array([labelled[labels == label].mean(axis=0) for label in new]))
+        codes = np.r_[np.searchsorted(before.labels, labels), np.full(len(unlabelled), -1)]
+        self.state_ = follow(before, np.r_[labelled, unlabelled], codes, self.width_)
+        self.before_, self.labelled_, self.labels_, self.unlabelled_ = before, labelled, labels, unlabelled
+        self.classes_, self.failed_channels_ = self.state_.labels, np.flatnonzero(~self.state_.live[:: self.width_])
+        return self
+
+    def predict_proba(self, X: Any) -> np.ndarray:
+        summary = self._describe(self._read(X))
+        return softmax(self.state_.scores(self.scale_.logarithms(summary)), axis=1)
+
+    def _belong(self, labelled: np.ndarray, batch: np.ndarray) -> bool:
+        """Whether labelled runs lie as near to the batch as its own runs lie to each other."""
+        if not len(labelled) or len(batch) < 2:
+            return False
+        live, white = self.state_.live, whitener(self.state_.covariance(CLUSTER_RIDGE))
+        neighbours = NearestNeighbors(algorithm="brute").fit(points := batch[:, live] @ white)
+        own = neighbours.kneighbors(points[:: len(points) // 200 + 1], 2)[0][:, 1]
+        theirs = neighbours.kneighbors(labelled[:: len(labelled) // 200 + 1, live] @ white, 1)[0]
+        return bool(np.median(theirs) <= 1.5 * np.quantile(own, 0.9))
+
+    def _describe(self, curves: np.ndarray) -> np.ndarray:
+        return summarise(curves, self.inputs_)
+
+    def _learn(self, described: np.ndarray, codes: np.ndarray) -> None:
+        if described[0].size > MOST_FEATURES:
+            raise InputError(
+                f"a run has {described[0].size} features and the limit is {MOST_FEATURES}; "
+                "give curves as (run, channel, time), not flattened"
+            )
+        self.scale_ = ResponseScale.fit(described, self.inputs_)
+        rows = self.scale_.logarithms(described)
+        # Nothing says which columns of a flat table share a sensor, so each stands for itself.
+        self.width_ = rows.shape[1] // described.shape[1] if described.shape[1] > 1 or not self.inputs_.is_table else 1
+        self.state_ = self.before_ = Classes.fit(rows, codes, self.classes_)
+        self.labelled_, self.labels_, self.unlabelled_ = rows[:0], self.classes_[:0], rows[:0]
+        self.failed_channels_ = np.zeros(0, int)
+
+    def _decide(self, described: np.ndarray) -> np.ndarray:
+        return self.state_.scores(self.scale_.logarithms(described)).argmax(axis=1)

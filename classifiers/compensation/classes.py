@@ -1,0 +1,71 @@
+"""The classes as Gaussians with one covariance."""
+
+from dataclasses import dataclass, replace
+from typing import Self
+
+import numpy as np
+from scipy.spatial.distance import pdist
+
+from enose.classifiers.compensation.gaussian import group_means, held_out_ridge, robust_scatter, whitener
+
+LEAST_RIDGE = 0.003
+
+
+@dataclass
+class Classes:
+    """What is believed about the classes at one time. Rows are log responses, channel by channel."""
+
+    labels: np.ndarray
+    means: np.ndarray
+    shares: np.ndarray
+    unseen: np.ndarray
+    """How many batches ago each class was last met."""
+    scatter: np.ndarray
+    variance: np.ndarray
+    """What ridges are shares of: the mean variance within the training classes, or less for a very steady feature."""
+    ridge: float
+    usual_distance: float
+    dose: float
+    """The variance of a change in all responses alike; 0 where that is what tells the classes apart."""
+    live: np.ndarray
+    """Which features come from working channels."""
+
+    @classmethod
+    def fit(cls, rows: np.ndarray, codes: np.ndarray, labels: np.ndarray) -> Self:
+        means = group_means(rows, codes)
+        residuals = (rows - means[codes]) * np.sqrt(len(rows) / max(len(rows) - len(means), 1))
+        variance = residuals.var(axis=0) + 1e-4 * rows.var(axis=0) + 1e-10
+        variance = np.minimum(variance.mean(), np.where(np.ptp(rows, axis=0) > 0, 100 * variance, np.inf))
+        ridge, usual = held_out_ridge(rows / np.sqrt(variance), codes, np.geomspace(LEAST_RIDGE, 4, 12))
+        scatter, shares = robust_scatter(residuals, variance), np.bincount(codes) / len(codes)
+        live = np.ones(len(variance), bool)
+        classes = cls(labels, means, shares, np.zeros(len(means)), scatter, variance, ridge, usual, 0.0, live)
+        dose = min(1.0, 1e6 * float(variance.min()))  # more would swamp the covariance in rounding
+        with_dose, without = (pdist(means @ whitener(classes.covariance() + added)) for added in (dose, 0.0))
+        return replace(classes, dose=dose) if (with_dose >= 0.7 * without).all() else classes
+
+    def covariance(self, ridge: float = 0.0) -> np.ndarray:
+        """Over the live features."""
+        return (self.scatter + np.diag(max(ridge, self.ridge) * self.variance))[np.ix_(self.live, self.live)]
+
+    def between(self) -> np.ndarray:
+        return np.atleast_2d(np.cov(self.means.T))
+
+    def scores(self, rows: np.ndarray) -> np.ndarray:
+        """Log probabilities, up to a constant for each run."""
+        centre = self.means.mean(axis=0)
+        means = (self.means - centre)[:, self.live]
+        weights = np.linalg.solve(self.covariance() + self.dose, means.T)
+        return (rows - centre)[:, self.live] @ weights - (means.T * weights).sum(axis=0) / 2 + np.log(self.shares)
+
+    def including(self, labels: np.ndarray, means: np.ndarray) -> Self:
+        """With further classes, whose place is known only roughly."""
+        order = np.argsort(np.r_[self.labels, labels])
+        shares = np.r_[self.shares, np.full(len(labels), self.shares.mean())]
+        return replace(
+            self,
+            labels=np.r_[self.labels, labels][order],
+            means=np.r_[self.means, means][order],
+            shares=shares[order] / shares.sum(),
+            unseen=np.r_[self.unseen, np.full(len(labels), 30.0)][order],
+        )
