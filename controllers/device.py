@@ -1,8 +1,10 @@
 """The one interface that controllers see, whether the twin, a real rig or a recording is behind it."""
 
 from abc import ABC, abstractmethod
+from collections import deque
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
+from functools import cached_property
 from typing import NamedTuple, Self
 
 import numpy as np
@@ -52,6 +54,8 @@ class Device(ABC):
     actuators: Mapping[str, Actuator]
     rate: float
     origin: Origin
+    released: float = 0.0
+    """Samples before this time may be gone. The runner moves it on after each run."""
 
     @abstractmethod
     def read(self, channel: str) -> Reading:
@@ -79,7 +83,14 @@ class Device(ABC):
 
     def write(self, actuator: str, value: "float | Quantity") -> None:
         """Set an actuator: a plain number for duties and switches, otherwise a quantity such as "65 degC"."""
-        self.apply(actuator, self.checked(actuator, value))
+        number = self.checked(actuator, value)
+        self.apply(actuator, number)
+        self.writes.append((self.env.now, actuator, number))
+
+    @cached_property
+    def writes(self) -> deque[tuple[float, str, float]]:
+        """The latest (time, actuator, value) written, which the runner turns into the record of settings."""
+        return deque(maxlen=1_000_000)
 
     def checked(self, actuator: str, value: "float | Quantity") -> float:
         """`value` in the actuator's unit, or an error if it could not be written."""

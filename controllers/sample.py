@@ -25,6 +25,8 @@ class Sample:
     liquid: Mapping[str, float] = field(default_factory=dict)
     """Kilograms of each compound in a cubic metre."""
     volume: float = 0.0
+    in_vial: bool = False
+    """The liquid stands in a vial whose headspace is sampled, instead of being dripped into the evaporator."""
     gas: Mapping[str, float] = field(default_factory=dict)
     """Mole fractions in the carrier air."""
     tubes: Mapping[str, float] = field(default_factory=dict)
@@ -34,6 +36,6 @@ class Sample:
     @property
     def instruction(self) -> str:
         """The manual step at the bench."""
-        if 0 < self.volume < 5e-7:
-            return f"drip {self.volume * 1e9:.2g} µL of {self.label}"
-        return f"load {self.volume * 1e6:.2g} mL of {self.label}" if self.volume else f"connect {self.label}"
+        if self.volume and not self.in_vial:
+            return f"drip {self.volume * 1e9:.3g} µL of {self.label}"
+        return f"load {self.volume * 1e6:.3g} mL of {self.label}" if self.volume else f"connect {self.label}"

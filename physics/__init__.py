@@ -1,0 +1,1 @@
+"""Laws as pure functions, with the parameter sets, catalogues and units that feed them."""

@@ -6,6 +6,7 @@ from typing import Annotated, Any, Self, get_args
 
 import yaml
 from pydantic import (
+    AfterValidator,
     BaseModel,
     BeforeValidator,
     ConfigDict,
@@ -48,7 +49,7 @@ class Unit:
         return self._text((value - offset) / scale)
 
     def _text(self, shown: float) -> str:
-        return f"{shown:.10g} {'K' if self.shown == 'delta_degC' else self.shown}"
+        return f"{shown:.10g} {'K' if self.shown == 'delta_degC' else self.shown}".rstrip()
 
     def __get_pydantic_core_schema__(self, source: Any, handler: Any) -> core_schema.CoreSchema:
         text = WithJsonSchema({"type": "string", "examples": [self._text(max(self.low, 1))]})
@@ -70,6 +71,23 @@ Voltage = Annotated[float, Unit("V", high=100)]
 Power = Annotated[float, Unit("W", high=1e4)]
 
 
+def _readable_version(version: int) -> int:
+    if version != 1:
+        raise InputError(f"this release reads version 1, not {version}; upgrade enose-twin")
+    return version
+
+
+Version = Annotated[int, AfterValidator(_readable_version)]
+
+
+def lower_keys(data: Mapping[Any, Any]) -> dict[str, Any]:
+    """Field names as people type them, "Flow" or "line-volume", in the spelling of the code."""
+    lowered = {str(key).strip().casefold().replace("-", "_").replace(" ", "_"): value for key, value in data.items()}
+    if len(lowered) < len(data):
+        raise InputError(f"a field is given twice, in different spellings, among {', '.join(map(str, data))}")
+    return lowered
+
+
 class Spec(BaseModel):
     """Settings from a file or a call. Attributes hold SI floats, and so does `replace`."""
 
@@ -88,13 +106,11 @@ class Spec(BaseModel):
         if not isinstance(data, Mapping):
             return data
         matched = {}
-        for key, value in data.items():
-            name = str(key).strip().casefold().replace("-", "_").replace(" ", "_")
-            if name not in cls.model_fields:
-                raise unknown_name("field", key, cls.model_fields)
-            if name in matched:
-                raise InputError(f"{name} is given twice")
-            field = cls.model_fields[name]
+        fields = cls.model_fields
+        for name, value in lower_keys(data).items():
+            if name not in fields:
+                raise unknown_name("field", name, fields)
+            field = fields[name]
             # A heading with nothing under it means "the defaults".
             if value is not None or field.is_required() or type(None) in get_args(field.annotation):
                 matched[name] = value

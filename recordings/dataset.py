@@ -62,16 +62,16 @@ def from_runs(layout: Layout, runs: Iterable[Run]) -> "xr.Dataset":
     """Gather runs in memory. Shorter runs are padded with NaN, and `samples` holds their true length."""
     gathered = list(runs)
     dataset = describe(layout, gathered, [run.signal.shape[1] for run in gathered])
-    dataset["signal"] = ("run", "channel", "time"), _stack([run.signal for run in gathered], signal_dtype(layout))
+    dataset["signal"] = ("run", "channel", "time"), _stack([run.signal for run in gathered], signal_dtype(gathered[0]))
     if layout.monitors:
         dataset["monitor"] = ("run", "quantity", "cycle_time"), _stack([run.monitor for run in gathered], np.float32)
         dataset.coords["cycle_time"] = np.arange(dataset.sizes["cycle_time"]) / MONITOR_RATE
     return dataset
 
 
-def signal_dtype(layout: Layout) -> type:
-    """Measured values keep every digit: a 10 MHz crystal read to 0.1 Hz needs more than float32."""
-    return np.float32 if layout.origin == "synthetic" else np.float64
+def signal_dtype(run: Run) -> type:
+    """Narrow only if the source is: a 10 MHz crystal read to 0.1 Hz needs more than float32."""
+    return np.float32 if run.signal.dtype == np.float32 else np.float64
 
 
 def describe(layout: Layout, runs: Sequence[Run], lengths: Sequence[int]) -> "xr.Dataset":
@@ -101,9 +101,12 @@ def describe(layout: Layout, runs: Sequence[Run], lengths: Sequence[int]) -> "xr
         spans = np.array([[run.phases.get(name, (np.nan, np.nan)) for name in phases] for run in runs], float)
         coords["phase"] = _text(phases)
         variables |= {"phase_start": (("run", "phase"), spans[..., 0]), "phase_end": (("run", "phase"), spans[..., 1])}
-    if units := {name: unit for run in runs for name, (_, unit) in run.amounts.items()}:
-        coords |= {"component": _text(units), "amount_unit": ("component", _text(units.values()))}
-        amounts = [[run.amounts.get(name, (0.0, ""))[0] for name in units] for run in runs]
+    held = [{(name, unit): amount for name, (amount, unit) in run.amounts.items()} for run in runs]
+    if components := list(dict.fromkeys(component for amounts in held for component in amounts)):
+        names = [name for name, _ in components]  # a compound given both as a gas and in a liquid keeps both
+        coords["component"] = _text(f"{n} [{unit}]" if names.count(n) > 1 else n for n, unit in components)
+        coords["amount_unit"] = "component", _text(unit for _, unit in components)
+        amounts = [[amounts.get(component, 0.0) for component in components] for amounts in held]
         variables["amount"] = ("run", "component"), np.array(amounts, float)
     for key in dict.fromkeys(key for run in runs for key in run.meta):
         if key in {*coords, *variables, "signal", "monitor", "cycle_time"} or not key or "/" in key:

@@ -56,7 +56,7 @@ def save_runs(layout: Layout, runs: Iterable[Run], path: str | Path) -> None:
             raise InputError("there are no runs")
         with h5netcdf.File(scratch, "w") as file:
             file.dimensions["run"] = None
-            _create(file, "signal", ("channel", "time"), run.signal, signal_dtype(layout))
+            _create(file, "signal", ("channel", "time"), run.signal, signal_dtype(run))
             if layout.monitors:
                 _create(file, "monitor", ("quantity", "cycle_time"), run.monitor, np.float32)
         # h5netcdf rereads its metadata on each write, which costs more than a 1 Hz run.

@@ -1,0 +1,111 @@
+"""Sensors, coatings and compounds by name: the bundled ones, and a user's own."""
+
+import re
+from collections.abc import Mapping
+from dataclasses import dataclass
+from functools import cache
+from pathlib import Path
+from typing import Any
+
+from enose.physics.compounds import DATA, Compound
+from enose.physics.errors import InputError, unknown_name
+from enose.physics.provenance import merged
+from enose.physics.schema import Spec, lower_keys, read_yaml
+from enose.physics.sensors import Mos, Qcm
+
+
+class CatalogFile(Spec):
+    """A user's own parts. An entry with `part`, or with a bundled name, changes only what it lists."""
+
+    sensors: dict[str, dict[str, Any]] = {}  # noqa: RUF012
+    coatings: dict[str, dict[str, Any]] = {}  # noqa: RUF012
+    compounds: dict[str, dict[str, Any]] = {}  # noqa: RUF012
+
+
+@dataclass(frozen=True)
+class Catalog:
+    """Entries are plain data, validated when they are used. Names match in any letter case, with or without dashes."""
+
+    parts: Mapping[str, Mapping[str, Any]]
+    compounds: Mapping[str, Mapping[str, Any]]
+
+    def part_name(self, name: object) -> str | None:
+        return {_folded(known): known for known in self.parts}.get(_folded(name))
+
+    def compound_name(self, name: object) -> str | None:
+        if isinstance(name, str) and name in self.compounds:
+            return name
+        aliases = {_folded(alias): known for known, data in self.compounds.items() for alias in data.get("aliases", ())}
+        return (aliases | {_folded(known): known for known in self.compounds}).get(_folded(name))
+
+    def known_compound(self, name: object) -> str:
+        if known := self.compound_name(name):
+            return known
+        raise InputError(f"{unknown_name('compound', name, self.compounds)} (define your own under rig.compounds)")
+
+    def sensor_data(self, entry: object) -> dict[str, Any]:
+        """A sensor's values, from a part's name or from an entry that names a `part` and changes some of them."""
+        given = entry if isinstance(entry, Mapping) else {"part": entry}
+        data = lower_keys(given)
+        if isinstance(data.get("gases"), Mapping):
+            data["gases"] = {self.known_compound(gas): curve for gas, curve in data["gases"].items()}
+        if "kind" in data:
+            return data
+        if "part" not in data:
+            raise InputError("name a catalogue entry with 'part', or describe the sensor with 'kind: mos' or 'qcm'")
+        part = self.part_name(data["part"])
+        if part is None:
+            raise unknown_name("sensor", data["part"], self.parts)
+        return merged({**self.parts[part], "name": part}, {**data, "part": part})
+
+    def sensor(self, entry: object) -> Mos | Qcm:
+        data = self.sensor_data(entry)
+        kind = {"mos": Mos, "qcm": Qcm}.get(str(data["kind"]).casefold())
+        if kind is None:
+            raise unknown_name("kind of sensor", data["kind"], ("mos", "qcm"))
+        return kind.parse(data | {"kind": kind.__name__.casefold()})
+
+    def compound(self, name: str) -> Compound:
+        return Compound.parse(self.compounds[self.known_compound(name)], name)
+
+    def find(self, name: str) -> Mos | Qcm | Compound:
+        if self.part_name(name):
+            return self.sensor(name)
+        if self.compound_name(name):
+            return self.compound(name)
+        raise unknown_name("catalogue entry", name, [*self.parts, *self.compounds])
+
+    def extended(self, extra: CatalogFile) -> "Catalog":
+        compounds, parts = dict(self.compounds), dict(self.parts)
+        for given, data in extra.compounds.items():
+            name = self.compound_name(given) or given
+            compounds[name] = Compound.parse(merged(compounds.get(name, {}), data), f"compounds.{given}").to_data()
+        result = Catalog(parts, compounds)
+        for kind, entries in (("mos", extra.sensors), ("qcm", extra.coatings)):
+            for given, data in entries.items():
+                known = result.part_name(given)
+                start = {} if "part" in data else {"part": known} if known else {"kind": kind}
+                try:
+                    parts[known or given] = result.sensor(start | data).to_data()
+                except InputError as error:
+                    raise InputError(f"{given}: {error}") from None
+        return result
+
+
+def load_catalog(path: str | Path | None = None) -> Catalog:
+    """The bundled catalogue, with the entries of a user's file if one is given."""
+    return _bundled() if path is None else _bundled().extended(CatalogFile.load(path))
+
+
+@cache
+def _bundled() -> Catalog:
+    parts = {
+        name: {"kind": kind, **data}
+        for kind, file in (("mos", "sensors.yaml"), ("qcm", "coatings.yaml"))
+        for name, data in read_yaml(DATA / file).items()
+    }
+    return Catalog(parts, read_yaml(DATA / "compounds.yaml"))
+
+
+def _folded(name: object) -> str:
+    return re.sub(r"[-_ ]", "", str(name)).casefold()

@@ -1,0 +1,158 @@
+"""Running a scenario: its runs in order, on one timeline."""
+
+import os
+import shutil
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import closing
+from dataclasses import dataclass, replace
+from importlib.metadata import version
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+
+from enose.controllers import Controller, Device, Sample, layout_of, measure
+from enose.physics.errors import InputError
+from enose.physics.noise import stream
+from enose.physics.units import ZERO_CELSIUS, Quantity
+from enose.recordings import Layout, Run, from_runs, load, save_runs
+from enose.scenarios.scenario import Scenario, ScenarioSource, load_scenario
+from enose.twin.rig import Conditions
+
+if TYPE_CHECKING:
+    import xarray as xr
+
+    from enose.twin import Twin
+
+MAX_BYTES_IN_MEMORY = 8e9
+Progress = Callable[[int, int], None]
+
+
+@dataclass(frozen=True)
+class Planned:
+    """One run before it is made. Only the twin can be given its `conditions`."""
+
+    sample: Sample
+    conditions: Conditions
+    repeat: int
+
+
+def plan(scenario: Scenario) -> list[Planned]:
+    """Each run's draws depend on the seed, its label and its repeat, and not on the other runs."""
+    labels, repeats, ambient = list(scenario.samples), range(scenario.repeats), scenario.ambient
+    slots = [(label, repeat) for repeat in repeats for label in labels]
+    if scenario.order == "blocked":
+        slots = [(label, repeat) for label in labels for repeat in repeats]
+    elif scenario.order == "random":
+        slots = [slots[index] for index in stream(scenario.seed, "order").permutation(len(slots))]
+    planned, room = [], Conditions()
+    for label, repeat in slots:
+        rng = stream(scenario.seed, "run", label, repeat)
+        conditions = room.replace(
+            temperature=rng.uniform(*ambient.temperature), humidity=rng.uniform(*ambient.humidity)
+        )
+        sample = scenario.samples[label].draw(label, scenario.rig, scenario.variation, rng)
+        planned.append(Planned(sample, conditions, repeat))
+    return planned
+
+
+def make_twin(source: ScenarioSource, truth: bool = False, **options: Any) -> "Twin":
+    """The scenario's rig as a device, with its rate, seed and faults. `options` are those of `enose.twin.Options`."""
+    from enose.twin import Options, Twin
+
+    scenario = load_scenario(source)
+    scheduled = [gas for sample in scenario.samples.values() if sample.schedule for gas in sample.schedule.gases]
+    room = {name: float(np.mean(span)) for name, span in vars(scenario.ambient).items()}
+    defaults = {
+        "compounds": scenario.compounds,
+        "inputs": list(dict.fromkeys(scheduled)),
+        "faults": scenario.faults,
+        "conditions": Conditions().replace(**room),
+    }
+    return Twin(scenario.rig, f"{scenario.rate!r} Hz", scenario.seed, Options(truth=truth, **defaults | options))
+
+
+def campaign_layout(scenario: Scenario, device: Device) -> Layout:
+    """The scenario is stored whole in the dataset, so every result can name its parameters and their sources."""
+    return layout_of(
+        device, title=scenario.name, seed=scenario.seed, scenario=scenario.to_yaml(), enose=version("enose-twin")
+    )
+
+
+def campaign_runs(
+    scenario: Scenario,
+    device: Device,
+    planned: Sequence[Planned],
+    controller: Controller | None = None,
+    before_run: Callable[[int], None] | None = None,
+) -> Iterator[Run]:
+    """Make the planned runs on any device. `before_run` is called with each one's index."""
+    set_conditions = getattr(device, "set_conditions", None)
+
+    def samples() -> Iterator[Sample]:
+        for index, item in enumerate(planned):
+            if set_conditions:
+                set_conditions(item.conditions)
+            if before_run:
+                before_run(index)
+            yield item.sample
+
+    if controller is None:
+        scenario.protocol.check(device)
+    runs = measure(device, controller or scenario.protocol.control, samples(), scenario.protocol.interlock)
+    with closing(runs):
+        for item, run in zip(planned, runs, strict=True):
+            yield _described(run, item) if set_conditions else replace(run, meta={"repeat": item.repeat})
+
+
+def simulate(
+    scenario: ScenarioSource,
+    output: str | Path | None = None,
+    *,
+    seed: int | None = None,
+    rate: "Quantity | None" = None,
+    jobs: int | None = None,
+    truth: bool = False,
+    controller: Controller | None = None,
+    progress: Progress | None = None,
+) -> "xr.Dataset":
+    """Run a scenario on the twin. With `output`, runs stream to that file and the dataset is read from it.
+
+    `truth` records the hidden concentrations beside the signals. `controller` takes the protocol's place.
+    """
+    from enose.twin.sources import check_sample
+
+    scenario = load_scenario(scenario, seed, rate)
+    _check_room(scenario, output)
+    planned = plan(scenario)
+    for item in {item.sample.label: item for item in planned}.values():
+        check_sample(scenario.rig, item.sample)
+    twin = make_twin(scenario, truth, jobs=jobs or os.cpu_count() or 1)
+    report = (lambda done: progress(done, len(planned))) if progress else None
+    layout, runs = campaign_layout(scenario, twin), campaign_runs(scenario, twin, planned, controller, report)
+    if output is None:
+        return from_runs(layout, runs)
+    save_runs(layout, runs, output)
+    return load(output)
+
+
+def _described(run: Run, item: Planned) -> Run:
+    sample = item.sample
+    run.amounts = {name: (mass, "g/L") for name, mass in sample.liquid.items()}
+    for source, scale, unit in ((sample.gas, 1e6, "ppm"), (sample.tubes, 1.0, "")):
+        run.amounts |= {name: (amount * scale, unit) for name, amount in source.items()}
+    run.meta = {
+        "repeat": item.repeat,
+        "ambient_temperature": item.conditions.temperature - ZERO_CELSIUS,
+        "ambient_humidity": 100 * item.conditions.humidity,
+    } | ({"volume": sample.volume * 1e9} if sample.volume else {})
+    return run
+
+
+def _check_room(scenario: Scenario, output: str | Path | None) -> None:
+    seconds = sum(phase.duration or 0 for phase in scenario.protocol.recorded_phases())
+    needed = 4 * seconds * scenario.rate * len(scenario.rig.sensors) * scenario.run_count
+    if output is None and needed > MAX_BYTES_IN_MEMORY:
+        raise InputError(f"the runs would take {needed / 1e9:,.0f} GB of memory; give an output file or a lower rate")
+    if output is not None and Path(output).parent.is_dir() and needed > shutil.disk_usage(Path(output).parent).free:
+        raise InputError(f"the runs would take {needed / 1e9:,.0f} GB, more than is free; lower the rate or repeats")

@@ -1,0 +1,202 @@
+"""The scenario file: a rig, what it measures, and how."""
+
+from collections.abc import Mapping
+from pathlib import Path
+from typing import Annotated, Any, Literal, Self, TypeAlias
+
+from pydantic import Field, ValidationInfo, field_validator, model_validator
+
+from enose.controllers.protocol import Protocol
+from enose.physics.errors import InputError, unknown_name
+from enose.physics.provenance import merged
+from enose.physics.schema import Percent, Rate, Spec, Version, lower_keys, read_yaml
+from enose.physics.units import Quantity
+from enose.recordings.files import write_text
+from enose.scenarios.samples import ORDERED, SPAN, SampleSpec, Variation
+from enose.twin.faults import Fault
+from enose.twin.link_faults import LinkFaults
+from enose.twin.rig import AirTemperature, Rig
+
+BUNDLED = Path(__file__).parent / "data"
+MAX_RUNS = 100_000
+MAX_COMPOUNDS = 100
+MAX_CYCLE = 30 * 86400
+MAX_TIMELINE = 3e8
+MAX_RUN_VALUES = 2**28
+
+
+class Ambient(Spec):
+    """One value, or [low, high] to draw from uniformly for each run."""
+
+    temperature: Annotated[tuple[AirTemperature, AirTemperature], SPAN, ORDERED] = (298.15, 298.15)
+    humidity: Annotated[tuple[Percent, Percent], SPAN, ORDERED] = (0.5, 0.5)
+
+
+class Scenario(Spec):
+    format_version: Version = 1
+    extends: str | None = None
+    """A bundled name or a file that supplies everything not given here. `samples` and lists are replaced whole."""
+    name: str = ""
+    description: str = ""
+    seed: int = Field(0, ge=0, lt=2**32)
+    rate: Rate = 1.0
+    repeats: int = Field(1, ge=1, le=MAX_RUNS)
+    """Runs of each sample."""
+    order: Literal["random", "cycled", "blocked"] = "random"
+    """Cycled takes the samples in turn; blocked finishes one before the next, which lets drift mimic the label."""
+    rig: Rig
+    """The rig, or the name of a rig file."""
+    samples: dict[str, SampleSpec] = Field(min_length=1)
+    """By label."""
+    protocol: Protocol
+    """The default records 10 s of air, 60 s of the sample and 180 s of purge, or the whole of a schedule."""
+    ambient: Ambient = Field(default_factory=Ambient)
+    variation: Variation = Field(default_factory=Variation)
+    faults: list[Fault] = []  # noqa: RUF012
+    link_faults: LinkFaults | None = None
+    """Injected by the emulator."""
+
+    @model_validator(mode="before")
+    @classmethod
+    def _fill_in(cls, given: Any, info: ValidationInfo) -> Any:
+        if not isinstance(given, Mapping):
+            return given
+        return {"protocol": None} | _gathered(given, Path((info.context or {}).get("folder", "")))
+
+    @field_validator("samples")
+    @classmethod
+    def _known_compounds(cls, samples: dict[str, SampleSpec], info: ValidationInfo) -> dict[str, SampleSpec]:
+        named = {}
+        for label, sample in samples.items():
+            try:
+                named[label] = sample.named_by(info.data["rig"]) if "rig" in info.data else sample
+            except InputError as error:
+                raise InputError(f"{label}: {error}") from None
+        return named
+
+    @field_validator("protocol", mode="before")
+    @classmethod
+    def _default_protocol(cls, given: Any, info: ValidationInfo) -> Any:
+        if isinstance(given, Protocol) or (isinstance(given, Mapping) and "phases" in lower_keys(given)):
+            return given
+        if isinstance(given, list):
+            return {"phases": given}
+        return {"phases": _default_phases(list(info.data.get("samples", {}).values())), **(given or {})}
+
+    @model_validator(mode="after")
+    def _within_limits(self) -> Self:
+        cycle, recorded = self.protocol.longest(), self.protocol.longest(recorded_only=True)
+        for what, size, limit in (
+            ("repeats: the number of runs", self.run_count, MAX_RUNS),
+            ("samples: the number of compounds", len(self.compounds), MAX_COMPOUNDS),
+            ("protocol: a cycle's seconds", cycle, MAX_CYCLE),
+            ("repeats: the campaign's seconds", cycle * self.run_count, MAX_TIMELINE),
+            ("rate: the values in one run", recorded * self.rate * len(self.rig.sensors), MAX_RUN_VALUES),
+        ):
+            if size > limit:
+                raise InputError(f"{what} would be {size:,.0f}; the limit is {limit:,.0f}")
+        return self
+
+    @property
+    def run_count(self) -> int:
+        return self.repeats * len(self.samples)
+
+    @property
+    def compounds(self) -> list[str]:
+        parts = [(s.liquid, s.gas, s.tubes, s.schedule.gases if s.schedule else ()) for s in self.samples.values()]
+        return list(dict.fromkeys(name for sources in parts for source in sources for name in source))
+
+    def changed(self, **changes: Any) -> "Scenario":
+        """A checked copy, with changes written as in a file: `changed(repeats=5, rig={"unit": 2})`."""
+        return Scenario.parse(_laid_over(self.to_data(), _gathered(changes, Path())))
+
+    def save(self, path: str | Path) -> None:
+        write_text(path, self.to_yaml())
+
+
+ScenarioSource: TypeAlias = Scenario | str | Path
+
+
+def bundled_scenarios() -> dict[str, Path]:
+    return {path.stem: path for path in sorted(BUNDLED.glob("*.yaml"))}
+
+
+def find_scenario(name: str | Path, folder: Path = Path()) -> Path:
+    if (folder / name).is_file():
+        return folder / name
+    if str(name).casefold() in bundled_scenarios():
+        return bundled_scenarios()[str(name).casefold()]
+    if Path(name).suffix:
+        raise InputError(f"{name}: no such file")
+    raise unknown_name("scenario", str(name), bundled_scenarios())
+
+
+def load_scenario(
+    source: ScenarioSource, seed: int | None = None, rate: "Quantity | None" = None, rig: Rig | str | Path | None = None
+) -> Scenario:
+    """From a bundled name or a YAML file, with another seed, rate or rig if given."""
+    changes = {name: value for name, value in (("seed", seed), ("rate", rate)) if value is not None}
+    if rig is not None:
+        changes["rig"] = rig if isinstance(rig, Rig) else Rig.load(rig)
+    if isinstance(source, Scenario):
+        if not changes:
+            return source
+        return Scenario.parse({**source.model_dump(mode="json", exclude={"rig"}), "rig": source.rig, **changes})
+    path = find_scenario(source)
+    data = read_yaml(path)
+    if not isinstance(data, Mapping):
+        raise InputError(f"{source}: not a scenario; 'enose init liquor FILE' writes one to start from")
+    try:
+        data = {**_gathered(data, path.parent), **changes}
+    except InputError as error:
+        raise InputError(f"{source}: {error}") from None
+    return Scenario.parse({**data, "name": data.get("name") or path.stem}, str(source))
+
+
+def _gathered(given: Mapping[str, Any], folder: Path, depth: int = 0) -> dict[str, Any]:
+    """With the rig file and the scenario it extends read in, and other paths anchored to the file that names them."""
+    data = lower_keys(given)
+    if isinstance(data.get("rig"), str | Path):
+        data["rig"] = Rig.load(folder / data["rig"])
+    elif isinstance(data.get("rig"), Mapping):
+        data["rig"] = _anchored(data["rig"], "catalog", folder)
+    if isinstance(data.get("samples"), Mapping):
+        data["samples"] = {
+            label: _anchored(sample, "schedule", folder) if isinstance(sample, Mapping) else sample or {}
+            for label, sample in data["samples"].items()
+        }
+    if not (parent := data.pop("extends", None)):
+        return data
+    if depth > 10:
+        raise InputError("extends: these scenarios extend each other in a circle")
+    base = read_yaml(path := find_scenario(str(parent), folder))
+    if not isinstance(base, Mapping):
+        raise InputError(f"extends: {parent} is not a scenario")
+    return _laid_over({**_gathered(base, path.parent, depth + 1), "name": "", "description": ""}, data)
+
+
+def _laid_over(base: dict[str, Any], changes: dict[str, Any]) -> dict[str, Any]:
+    if isinstance(base.get("rig"), Rig) and isinstance(changes.get("rig"), Mapping):
+        base = base | {"rig": base["rig"].to_data()}
+    return merged(base, changes) | {name: changes[name] for name in ("samples",) if name in changes}
+
+
+def _anchored(entry: Mapping[str, Any], field: str, folder: Path) -> dict[str, Any]:
+    data = lower_keys(entry)
+    return data | {field: str(folder / data[field])} if isinstance(data.get(field), str | Path) else data
+
+
+def _default_phases(samples: list[SampleSpec]) -> list[dict[str, Any]]:
+    if ends := [sample.schedule.times[-1] for sample in samples if sample.schedule]:
+        return [{"name": "schedule", "duration": f"{max(ends) + 1} s", "set": {"pump": 1, "valve": 1}}]
+    phases: list[dict[str, Any]] = [
+        {"name": "baseline", "duration": "10 s", "set": {"pump": 1, "valve": 0}, "record": True},
+        {"name": "exposure", "duration": "60 s", "set": {"valve": 1}, "record": True},
+        {"name": "purge", "duration": "180 s", "set": {"valve": 0}, "record": True},
+        {"name": "clean", "duration": "300 s", "set": {"valve": 1, "vent": 1}},
+        {"name": "rest", "duration": "300 s", "set": {"valve": 0, "vent": 0}},
+    ]
+    if any(sample.liquid and not sample.headspace for sample in samples):
+        heat = {"name": "heat", "temperature": "65 degC", "until": {"at": "65 degC"}}
+        return [heat, {"name": "evaporate", "duration": "60 s"}, *phases]
+    return [{"name": "settle", "duration": "300 s", "set": {"pump": 1, "valve": 0}}, *phases[:3]]

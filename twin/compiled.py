@@ -1,0 +1,52 @@
+"""Compiling the laws. They are plain Python, and kernels call the very same functions."""
+
+import inspect
+from collections.abc import Callable
+from hashlib import blake2b
+from pathlib import Path
+from typing import Any, TypeVar, cast
+
+import numba
+from numba.extending import register_jitable
+
+from enose.controllers import pid
+from enose.physics import activity, constants, evaporation, kinetics, mos, noise, qcm, readout, vapour
+
+Function = TypeVar("Function", bound=Callable[..., Any])
+
+_LAWS = (activity, constants, evaporation, kinetics, mos, noise, pid, qcm, readout, vapour)
+_KERNEL_FILES = ("arrays.py", "equations.py", "solver.py", "sampling.py")
+# Kernels allocate nothing. Without reference counting, passing arrays around is free.
+_OPTIONS: dict[str, Any] = {"error_model": "numpy", "_nrt": False}
+
+
+def _fingerprint() -> str:
+    files = [Path(inspect.getfile(law)) for law in _LAWS] + [Path(__file__).with_name(name) for name in _KERNEL_FILES]
+    return blake2b(b"".join(file.read_bytes() for file in files), digest_size=5).hexdigest()
+
+
+_FINGERPRINT = _fingerprint()
+
+for _module in _LAWS:
+    for _, _law in inspect.getmembers(_module, inspect.isfunction):
+        if _law.__module__ == _module.__name__:
+            register_jitable(**_OPTIONS)(_law)
+
+
+def inner(function: Function) -> Function:
+    """Compiled into the kernels that call it."""
+    return cast(Function, numba.njit(no_cpython_wrapper=True, no_cfunc_wrapper=True, **_OPTIONS)(function))
+
+
+def kernel(function: Function) -> Function:
+    """Compiled once, cached on disk, and callable from Python."""
+    # Numba's cache watches only the kernel's own file, and would keep serving an edited law.
+    function.__qualname__ += f"_{_FINGERPRINT}"
+    return cast(Function, numba.njit(cache=True, nogil=True, no_cfunc_wrapper=True, **_OPTIONS)(function))
+
+
+def bound(function: Function, *examples: object) -> Function:
+    """A kernel fixed to the types of `examples`, which spares each call microseconds of type inspection."""
+    if numba.config.DISABLE_JIT:  # type: ignore[attr-defined]
+        return function
+    return cast(Function, cast(Any, function).compile(tuple(map(numba.typeof, examples))))

@@ -1,0 +1,209 @@
+"""The description of a virtual rig. It is what a rig file holds."""
+
+from collections import Counter
+from collections.abc import Mapping
+from functools import cache
+from pathlib import Path
+from typing import Annotated, Any, Self
+
+from pydantic import Field, ValidationInfo, field_validator, model_validator
+
+from enose.controllers.pid import Pid
+from enose.physics.catalog import Catalog, CatalogFile, load_catalog
+from enose.physics.compounds import Compound
+from enose.physics.constants import REFERENCE_HUMIDITY, REFERENCE_TEMPERATURE
+from enose.physics.errors import InputError
+from enose.physics.provenance import Parameter, Traced
+from enose.physics.schema import (
+    Duration,
+    Flow,
+    Percent,
+    Power,
+    Spec,
+    Temperature,
+    TemperatureDifference,
+    TimeConstant,
+    Unit,
+    Version,
+    Volume,
+    lower_keys,
+)
+from enose.physics.sensors import Mos, Qcm
+from enose.recordings.files import write_text
+
+MAX_SENSORS = 1024
+Length = Annotated[float, Unit("m", "mm", 0.01, 1e4)]
+Speed = Annotated[float, Unit("m/s", low=1e-6, high=10)]
+HeatTransfer = Annotated[float, Unit("W/m^2/K", low=1, high=1e6)]
+AirTemperature = Annotated[float, Unit("K", "degC", -20, 80)]
+
+
+class Conditions(Spec):
+    """Of the room, the carrier air and the sensor chamber alike."""
+
+    temperature: AirTemperature = REFERENCE_TEMPERATURE
+    humidity: Percent = REFERENCE_HUMIDITY
+
+
+class Evaporator(Spec):
+    """A heated block in a small closed cell, for droplets."""
+
+    volume: Volume = 1e-4
+    power: Power = 40.0
+    heat_capacity: Annotated[float, Unit("J/K", low=0.1, high=1e6)] = 40.0
+    heat_loss: Annotated[float, Unit("W/K", low=1e-4, high=1e3)] = 0.25
+    spreading: float = Field(10.0, ge=1, le=1000)
+    """A droplet's free surface over its volume^(2/3). A hemisphere has 3.8."""
+    mass_transfer: Speed = 0.04
+    heat_transfer: HeatTransfer = 3000.0
+    """From the block to the liquid."""
+    thermometer_lag: TimeConstant = 2.0
+    thermometer_noise: TemperatureDifference = 0.04
+    thermometer_resolution: TemperatureDifference = 0.0625
+    pid: Pid = Field(default_factory=Pid)
+    """The device's own thermostat."""
+
+
+class Vial(Spec):
+    """Headspace over a liquid, in equilibrium when it is presented."""
+
+    volume: Volume = 4e-5
+    """Of the headspace."""
+    surface: Annotated[float, Unit("m^2", "cm^2", 0.01, 1e5)] = 5e-4
+    mass_transfer: Speed = 0.005
+    heat_transfer: HeatTransfer = 1000.0
+    temperature: Temperature | None = None
+    """Of its bath. The default is the ambient temperature."""
+
+
+class Tubes(Spec):
+    """The standard diffusion tube, in its thermostat."""
+
+    temperature: Temperature = 308.15
+    bore: Length = 0.01
+    length: Length = 0.02
+
+
+class Feed(Spec):
+    """One gas's supply line, between its set-point and the gas path."""
+
+    delay: Duration = 0.0
+    lag: TimeConstant = 0.2
+
+
+class GasPath(Spec):
+    flow: Flow = 5e-6
+    """With the pump at 1."""
+    line_volume: Volume = 5e-6
+    """Between source and sensors. Over the flow, it is the transport delay."""
+    chamber_volume: Volume = 6e-5
+    wall_capacity: Annotated[float, Unit("mol", "umol", 1e-6, 1e6)] = 1e-6
+    """What the chamber's walls hold of a vapour at half its saturation."""
+    wall_time: TimeConstant = 3.0
+    """How long the gas takes to reach the walls."""
+
+
+class Adc(Spec):
+    bits: int = Field(16, ge=1, le=24)
+    reference: Annotated[float, Unit("V", low=0.1, high=100)] = 5.0
+    supply: Annotated[float, Unit("V", low=0.1, high=100)] = 5.0
+    """Across each divider. Above the reference, strong responses clip."""
+    noise: Annotated[float, Unit("V", "mV", high=1e4)] = 2e-4
+
+
+class Rig(Traced):
+    """Sensors, sources and the gas path between them. The sample decides which source is used."""
+
+    format_version: Version = 1
+    note: str | None = None
+    compounds: dict[str, Compound] = {}  # noqa: RUF012
+    """Your own compounds, or changes to bundled ones."""
+    catalog: str | None = None
+    """A file of your own sensors, coatings and compounds."""
+    sensors: list[Mos | Qcm] = Field(max_length=MAX_SENSORS)
+    """Each a part's name, or an entry with `part` and the values to change."""
+    unit: int = Field(0, ge=0)
+    """Which manufactured copy this is. Unit 0 has the values as written; others scatter by each sensor's spread."""
+    powered_for: Duration = 604800.0
+    """How long the sensors' heaters have been on at the start."""
+    evaporator: Evaporator = Field(default_factory=Evaporator)
+    vial: Vial = Field(default_factory=Vial)
+    tubes: Tubes = Field(default_factory=Tubes)
+    feeds: dict[str, Feed] = {}  # noqa: RUF012
+    gas_path: GasPath = Field(default_factory=GasPath)
+    adc: Adc = Field(default_factory=Adc)
+    gate: Annotated[float, Unit("s", low=1e-3, high=100)] = 1.0
+    """Of the crystals' frequency counter. Its inverse is the resolution."""
+
+    @model_validator(mode="before")
+    @classmethod
+    def _look_up_names(cls, given: Any, info: ValidationInfo) -> Any:
+        if not isinstance(given, Mapping):
+            return given
+        data = lower_keys(given)
+        file = data.pop("catalog", None)
+        catalog = load_catalog(file and Path((info.context or {}).get("folder", ""), str(file)))
+        catalog = catalog.extended(CatalogFile.parse({"compounds": data.get("compounds")}))
+        bundled = load_catalog().compounds
+        data["compounds"] = {name: entry for name, entry in catalog.compounds.items() if entry is not bundled.get(name)}
+        if isinstance(data.get("feeds"), Mapping):
+            data["feeds"] = {catalog.known_compound(gas): feed for gas, feed in data["feeds"].items()}
+        if isinstance(entries := data.get("sensors"), str):
+            entries = [name.strip() for name in entries.split(",")]
+        if isinstance(entries, list | tuple):
+            if not 0 < len(entries) <= MAX_SENSORS:
+                raise InputError(f"sensors: give 1 to {MAX_SENSORS} sensors, not {len(entries)}")
+            data["sensors"] = _named([_sensor(catalog, entry, index) for index, entry in enumerate(entries)])
+        return data
+
+    @field_validator("sensors")
+    @classmethod
+    def _distinct_names(cls, sensors: list[Mos | Qcm]) -> list[Mos | Qcm]:
+        if repeated := [name for name, count in Counter(sensor.name for sensor in sensors).items() if count > 1]:
+            raise InputError(f"two sensors are named {repeated[0]!r}; give each its own 'name'")
+        return sensors
+
+    @property
+    def names(self) -> Catalog:
+        """The catalogue with this rig's own compounds."""
+        own = {name: compound.to_data() for name, compound in self.compounds.items()}
+        return Catalog({}, {**load_catalog().compounds, **own})
+
+    def compound(self, name: str) -> Compound:
+        return self.compounds.get(name) or _bundled_compound(name)
+
+    def reading_in(self, unit: str) -> Self:
+        """The same rig with every MOS channel in `unit`, such as "V" or "count"."""
+        return self.replace(sensors=[s.replace(reads_in=unit) if isinstance(s, Mos) else s for s in self.sensors])
+
+    def parameters(self) -> list[Parameter]:
+        skipped = ("sensors", "compounds", "format_version")
+        own = [parameter for parameter in super().parameters() if not parameter.name.startswith(skipped)]
+        return own + [p._replace(name=f"{s.name}.{p.name}") for s in self.sensors for p in s.parameters()]
+
+    def save(self, path: str | Path) -> None:
+        write_text(path, self.to_yaml())
+
+
+@cache
+def _bundled_compound(name: str) -> Compound:
+    return load_catalog().compound(name)
+
+
+def _sensor(catalog: Catalog, entry: object, index: int) -> Mos | Qcm:
+    try:
+        return entry if isinstance(entry, Mos | Qcm) else catalog.sensor(entry)
+    except InputError as error:
+        raise InputError(f"sensors[{index}]: {error}") from None
+
+
+def _named(sensors: list[Mos | Qcm]) -> list[Mos | Qcm]:
+    """A part's second copy becomes PART_2. The first keeps its name, and with it its noise."""
+    seen: Counter[str] = Counter()
+    named = []
+    for sensor in sensors:
+        name = sensor.name or sensor.part or sensor.kind
+        seen[name] += 1
+        is_copy = seen[name] > 1 and name in (sensor.part, sensor.kind)
+        named.append(sensor.replace(name=f"{name}_{seen[name]}" if is_copy else name))
+    return named

@@ -1,0 +1,212 @@
+"""Advancing the equations between events, on steps of the solver's own choosing.
+
+The method is ROS34PW2 (Rang and Angermann, 2005), a Rosenbrock-W method of order 3. It keeps that order with any
+approximation to the Jacobian, so it can use the first-order rates that the equations already have. Those form one
+tridiagonal chain per gas: cheap to solve, stable for tiny volumes, and exact in its mole balance.
+
+Steps run ahead of the clock and leave a cubic per output, so reading never changes the solution.
+"""
+
+from typing import Any
+
+import numpy as np
+
+from enose.twin import arrays as a
+from enose.twin.arrays import STAGES, STATE, THERMAL_STATES, TRIAL, Model, Progress
+from enose.twin.compiled import inner, kernel
+from enose.twin.equations import derivatives, outputs
+
+TRACE_FULL, STALLED = -1.0, -2.0
+
+DIAGONAL = 0.435866521508459
+ALPHA = np.array(
+    [[0, 0, 0, 0], [0.87173304301691801, 0, 0, 0], [0.84457060015369423, -0.11299064236484185, 0, 0], [0, 0, 1, 0]]
+)
+GAMMA = DIAGONAL * np.eye(STAGES) + [
+    [0, 0, 0, 0],
+    [-0.87173304301691801, 0, 0, 0],
+    [-0.90338057013044082, 0.054180672388095326, 0, 0],
+    [0.24212380706095346, -1.2232505839045147, 0.54526025533510214, 0],
+]
+WEIGHTS = ALPHA[-1] + GAMMA[-1]
+EMBEDDED = np.array([0.37810903145369372, -0.096042292212423178, 0.5, 0.2179332607542295])
+
+# In the variables u = GAMMA k, a stage needs no product with the Jacobian.
+_TO_K = np.linalg.inv(GAMMA)
+_ARGUMENT = ALPHA @ _TO_K
+_COUPLING = np.eye(STAGES) - DIAGONAL * _TO_K
+_ERROR = (WEIGHTS - EMBEDDED) @ _TO_K
+# Weights within a step, as (power of theta, stage), from the order conditions for any Jacobian.
+_CONDITIONS = np.array([np.ones(STAGES), ALPHA.sum(1), ALPHA.sum(1) ** 2, GAMMA.sum(1)])
+_DENSE = np.linalg.solve(_CONDITIONS, np.eye(STAGES, 3) / [1, 2, 3]).T @ _TO_K
+_CUBIC = np.linalg.inv(np.vander(np.arange(4) / 3, increasing=True))
+
+
+@kernel
+def advance(model: Model, progress: Progress, time: float, stop: bool) -> float:
+    """Take steps until one reaches past `time`, and return its end or a negative status.
+
+    With `stop`, bring the state to exactly `time` and drop the look-ahead, so that inputs may change.
+    """
+    clock = progress.clock[0]
+    while clock.end < time or (clock.end == time and not stop):
+        if clock.rows == len(progress.spans):
+            return TRACE_FULL
+        _settle(progress, clock.end)
+        if not _step(model, progress, _next_event(model, progress)):
+            return STALLED
+        _trace(model, progress)
+    if stop:
+        _settle(progress, time)
+        if time > clock.changed + 1e-6:  # inputs that change often will change again soon
+            clock.proposal = min(clock.proposal, 1.5 * (time - clock.changed))
+            clock.changed = time
+    return clock.end
+
+
+@kernel
+def slope_of(model: Model, state: np.ndarray, slope: np.ndarray) -> None:
+    """The bare equations, for other solvers."""
+    derivatives(model, state, slope)
+
+
+@kernel
+def outputs_of(model: Model, time: float, state: np.ndarray, result: np.ndarray) -> None:
+    outputs(model, time, state, result)
+
+
+@inner
+def _combine(vectors: np.ndarray, w0: float, w1: float, w2: float, w3: float, target: int) -> None:
+    for i in range(vectors.shape[1]):
+        change = w0 * vectors[0, i] + w1 * vectors[1, i] + w2 * vectors[2, i] + w3 * vectors[3, i]
+        vectors[target, i] = vectors[STATE, i] + change
+
+
+@inner
+def _interpolate(vectors: np.ndarray, theta: float) -> None:
+    w0, w1, w2, w3 = _weight(theta, 0), _weight(theta, 1), _weight(theta, 2), _weight(theta, 3)
+    _combine(vectors, w0, w1, w2, w3, np.int64(TRIAL))
+
+
+@inner
+def _weight(theta: float, stage: Any) -> float:
+    return theta * (_DENSE[0, stage] + theta * (_DENSE[1, stage] + theta * _DENSE[2, stage]))
+
+
+@inner
+def _settle(progress: Progress, time: float) -> None:
+    clock, vectors = progress.clock[0], progress.vectors
+    if time > clock.start:
+        _interpolate(vectors, (time - clock.start) / (clock.end - clock.start))
+        for i in range(vectors.shape[1]):
+            # Denormal numbers are a hundred times slower.
+            vectors[STATE, i] = vectors[TRIAL, i] if abs(vectors[TRIAL, i]) > 1e-100 else 0.0
+    clock.start = clock.end = time
+
+
+@inner
+def _next_event(model: Model, progress: Progress) -> float:
+    """Apply the set-point changes that are due, and return the time of the next."""
+    clock = progress.clock[0]
+    while clock.event < len(progress.events):
+        event = progress.events[clock.event]
+        if event.time > clock.start:
+            return event.time
+        if event.is_gate:
+            model.gases[event.gas].gate = event.value
+        else:
+            model.gases[event.gas].setpoint = event.value
+        clock.event += 1
+    return np.inf
+
+
+@inner
+def _step(model: Model, progress: Progress, limit: float) -> bool:
+    clock, vectors, count = progress.clock[0], progress.vectors, len(model.gases)
+    growth = 5.0
+    for _ in range(60):
+        end = min(clock.start + clock.proposal, limit)
+        length = end - clock.start
+        for stage in range(STAGES):
+            if stage == 0:
+                derivatives(model, vectors[STATE], vectors[a.SLOPE])
+                _factorise(model.rates, vectors, count, DIAGONAL * length)
+            else:
+                _combine(vectors, _ARGUMENT[stage, 0], _ARGUMENT[stage, 1], _ARGUMENT[stage, 2], 0.0, np.int64(TRIAL))
+                derivatives(model, vectors[TRIAL], vectors[a.SLOPE])
+            for i in range(vectors.shape[1]):
+                vectors[stage, i] = DIAGONAL * length * vectors[a.SLOPE, i]
+            for earlier in range(stage):
+                for i in range(vectors.shape[1]):
+                    vectors[stage, i] += _COUPLING[stage, earlier] * vectors[earlier, i]
+            _solve(vectors, vectors[stage], count)
+        error = _error(vectors) / clock.tolerance
+        factor = min(max(0.85 / np.cbrt(error + 1e-12), 0.1), growth)
+        if error <= 1 and length > 0:
+            if end < limit or factor < 1:
+                clock.proposal = length * factor
+            clock.end = end
+            return True
+        clock.proposal, growth = length * factor, 1.0
+        vectors[:STAGES] = 0.0  # a failed trial may have left NaN
+    return False
+
+
+@inner
+def _error(vectors: np.ndarray) -> float:
+    worst = total = 0.0
+    for i in range(vectors.shape[1]):
+        error = _ERROR[0] * vectors[0, i] + _ERROR[1] * vectors[1, i]
+        error = abs(error + _ERROR[2] * vectors[2, i] + _ERROR[3] * vectors[3, i])
+        size = abs(vectors[STATE, i]) if i >= THERMAL_STATES else 0.0
+        worst = max(worst, error / (vectors[a.SCALE, i] + size))
+        total += error
+    return worst if np.isfinite(total) else 1e30
+
+
+@inner
+def _factorise(rates: np.ndarray, vectors: np.ndarray, count: int, length: float) -> None:
+    """Thomas's algorithm for I - length J."""
+    for i in range(vectors.shape[1]):
+        vectors[a.PASSED, i] = length * rates[a.ONWARD, i]
+        vectors[a.RETURNED, i] = length * rates[a.BACK, i]
+        vectors[a.DRAINED, i] = length * rates[a.LOST, i]
+        vectors[a.PIVOT, i] = 1 / (1 + vectors[a.PASSED, i] + vectors[a.RETURNED, i] + vectors[a.DRAINED, i])
+    for i in range(THERMAL_STATES + count, THERMAL_STATES + a.EXHAUST * count):
+        if vectors[a.RETURNED, i] > 0:
+            circulating = vectors[a.PASSED, i - count] * vectors[a.PIVOT, i - count] * vectors[a.RETURNED, i]
+            vectors[a.PIVOT, i] = 1 / (1 / vectors[a.PIVOT, i] - circulating)
+
+
+@inner
+def _solve(vectors: np.ndarray, values: np.ndarray, count: int) -> None:
+    exhaust = THERMAL_STATES + a.EXHAUST * count
+    for i in range(len(values)):
+        values[i] *= vectors[a.PIVOT, i]
+    for i in range(THERMAL_STATES + count, exhaust):
+        values[i] += vectors[a.PASSED, i - count] * values[i - count] * vectors[a.PIVOT, i]
+    for gas in range(count):
+        for row in (a.CHAMBER, a.LIQUID):  # only walls and liquids take moles back
+            i = THERMAL_STATES + row * count + gas
+            values[i] += vectors[a.RETURNED, i + count] * values[i + count] * vectors[a.PIVOT, i]
+        for row in (a.SOURCE, a.CHAMBER):
+            i = THERMAL_STATES + row * count + gas
+            values[exhaust + gas] += vectors[a.DRAINED, i] * values[i]
+
+
+@inner
+def _trace(model: Model, progress: Progress) -> None:
+    clock, nodes = progress.clock[0], progress.nodes
+    length = clock.end - clock.start
+    for node in range(4):
+        _interpolate(progress.vectors, node / 3)
+        outputs(model, clock.start + length * node / 3, progress.vectors[TRIAL], nodes[node])
+    for output in range(nodes.shape[1]):
+        start = progress.curves[clock.rows, output, 0] = nodes[0, output]
+        for power in range(1, 4):
+            total = 0.0
+            for node in range(1, 4):
+                total += _CUBIC[power, node] * (nodes[node, output] - start)
+            progress.curves[clock.rows, output, power] = total
+    progress.spans[clock.rows, 0], progress.spans[clock.rows, 1] = clock.start, length
+    clock.rows += 1

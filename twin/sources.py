@@ -1,0 +1,93 @@
+"""Putting a sample into the virtual rig: a droplet, a vial, diffusion tubes or metered gas."""
+
+from collections.abc import Sequence
+
+import numpy as np
+
+from enose.controllers.sample import Sample, Schedule
+from enose.physics.activity import log_activity_coefficients
+from enose.physics.constants import ATMOSPHERE
+from enose.physics.errors import InputError
+from enose.physics.vapour import tube_emission, vapour_pressure
+from enose.twin import arrays as a
+from enose.twin.engine import Engine
+from enose.twin.rig import Rig
+from enose.twin.surroundings import saturation_densities
+
+
+def compounds_in(sample: Sample) -> list[str]:
+    scheduled = sample.schedule.gases if sample.schedule else ()
+    return list(dict.fromkeys([*sample.liquid, *sample.gas, *sample.tubes, *scheduled]))
+
+
+def check_sample(rig: Rig, sample: Sample) -> None:
+    for name in [*sample.liquid, *sample.tubes]:
+        constants = rig.compound(name).antoine_constants
+        if constants is None:
+            raise InputError(f"{name} has no vapour pressure, so it cannot be a liquid; supply it under 'gas'")
+        if name in sample.tubes and vapour_pressure(rig.tubes.temperature, *constants) >= ATMOSPHERE:
+            raise InputError(f"{name} boils in its diffusion tube; lower rig.tubes.temperature")
+
+
+def load_liquid(engine: Engine, rig: Rig, gases: Sequence[str], sample: Sample) -> None:
+    """A droplet joins whatever the last one left. A vial takes the place of the source and all that was in it."""
+    model, amounts = engine.model, engine.amounts
+    moles = np.array([sample.liquid.get(name, 0.0) for name in gases]) * sample.volume / model.gases["molar_mass"]
+    if sample.in_vial or model.rig[0]["surface"] > 0:
+        amounts[a.EXHAUST] += amounts[a.LIQUID] + amounts[a.SOURCE]
+        amounts[[a.LIQUID, a.SOURCE]] = 0.0
+    select_source(model, rig, sample.in_vial)
+    if not moles.any():
+        return
+    amounts[a.LIQUID] += moles
+    temperature = model.rig[0]["bath_temperature" if sample.in_vial else "temperature"]
+    engine.state[a.LIQUID_TEMPERATURE] = temperature
+    if sample.in_vial:
+        fractions, log_activities = moles / moles.sum(), np.empty(len(moles))
+        tables = model.sizes, model.areas, model.interactions, model.group_scratch
+        log_activity_coefficients(fractions, temperature, *tables, log_activities)
+        vapour = np.exp(log_activities) * fractions * saturation_densities(model, temperature) * rig.vial.volume
+        vapour = moles * vapour / np.maximum(moles + vapour, 1e-300)  # a small sample is depleted by its headspace
+        vapour[a.WATER] -= model.rig[0]["water_density"] * rig.vial.volume * (moles[a.WATER] > 0)
+        amounts[a.SOURCE] += vapour
+        amounts[a.LIQUID] -= vapour
+
+
+def select_source(model: a.Model, rig: Rig, in_vial: bool) -> None:
+    settings, source = model.rig[0], rig.vial if in_vial else rig.evaporator
+    settings["source_volume"], settings["surface"] = source.volume, rig.vial.surface if in_vial else 0.0
+    settings["mass_transfer"], settings["heat_transfer"] = source.mass_transfer, source.heat_transfer
+    settings["bath_temperature"] = rig.vial.temperature or settings["temperature"]
+
+
+def setpoints(rig: Rig, gases: Sequence[str], sample: Sample, air_density: float) -> Schedule:
+    """The mole fraction asked of every gas's feed. For tubes it holds at the pump's full flow."""
+    steady = np.array([sample.gas.get(name, 0.0) for name in gases])
+    for name, count in sample.tubes.items():
+        compound, tube = rig.compound(name), rig.tubes
+        pressure = vapour_pressure(tube.temperature, *compound.antoine_constants or ())
+        emission = tube_emission(pressure, tube.temperature, compound.diffusivity, tube.bore, tube.length)
+        steady[gases.index(name)] += count * emission / (rig.gas_path.flow * air_density)
+    if sample.schedule is None:
+        return Schedule(tuple(gases), np.zeros(1), steady[None])
+    fractions = np.tile(steady, (len(sample.schedule.times) + 1, 1))
+    fractions[1:, [gases.index(name) for name in sample.schedule.gases]] += sample.schedule.fractions
+    return Schedule(tuple(gases), np.append(0.0, sample.schedule.times), fractions)
+
+
+def send_setpoints(engine: Engine, schedule: Schedule, arrivals: np.ndarray) -> None:
+    """Replace the set-points that would reach each gas's feed from its time in `arrivals` on."""
+    pending = engine.pending_events()
+    changed = np.diff(schedule.fractions, axis=0, prepend=np.nan) != 0
+    rows, gases = np.nonzero(changed)
+    events = np.zeros(len(rows), a.EVENT)
+    events["time"], events["value"] = schedule.times[rows] + arrivals[gases], schedule.fractions[changed]
+    events["gas"] = gases
+    engine.set_events([pending[(pending["is_gate"] == 1) | (pending["time"] < arrivals[pending["gas"]])], events])
+
+
+def send_gate(engine: Engine, opening: float, arrivals: np.ndarray) -> None:
+    """The valve lets the feeds through, each after its own delay."""
+    events = np.ones(len(arrivals), a.EVENT)
+    events["time"], events["value"], events["gas"] = arrivals, opening, np.arange(len(arrivals))
+    engine.set_events([engine.pending_events(), events])
