@@ -7,15 +7,31 @@ from enose.classifiers.registry import create, model_names
 
 if TYPE_CHECKING:
     from enose.classifiers.evaluation import Evaluation, evaluate
+    from enose.classifiers.leaks import Audit, audit
+    from enose.classifiers.prediction import Predictions, predict, select, train
     from enose.classifiers.saving import load_model, save_model
 
-__all__ = ["Evaluation", "create", "evaluate", "load_model", "model_names", "save_model"]
-_MODULES = {
-    "Evaluation": "evaluation",
-    "evaluate": "evaluation",
-    "load_model": "saving",
-    "save_model": "saving",
+__all__ = [
+    "Audit",
+    "Evaluation",
+    "Predictions",
+    "audit",
+    "create",
+    "evaluate",
+    "load_model",
+    "model_names",
+    "predict",
+    "save_model",
+    "select",
+    "train",
+]
+_NAMES = {
+    "evaluation": ("Evaluation", "evaluate"),
+    "leaks": ("Audit", "audit"),
+    "prediction": ("Predictions", "predict", "select", "train"),
+    "saving": ("load_model", "save_model"),
 }
+_MODULES = {name: module for module, names in _NAMES.items() for name in names}
 
 
 def __getattr__(name: str) -> Any:

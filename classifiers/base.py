@@ -1,5 +1,6 @@
 """What all estimators share: reading arrays and datasets, labels, and the scikit-learn contract."""
 
+from numbers import Integral, Real
 from typing import Any, Self
 
 import numpy as np
@@ -8,8 +9,9 @@ from sklearn.utils import Tags, assert_all_finite, column_or_1d
 from sklearn.utils.multiclass import check_classification_targets
 from sklearn.utils.validation import check_is_fitted, validate_data
 
+from enose.classifiers.folds import dependent_runs
 from enose.classifiers.inputs import Inputs, as_dataset, read_like, read_training
-from enose.recordings import InputError
+from enose.recordings import InputError, unknown_name
 
 
 class CurveEstimator(BaseEstimator):
@@ -41,24 +43,30 @@ class CurveClassifier(ClassifierMixin, CurveEstimator):
     """Subclasses describe each run on its own, then learn from the descriptions.
 
     `_describe` sees no other run and fits nothing, so cross-validation calls it once for all folds.
+    While `_learn` runs, `_groups` says which runs depend on each other.
     """
 
-    def fit(self, X: Any, y: Any = None) -> Self:
-        """Labels come from the dataset unless they are given."""
+    def fit(self, X: Any, y: Any = None, groups: Any = None) -> Self:
+        """Labels and groups come from the dataset unless they are given. Groups guide any inner validation."""
         dataset = as_dataset(X)
         if dataset is not None and y is None:
             X = labelled(dataset)
             y = X["label"].values.astype(str)
+        if dataset is not None and groups is None:
+            groups = dependent_runs(as_dataset(X))[0]
         if y is None:
             raise InputError(f"{type(self).__name__} requires y to be passed, but the target y is None")
         curves = self._read(X, fitting=True)
-        return self._fit_described(self._describe(curves), y)
+        return self._fit_described(self._describe(curves), y, groups)
 
     def predict(self, X: Any) -> np.ndarray:
         curves = self._read(X)
-        return self.classes_[self._decide(self._describe(curves))]
+        return self._name(self._decide(self._describe(curves)))
 
-    def _fit_described(self, described: np.ndarray, y: Any) -> Self:
+    def _name(self, indices: np.ndarray) -> np.ndarray:
+        return self.classes_[indices]
+
+    def _fit_described(self, described: np.ndarray, y: Any, groups: Any = None) -> Self:
         y = column_or_1d(y, warn=True)
         if y.dtype.kind not in "USO":
             assert_all_finite(y, input_name="y")
@@ -69,7 +77,11 @@ class CurveClassifier(ClassifierMixin, CurveEstimator):
         self.classes_, codes = np.unique(y, return_inverse=True)
         if len(self.classes_) < 2:
             raise InputError(f"all runs belong to one class, {str(y[0])!r}; a classifier needs two or more")
-        self._learn(described, codes)
+        self._groups = np.arange(len(y)) if groups is None else np.asarray(groups)
+        try:
+            self._learn(described, codes)
+        finally:
+            del self._groups
         return self
 
     def _describe(self, curves: np.ndarray) -> np.ndarray:
@@ -81,6 +93,20 @@ class CurveClassifier(ClassifierMixin, CurveEstimator):
     def _decide(self, described: np.ndarray) -> np.ndarray:
         """Indices into `classes_`."""
         raise NotImplementedError
+
+
+def check_parameters(model: BaseEstimator, **allowed: Any) -> None:
+    """Each keyword gives a parameter's choices as a set, or its range as (lowest, highest), whole if those are."""
+    for name, rule in allowed.items():
+        value = getattr(model, name)
+        if isinstance(rule, set):
+            if not isinstance(value, str) or value not in rule:
+                raise unknown_name(name, value, sorted(rule))
+            continue
+        kind, words = (Integral, "a whole number") if isinstance(rule[0], int) else (Real, "a number")
+        values = value if name == "hidden" and isinstance(value, list | tuple) and value else [value]
+        if not all(isinstance(item, kind) and rule[0] <= item <= rule[1] for item in values):
+            raise InputError(f"{name} must be {words} from {rule[0]:g} to {rule[1]:g}, not {value!r}")
 
 
 def labelled(dataset: Any) -> Any:

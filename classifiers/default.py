@@ -60,6 +60,8 @@ class Default(CurveClassifier):
         for name, scores in held_out.items():
             factor, loss = sharpen(scores, truth)
             weights[name] = factor / (loss + 0.05)
+        if not len(truth):  # one run a class shows nothing about the views, so only the plainest have a say
+            weights = {name: float(name in ("level", "log level", "log change")) for name in weights}
         overall = sharpen(np.sum([weights[name] * scores for name, scores in held_out.items()], axis=0), truth)[0]
         self.weights_ = {name: overall * weight for name, weight in weights.items()}
 

@@ -5,10 +5,10 @@ from dataclasses import dataclass
 
 import numpy as np
 
-SHRINKAGES = (3.0, 0.3, 0.03, 0.001)
+SHRINKAGES = (10.0, 1.0, 0.1, 0.003)
 """Ridges on the within-class scatter, as multiples of its mean eigenvalue."""
 MOST_VALIDATION_RUNS = 600
-_SHARPNESS = np.geomspace(0.25, 128, 19)[:, None, None]
+_SHARPNESS = np.r_[0.01, np.geomspace(0.25, 128, 19)][:, None, None]
 
 
 @dataclass
@@ -75,7 +75,7 @@ def validation_runs(codes: np.ndarray) -> np.ndarray:
 def sharpen(scores: np.ndarray, codes: np.ndarray) -> tuple[float, float]:
     """The factor that makes softmax(factor * scores) fit held-out runs best, and its log loss.
 
-    The targets are smoothed by Laplace's rule, or a handful of correct runs would buy certainty.
+    The targets are smoothed by Laplace's rule, or a handful of hits would buy certainty.
     """
     if not len(codes):
         return 1.0, 1.0

@@ -36,6 +36,55 @@ def five_features(curves: np.ndarray, inputs: Inputs) -> np.ndarray:
     return _in_blocks(describe, curves, inputs)
 
 
+def ten_features(curves: np.ndarray, inputs: Inputs) -> np.ndarray:
+    """(run, channel, 10) of G/G0 after wavelet denoising: the time of the peak; the quadratic, arithmetic, geometric
+    and harmonic means; the steepest rise and its time; the mean slope; the area up to the peak; the mean curvature."""
+    rate = _rate(inputs)
+
+    def describe(block: np.ndarray) -> list[np.ndarray]:
+        start = block[..., : inputs.baseline_samples].mean(axis=2, keepdims=True)
+        change = _denoised((block - start).astype(np.float32, copy=False), rate)
+        sign = _direction(change)
+        # A signal that is not positive, such as a frequency shift, has no ratio to its baseline.
+        has_ratio = block.min(axis=2, keepdims=True) > 0
+        change *= (1 / np.where(has_ratio, start, sign)).astype(np.float32)
+        ratio = np.maximum(change + 1, np.float32(1e-3))
+        np.reciprocal(ratio, out=ratio, where=has_ratio & (sign < 0))
+        slope, bend, lag = _derivatives(ratio, rate)
+        peak, stretch = ratio.argmax(axis=2), 1 + slope * slope
+        rising = np.arange(ratio.shape[2], dtype=np.int32) <= peak[..., None].astype(np.int32)
+        return [
+            peak / rate,
+            np.sqrt((ratio * ratio).mean(axis=2)),
+            ratio.mean(axis=2),
+            np.exp(np.log(ratio).mean(axis=2)),
+            1 / (1 / ratio).mean(axis=2),
+            slope.max(axis=2),
+            (slope.argmax(axis=2) + lag) / rate,
+            slope.mean(axis=2),
+            (ratio * rising).sum(axis=2) / rate,
+            (np.abs(bend) / (stretch * np.sqrt(stretch))).mean(axis=2),
+        ]
+
+    return _in_blocks(describe, curves, inputs)
+
+
+def median_shifts(curves: np.ndarray, inputs: Inputs) -> np.ndarray:
+    """Each curve's departure from its baseline, after the five-point median that removes a QCM's spikes."""
+    from scipy.ndimage import median_filter
+
+    padded = np.pad(curves, ((0, 0), (0, 0), (2, 2)), "reflect")
+    # SciPy has a fast path for one dimension; the padding keeps the curves apart.
+    smooth = median_filter(padded.ravel(), 5).reshape(padded.shape)[..., 2:-2]
+    return smooth - np.median(smooth[..., : inputs.baseline_samples], axis=2, keepdims=True)
+
+
+def maxima_and_variation(curves: np.ndarray, inputs: Inputs) -> np.ndarray:
+    """(run, channel + 1): each crystal's largest shift, then the coefficient of variation of those."""
+    maxima = np.abs(median_shifts(curves, inputs)).max(axis=2).astype(float)
+    return np.column_stack([maxima, maxima.std(axis=1) / np.maximum(maxima.mean(axis=1), 1e-30)])
+
+
 def as_conductance(curves: np.ndarray, inputs: Inputs) -> np.ndarray:
     """Resistance channels inverted, so that they rise in an odour like the paper's divider voltages."""
     is_resistance = np.array([unit.casefold().endswith(_RESISTANCE_ENDINGS) for unit in inputs.units], bool)
@@ -52,6 +101,21 @@ def block_means(curves: np.ndarray, count: int) -> np.ndarray:
         return curves.astype(float)
     edges = np.arange(count + 1) * length // count
     return np.add.reduceat(curves, edges[:-1], axis=-1, dtype=float) / np.diff(edges)
+
+
+def _denoised(curves: np.ndarray, rate: float) -> np.ndarray:
+    """Daubechies-4 details above about 0.5 Hz, soft-thresholded at Donoho and Johnstone's universal level."""
+    import pywt
+
+    length = curves.shape[2]
+    level = min(max(int(np.log2(rate)), 2), pywt.dwt_max_level(length, "db4"))
+    if level < 1:
+        return curves
+    coarse, *details = pywt.wavedec(curves, "db4", level=level)
+    finest = details[-1][..., :: max(length // 1024, 1)]
+    threshold = np.median(np.abs(finest), axis=2, keepdims=True) * np.float32(np.sqrt(2 * np.log(length)) / 0.6745)
+    shrunk = [detail - np.minimum(np.maximum(detail, -threshold), threshold) for detail in details]
+    return pywt.waverec([coarse, *shrunk], "db4")[..., :length]
 
 
 @cache

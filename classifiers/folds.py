@@ -16,7 +16,7 @@ def dependent_runs(dataset: Any, names: Sequence[str] | None = None) -> tuple[np
     """A code per run, equal for runs that share any group, and the names of the groups that vary."""
     per_run = [str(name) for name, variable in dataset.variables.items() if variable.dims == ("run",)]
     columns = {}
-    for name in group_names(dataset) if names is None else names:
+    for name in group_names(dataset) if names is None else [names] if isinstance(names, str) else names:
         if name not in per_run:
             raise unknown_name("group", name, per_run)
         column = dataset[name].values.astype(str)
@@ -40,12 +40,19 @@ def assign_folds(labels: np.ndarray, groups: np.ndarray, folds: int | None, seed
     """The fold of each run. Whole groups are dealt out class by class, so each class spreads over the folds."""
     _, first, codes = np.unique(groups, return_index=True, return_inverse=True)
     if folds is None:
-        folds = len(first) if len(first) <= MOST_GROUPS_LEFT_OUT_SINGLY and len(first) < len(labels) else 10
+        folds = len(first) if 1 < len(first) <= min(MOST_GROUPS_LEFT_OUT_SINGLY, len(labels) - 1) else 10
     if folds < 2:
         raise InputError("cross-validation needs at least 2 folds")
     shuffled = np.random.default_rng(seed).permutation(len(first))
     dealt = shuffled[np.argsort(labels[first][shuffled], kind="stable")]
     return (np.argsort(dealt) % folds)[codes]
+
+
+def inner_folds(codes: np.ndarray, groups: np.ndarray) -> np.ndarray:
+    """Five folds for a model's own validation: of whole groups, unless that would take a class out of training."""
+    fold = assign_folds(codes, groups, 5, 0)
+    is_spread = all(len(set(fold[codes == code])) > 1 for code in set(codes))
+    return fold if is_spread else assign_folds(codes, np.arange(len(codes)), 5, 0)
 
 
 def accuracy_interval(correct: np.ndarray, groups: np.ndarray | None = None) -> tuple[float, float]:

@@ -59,8 +59,8 @@ def read_training(X: Any) -> tuple[np.ndarray, Inputs]:
     return _on_grid(values, given, onsets, names, inputs), inputs
 
 
-def read_like(X: Any, inputs: Inputs, length: int | None = None) -> np.ndarray:
-    """X in the channel order, units, rate and timing of `inputs`. `length` asks for another number of samples."""
+def read_like(X: Any, inputs: Inputs) -> np.ndarray:
+    """X in the channel order, units, rate and timing of `inputs`."""
     values, given, onsets, names = _unpack(X, inputs.channels)
     if values.shape[1] != inputs.shape[0]:
         raise InputError(f"the model takes {inputs.shape[0]} channels, but the data have {values.shape[1]}")
@@ -78,12 +78,12 @@ def read_like(X: Any, inputs: Inputs, length: int | None = None) -> np.ndarray:
         return _checked_table(values, given, names)
     if given.is_table and given.channels and not given.rate:
         raise InputError("the model takes curves, but this dataset holds features")
-    if length is None and not (given.rate and inputs.rate) and _ends(values).min() > 1.25 * inputs.shape[1]:
+    if not (given.rate and inputs.rate) and _ends(values).min() > 1.25 * inputs.shape[1]:
         raise InputError(
             f"the model takes {inputs.shape[1]} samples a run, but the data have {values.shape[2]}; "
             "an array has no rate, so cut or thin it, or train and predict on datasets"
         )
-    return _on_grid(values, given, onsets, names, replace(inputs, shape=(inputs.shape[0], length or inputs.shape[1])))
+    return _on_grid(values, given, onsets, names, inputs)
 
 
 def _unpack(X: Any, channels: tuple[str, ...] = ()) -> tuple[np.ndarray, Inputs, np.ndarray, np.ndarray]:

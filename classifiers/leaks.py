@@ -1,6 +1,6 @@
 """Can the label be told from something that is not the odour?"""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import asdict, dataclass
 from typing import Any
 
@@ -16,6 +16,8 @@ PERMUTATIONS = 1999
 SIGNIFICANCE = 0.01 / 3
 """For each of the three checks, so that at most 1 % of sound campaigns are flagged."""
 MOST_RUNS = 1500
+Score = Callable[[np.ndarray], tuple[float, float]]
+"""From labels to how well the clue gives them, and the statistic that is tested."""
 _ADVICE = {
     "baseline": "interleave the classes, and purge for longer",
     "run order": "measure the classes in random order, or drift will pass for odour",
@@ -115,30 +117,51 @@ def _missing(data: Any) -> tuple[np.ndarray | None, str]:
 
 
 def _test(name: str, clues: np.ndarray, codes: np.ndarray, members: np.ndarray, rng: Any, note: str) -> Check:
-    """A permutation test of a nearest-neighbour vote.
+    """A permutation test.
 
-    Runs are shuffled one by one: a clue that singles out a bottle flatters any split that ignores bottles, so
-    it counts. But where every group holds one label and each label has several groups, `evaluate` holds whole
-    groups out; then neighbours come from other groups and whole groups are shuffled.
+    Where every group holds one label and each label has several groups, `evaluate` holds whole groups out, and
+    whole groups are shuffled. Otherwise single runs are.
     """
     _, first, members = np.unique(members, return_index=True, return_inverse=True)
     if not ((codes[first][members] == codes).all() and np.bincount(codes[first]).min() > 1):
         first = members = np.arange(len(codes))
     scaled = (clues - clues.mean(axis=0)) / np.maximum(clues.std(axis=0), 1e-30)
-    scaled += rng.normal(0, 1e-6, scaled.shape)  # or ties would follow the file order, which follows the labels
-    reach = min(np.bincount(members).max() + 5, len(codes))
-    near = NearestNeighbors(n_neighbors=reach).fit(scaled).kneighbors(scaled, return_distance=False)
+    # Most runs miss the same values, and among so many ties no neighbour is nearer than another.
+    score = _by_class_means(scaled) if name == "missing values" else _by_neighbours(scaled, members, rng)
+    accuracy, evidence = score(codes)
+    shuffled = np.array([score(rng.permutation(codes[first])[members]) for _ in range(PERMUTATIONS)])
+    p_value = (1 + int((shuffled[:, 1] >= evidence - 1e-9).sum())) / (1 + PERMUTATIONS)
+    return Check(name, accuracy, float(shuffled[:, 0].mean()), p_value, p_value <= SIGNIFICANCE, note)
+
+
+def _by_neighbours(points: np.ndarray, members: np.ndarray, rng: Any) -> Score:
+    """A vote of the five nearest runs of other groups."""
+    points = points + rng.normal(0, 1e-6, points.shape)  # or ties would follow the file order, and so the labels
+    reach = min(np.bincount(members).max() + 5, len(points))
+    near = NearestNeighbors(n_neighbors=reach).fit(points).kneighbors(points, return_distance=False)
     is_outside = members[near] != members[:, None]
     rank = is_outside.cumsum(axis=1)
     run, place = np.nonzero(is_outside & (rank <= 5))
-    votes = sparse.csr_array((rank[run, place] ** -0.5, (run, near[run, place])), (len(codes),) * 2)
-    one_hot = np.eye(codes.max() + 1)
+    votes = sparse.csr_array((rank[run, place] ** -0.5, (run, near[run, place])), (len(points),) * 2)
 
-    def recall(labels: np.ndarray) -> float:
-        hits = (votes @ one_hot[labels]).argmax(axis=1) == labels
-        return float((np.bincount(labels, hits) / np.bincount(labels)).mean())
+    def score(labels: np.ndarray) -> tuple[float, float]:
+        recall = _recall((votes @ np.eye(labels.max() + 1)[labels]).argmax(axis=1), labels)
+        return recall, recall
 
-    observed = recall(codes)
-    shuffled = np.array([recall(rng.permutation(codes[first])[members]) for _ in range(PERMUTATIONS)])
-    p_value = (1 + int((shuffled >= observed).sum())) / (1 + PERMUTATIONS)
-    return Check(name, observed, float(shuffled.mean()), p_value, p_value <= SIGNIFICANCE, note)
+    return score
+
+
+def _by_class_means(points: np.ndarray) -> Score:
+    """The nearest class mean, with the sum of squares between classes as the evidence."""
+
+    def score(labels: np.ndarray) -> tuple[float, float]:
+        counts = np.bincount(labels)
+        means = np.eye(len(counts))[labels].T @ points / counts[:, None]
+        sizes = (means**2).sum(axis=1)
+        return _recall((2 * points @ means.T - sizes).argmax(axis=1), labels), float(counts @ sizes)
+
+    return score
+
+
+def _recall(guesses: np.ndarray, labels: np.ndarray) -> float:
+    return float((np.bincount(labels, guesses == labels) / np.bincount(labels)).mean())

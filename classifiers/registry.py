@@ -7,7 +7,17 @@ from enose.recordings import unknown_name
 
 _MODELS: dict[str, tuple[str, dict[str, Any]]] = {
     "default": ("default:Default", {}),
+    "ssae-bpnn": ("ssae:StackedAutoencoder", {}),
+    "sae-bpnn": ("ssae:StackedAutoencoder", {"beta": 0.0}),
+    "ssae-svm": ("ssae:StackedAutoencoder", {"head": "svm"}),
+    "keca-bpnn": ("traditional:Traditional", {"method": "keca", "head": "bpnn"}),
+    "keca-svm": ("traditional:Traditional", {"method": "keca", "head": "svm"}),
+    "pca-bpnn": ("traditional:Traditional", {"method": "pca", "head": "bpnn"}),
     "pca-svm": ("traditional:Traditional", {"method": "pca", "head": "svm"}),
+    "qcm-bpnn": ("qcm:SubtractionNetwork", {}),
+    "unmix": ("unmixing:Unmixer", {}),
+    "reservoir": ("online:ReservoirClassifier", {}),
+    "reservoir-concentration": ("concentration:ReservoirRegressor", {}),
     "adaptive": ("compensation:Adaptive", {}),
     "component-correction": ("compensation:ComponentCorrection", {}),
     "batch-standardised": ("compensation:BatchStandardised", {}),
@@ -19,8 +29,11 @@ def model_names() -> list[str]:
     return list(_MODELS)
 
 
-def create(name: str, **params: Any) -> Any:
-    """An unfitted scikit-learn estimator, such as `create("default")` or `create("ssae-bpnn", epochs=10)`."""
+def create(name: str, unknown: bool = False, **params: Any) -> Any:
+    """An unfitted scikit-learn estimator, such as `create("default")` or `create("ssae-bpnn", epochs=10)`.
+
+    With `unknown`, it answers "unknown" for a run that is unlike every training run.
+    """
     key = name.strip().casefold().replace("_", "-")
     if key not in _MODELS:
         raise unknown_name("model", name, _MODELS)
@@ -31,4 +44,5 @@ def create(name: str, **params: Any) -> Any:
     for parameter in params:
         if parameter.partition("__")[0] not in known:
             raise unknown_name(f"parameter of {key}", parameter, known)
-    return model.set_params(**params)
+    model.set_params(**params)
+    return import_module("enose.classifiers.novelty").WithUnknown(model) if unknown else model

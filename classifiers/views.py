@@ -8,7 +8,6 @@ from enose.classifiers.features import as_conductance, block_means
 from enose.classifiers.inputs import Inputs
 
 POINTS = 256
-SEGMENTS = 16
 WIDTHS = (1, 2, 4, 8, 16, 32)
 FARTHEST_PAIR = 24
 """Channels further apart in the list are not correlated, so that the work grows linearly with their number."""
@@ -29,13 +28,12 @@ class Views:
 
     is_table: bool
     floor: np.ndarray
-    """Per channel: above zero where the readings are positive, and so taken as logarithms."""
     scale: np.ndarray
 
     @classmethod
     def fit(cls, values: np.ndarray, is_table: bool) -> "Views":
-        floor = np.maximum(values.min(axis=(0, 2)), 0)[:, None] / 100
-        sizes = np.abs(values) if is_table else np.abs(_change(_level(values, floor))).max(axis=2, keepdims=True)
+        floor = positive_floor(values)
+        sizes = np.abs(values) if is_table else np.abs(_change(levels(values, floor))).max(axis=2, keepdims=True)
         scale = np.maximum(np.median(sizes, axis=0), 0.1 * sizes.mean(axis=0))
         return cls(is_table, floor, np.where(scale > 1e-12 * np.abs(sizes).max(initial=1e-280), scale, np.inf))
 
@@ -45,19 +43,23 @@ class Views:
         return flat | {"all": np.concatenate(list(flat.values()), axis=1)}
 
     def _curve_views(self, values: np.ndarray) -> dict[str, np.ndarray]:
-        level = _level(values, self.floor) / self.scale
+        level = levels(values, self.floor) / self.scale
         change = _change(level)
-        # Kinetics are quickest at the start, so the segments are shortest there.
-        edges = np.unique(np.round(np.linspace(0, 1, SEGMENTS + 1) ** 1.5 * change.shape[2]).astype(int))
-        coarse = np.add.reduceat(change, edges[:-1], axis=2) / np.diff(edges)
+        coarse = block_means(change, 8)
+        # Kinetics are quickest at the start, so the fine segments are shortest there.
+        edges = np.unique(np.round(np.linspace(0, 1, 17) ** 1.5 * change.shape[2]).astype(int))
+        fine = np.add.reduceat(change, edges[:-1], axis=2) / np.diff(edges)
         extremes, roughness, correlations = _dynamics(change)
         return {
-            "level": coarse + (level - change)[..., :1],
+            "level": coarse + (level[..., :1] - change[..., :1]),
             "change": coarse,
             "log change": np.arcsinh(3 * coarse),
+            "fine log change": np.arcsinh(3 * fine),
+            "slope": np.arcsinh(10 * np.diff(fine, axis=2)),
             "pattern": _unit(coarse, (1, 2)),
+            "pattern at each time": _unit(coarse, (1,), 0.1),
             "shape": _unit(coarse, (2,)),
-            "slope": np.arcsinh(10 * np.diff(coarse, axis=2)),
+            "shape without baseline": _unit(coarse - coarse.mean(axis=2, keepdims=True), (2,)),
             "extremes": np.arcsinh(3 * extremes),
             "pattern of extremes": _unit(extremes, (1, 2)),
             "roughness": roughness,
@@ -72,7 +74,13 @@ def _table_views(table: np.ndarray) -> dict[str, np.ndarray]:
     }
 
 
-def _level(values: np.ndarray, floor: np.ndarray) -> np.ndarray:
+def positive_floor(values: np.ndarray) -> np.ndarray:
+    """(channel, 1): far below any reading of a channel that is always positive, else zero."""
+    return np.maximum(values.min(axis=(0, 2)), 0)[:, None] / 100
+
+
+def levels(values: np.ndarray, floor: np.ndarray) -> np.ndarray:
+    """Positive channels as logarithms, which turns a gain into an offset and a resistance into minus a conductance."""
     positive = floor[:, 0] > 0
     level = values.copy()
     level[:, positive] = np.log(np.maximum(values[:, positive], floor[positive]))
@@ -83,9 +91,9 @@ def _change(level: np.ndarray) -> np.ndarray:
     return level - level[..., : max(level.shape[2] // 50, 1)].mean(axis=2, keepdims=True)
 
 
-def _unit(values: np.ndarray, axes: tuple[int, ...]) -> np.ndarray:
+def _unit(values: np.ndarray, axes: tuple[int, ...], offset: float = 0.01) -> np.ndarray:
     """Divided by their size. The offset keeps the noise of a run without a response from being blown up."""
-    return values / np.sqrt((values**2).mean(axis=axes, keepdims=True) + 0.01**2)
+    return values / np.sqrt((values**2).mean(axis=axes, keepdims=True) + offset**2)
 
 
 def _dynamics(change: np.ndarray) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
@@ -103,6 +111,6 @@ def _dynamics(change: np.ndarray) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
         if width in (2, 8):
             steps -= steps.mean(axis=2, keepdims=True)
             steps /= np.linalg.norm(steps, axis=2, keepdims=True) + 1e-6
-            correlations.append((steps @ steps.transpose(0, 2, 1))[:, *pairs])
+            correlations.append((steps @ steps.transpose(0, 2, 1))[:, pairs[0], pairs[1]])
         means = (means[..., width:] + means[..., :-width]) / 2
     return np.stack(extremes, axis=2), np.stack(roughness, axis=2), np.stack(correlations, axis=2)

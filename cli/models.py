@@ -1,3 +1,228 @@
+"""Evaluate, train and apply classifiers; audit a dataset; reproduce the papers."""
+
+from contextlib import nullcontext
+from pathlib import Path
+from typing import Annotated, Any
+
 import typer
 
+from enose.cli.common import (
+    DatasetArgument,
+    JobsOption,
+    JsonOption,
+    SeedOption,
+    output_option,
+    print_json,
+    print_table,
+    progress,
+)
+from enose.physics.errors import InputError
+
 app = typer.Typer()
+
+MODELS = (
+    "default, ssae-bpnn, sae-bpnn, ssae-svm, keca-bpnn, keca-svm, pca-bpnn, pca-svm, qcm-bpnn, unmix, reservoir, "
+    "reservoir-concentration, adaptive, component-correction, batch-standardised or unit-transfer."
+)
+Model = Annotated[str, typer.Option(metavar="NAME", help=MODELS)]
+Settings = Annotated[
+    list[str] | None, typer.Option("--set", metavar="NAME=VALUE", help="A parameter of the model, such as epochs=10.")
+]
+Device = Annotated[str | None, typer.Option(help="Where networks train: cpu, cuda or cuda:N. [default: cpu]")]
+Unknown = Annotated[bool, typer.Option("--unknown", help="Answer 'unknown' for a run unlike any in training.")]
+Groups = Annotated[
+    list[str] | None,
+    typer.Option("--group", help="Runs that share this are not independent; or 'none'. [default: the file's]"),
+]
+SkipChannels = Annotated[list[str] | None, typer.Option("--skip-channel", metavar="NAME", help="Leave a channel out.")]
+SkipRuns = Annotated[list[int] | None, typer.Option("--skip-run", metavar="N", help="Leave a run out.")]
+Since = Annotated[str | None, typer.Option(metavar="TIME", help="Use each run from this time, such as '300 s'.")]
+Until = Annotated[str | None, typer.Option(metavar="TIME", help="Use each run up to this time.")]
+Report = Annotated[Path | None, output_option("Also write an HTML report.")]
+
+
+@app.command()
+def evaluate(
+    file: DatasetArgument,
+    model: Model = "default",
+    settings: Settings = None,
+    device: Device = None,
+    unknown: Unknown = False,
+    group: Groups = None,
+    folds: Annotated[int | None, typer.Option(min=2, help="[default: each group if 25 or fewer, else 10]")] = None,
+    seed: SeedOption = None,
+    skip_channel: SkipChannels = None,
+    skip_run: SkipRuns = None,
+    until: Until = None,
+    output: Report = None,
+    as_json: JsonOption = False,
+) -> None:
+    """Cross-validate a classifier, keeping groups apart, and audit the dataset for leaks.
+
+    Example: enose evaluate runs.nc --model pca-svm -o report.html
+    """
+    from enose import classifiers
+
+    with _writing(output, file) as scratch:
+        data = classifiers.select(file, skip_channel or (), skip_run or (), until=until)
+        params = _parameters(model, settings, device, unknown)
+        with progress("Folds") as report:
+            options: dict[str, Any] = {"folds": folds, "groups": _groups(group), "seed": seed or 0, "progress": report}
+            result = classifiers.evaluate(data, model, params=params, **options)
+        if scratch:
+            from enose.reports.classification import write_evaluation
+
+            write_evaluation(result, data, scratch)
+    if as_json:
+        return print_json(result.as_dict())
+    typer.echo(f"{result.headline}\n")
+    for title, columns, rows in result.tables():
+        print_table(columns, rows, title)
+        typer.echo()
+    typer.echo("\n".join(result.findings()))
+
+
+@app.command()
+def train(
+    file: DatasetArgument,
+    output: Annotated[Path, output_option("The model file to write.")],
+    model: Model = "default",
+    settings: Settings = None,
+    device: Device = None,
+    unknown: Unknown = False,
+    skip_channel: SkipChannels = None,
+    skip_run: SkipRuns = None,
+    since: Since = None,
+    until: Until = None,
+    as_json: JsonOption = False,
+) -> None:
+    """Fit a model to every labelled run, and save it with its channels, units and rate.
+
+    Example: enose train runs.nc -o nose.model --unknown
+    """
+    from enose import classifiers
+
+    with _writing(output, file) as scratch:
+        data = classifiers.select(file, skip_channel or (), skip_run or (), since, until)
+        fitted = classifiers.train(data, model, **_parameters(model, settings, device, unknown))
+        classifiers.save_model(fitted, scratch)
+    answers = list(map(str, fitted.targets_ if hasattr(fitted, "targets_") else fitted.classes_))
+    inputs = fitted.inputs_
+    if as_json:
+        return print_json({"model": model, "output": output, "answers": answers, **vars(inputs)})
+    rate = f" at {inputs.rate:g} Hz" if inputs.rate else ""
+    typer.echo(f"{output}: {model} for {', '.join(answers)}")
+    typer.echo(f"from {inputs.shape[1]} values{rate} of {', '.join(inputs.channels)}")
+
+
+@app.command()
+def predict(
+    model: Annotated[Path, typer.Argument(metavar="MODEL", help="A file from 'enose train'.")],
+    file: DatasetArgument,
+    skip_run: SkipRuns = None,
+    since: Since = None,
+    output: Annotated[Path | None, output_option("Write the table as CSV instead of printing it.")] = None,
+    as_json: JsonOption = False,
+) -> None:
+    """Name the odour of each run, or give shares or concentrations, with a saved model.
+
+    Example: enose predict nose.model today.nc
+    """
+    from enose import classifiers
+
+    with _writing(output, file, model) as scratch:
+        result = classifiers.predict(classifiers.load_model(model), classifiers.select(file, (), skip_run or (), since))
+        if scratch:
+            result.write_csv(scratch)
+    if as_json:
+        return print_json({**result.columns, "summary": result.summary})
+    if not output:
+        rows = result.rows()
+        step = -(-len(rows) // 40) if "time [s]" in result.columns else 1
+        print_table(list(result.columns), rows[::step], f"One row in {step}; -o writes all" if step > 1 else None)
+    if "accuracy" in result.summary:
+        typer.echo("{correct} of {scored} runs ({accuracy:.1%}) match their label".format(**result.summary))
+    elif result.summary:
+        columns = ["gas", "unit", "delay [s]", "RMS error", "mean error", "RMS error without the delay"]
+        print_table(columns, [[name, *errors.values()] for name, errors in result.summary.items()])
+
+
+@app.command()
+def audit(file: DatasetArgument, group: Groups = None, seed: SeedOption = None, as_json: JsonOption = False) -> None:
+    """Test whether the baseline, the run order or missing values give the label away. Exits with 1 if so.
+
+    Example: enose audit runs.nc
+    """
+    from enose import classifiers
+
+    result = classifiers.audit(file, _groups(group), seed or 0)
+    if as_json:
+        print_json(result.as_dict())
+    else:
+        typer.echo("\n".join(check.finding for check in result.checks))
+    raise typer.Exit(1 if result.leaks else 0)
+
+
+@app.command()
+def reproduce(
+    paper: Annotated[str, typer.Argument(metavar="PAPER", help="liquor or qcm.")],
+    quick: Annotated[
+        bool, typer.Option("--quick", help="Fewer runs, folds and settings: a check, not a result.")
+    ] = False,
+    seed: SeedOption = None,
+    device: Device = None,
+    jobs: JobsOption = None,
+    output: Report = None,
+    as_json: JsonOption = False,
+) -> None:
+    """Run a paper's methods on the twin, and give its tables beside the published ones.
+
+    Example: enose reproduce qcm -o qcm.html
+    """
+    from enose.scenarios.reproduce import reproduce
+
+    with _writing(output) as scratch:
+        with progress("Training") as report:
+            result = reproduce(paper, quick=quick, seed=seed, device=device or "cpu", jobs=jobs, progress=report)
+        if scratch:
+            from enose.reports.classification import write_reproduction
+
+            write_reproduction(result, scratch)
+    if as_json:
+        return print_json(result.as_dict())
+    typer.echo("\n".join([result.title, *result.notes]))
+    for table in result.tables:
+        typer.echo()
+        print_table(table.columns, table.cells(), table.title)
+
+
+def _writing(output: Path | None, *inputs: Path) -> Any:
+    from enose.recordings import replacing
+
+    return replacing(output, inputs) if output else nullcontext()
+
+
+def _groups(names: list[str] | None) -> list[str] | None:
+    parts = [part.strip() for name in names or () for part in name.split(",")]
+    return [] if parts == ["none"] else parts or None
+
+
+def _parameters(model: str, settings: list[str] | None, device: str | None, unknown: bool) -> dict[str, Any]:
+    from ast import literal_eval
+
+    from enose.classifiers import create
+
+    params: dict[str, Any] = {}
+    for setting in settings or ():
+        name, equals, text = (part.strip() for part in setting.partition("="))
+        if not equals or name in ("model", "name", "dataset"):
+            raise InputError(f"--set takes a parameter of the model as NAME=VALUE, such as epochs=10, not {setting!r}")
+        try:
+            params[name] = literal_eval(text)
+        except (ValueError, SyntaxError):
+            params[name] = text
+    if device and "device" in create(model).get_params():
+        params["device"] = device
+    elif device not in (None, "cpu"):
+        raise InputError(f"{model} is not a network, and runs on the CPU only; leave out --device")
+    return params | ({"unknown": True} if unknown else {})

@@ -1,5 +1,6 @@
 """Figures and pages about classifiers."""
 
+from pathlib import Path
 from typing import TYPE_CHECKING
 
 import numpy as np
@@ -7,10 +8,12 @@ from matplotlib import colormaps
 from matplotlib.figure import Figure
 
 from enose.recordings import Source, load
-from enose.reports.page import new_figure
+from enose.reports.page import Section, Table, new_figure, write_page
 
 if TYPE_CHECKING:
     from enose.classifiers import Evaluation
+    from enose.classifiers.timeline import Timeline
+    from enose.scenarios.reproduce_tables import PaperTable, Reproduction
 
 
 def confusion_figure(result: "Evaluation") -> Figure:
@@ -61,4 +64,48 @@ def pca_figure(dataset: Source) -> Figure:
     names = [label or "no label" for label in np.unique(labels)]
     figure.legend(dots, names, loc="outside right center", frameon=False, fontsize=8, ncols=1 + len(names) // 19)
     figure.suptitle(f"Principal components of the {data.attrs.get('origin', '')} runs", size=11)
+    return figure
+
+
+def timeline_figure(line: "Timeline") -> Figure:
+    figure = new_figure(7.0, 3.5)
+    axes = figure.subplots()
+    axes.fill_between(line.seconds, *(100 * line.interval.T), alpha=0.2, label="95% interval")
+    axes.plot(line.seconds, 100 * line.accuracy, label="accuracy")
+    axes.plot(line.seconds, 100 * line.confidence, "--", label="mean confidence")
+    axes.set(xlabel="seconds since exposure" if line.seconds[0] <= 0 else "seconds", ylabel="%", ylim=(0, 101))
+    axes.legend(frameon=False)
+    return figure
+
+
+def write_evaluation(result: "Evaluation", dataset: Source, path: str | Path) -> None:
+    sections = [
+        Section("Result", [result.headline, *result.findings()]),
+        Section("Confusion", [confusion_figure(result)]),
+    ]
+    if result.timeline:
+        title, columns, rows = result.tables()[-1]
+        sections.append(Section(title, [timeline_figure(result.timeline), Table(columns, rows)]))
+    write_page(path, f"Evaluation of {result.model}", [*sections, Section("The data", [pca_figure(dataset)])])
+
+
+def write_reproduction(result: "Reproduction", path: str | Path) -> None:
+    sections = [
+        Section(table.title, [*([_sweep_figure(table)] if table.is_sweep else []), Table(table.columns, table.cells())])
+        for table in result.tables
+    ]
+    write_page(path, result.title, [Section("What this is", result.notes), *sections])
+
+
+def _sweep_figure(table: "PaperTable") -> Figure:
+    figure = new_figure(7.0, 3.2)
+    axes, colour = figure.subplots(), -1
+    for index, name in enumerate(table.columns[1:], 1):
+        is_published = name.startswith("published")
+        colour += not is_published
+        values = [getattr(row[index], "percent", None) for row in table.rows]
+        axes.plot(np.array(values, float), "x:" if is_published else "o-", color=f"C{colour}", label=name)
+    axes.set_xticks(range(len(table.rows)), [str(row[0]) for row in table.rows])
+    axes.set(xlabel=table.columns[0], ylabel="accuracy [%]")
+    figure.legend(loc="outside right center", frameon=False, fontsize=8)
     return figure

@@ -1,0 +1,28 @@
+"""The two papers' results, computed on the twin. Their own data are not public."""
+
+from collections.abc import Callable
+
+from enose.physics.errors import unknown_name
+from enose.scenarios.reproduce_liquor import reproduce_liquor
+from enose.scenarios.reproduce_qcm import reproduce_qcm
+from enose.scenarios.reproduce_tables import Reproduction
+
+_PAPERS = {"liquor": reproduce_liquor, "qcm": reproduce_qcm}
+
+
+def reproduce(
+    paper: str,
+    quick: bool = False,
+    seed: int | None = None,
+    device: str = "cpu",
+    jobs: int | None = None,
+    progress: Callable[[int, int], None] = lambda done, total: None,
+) -> Reproduction:
+    """`paper` is "liquor" or "qcm". `quick` checks that everything runs, on too little to give a result."""
+    name = paper.casefold().removesuffix("-mixtures")
+    if name not in _PAPERS:
+        raise unknown_name("paper", paper, _PAPERS)
+    from enose.classifiers.training import usable_device
+
+    usable_device(device)
+    return _PAPERS[name](quick, seed, device, jobs, progress)

@@ -1,0 +1,40 @@
+"""The form that both reproductions take: tables of the twin's results beside the published ones."""
+
+from dataclasses import asdict, dataclass
+from typing import Any
+
+
+@dataclass(frozen=True)
+class Accuracy:
+    percent: float
+    low: float | None = None
+    high: float | None = None
+
+    def __str__(self) -> str:
+        return f"{self.percent:.2f}" if self.low is None else f"{self.percent:.1f} ({self.low:.1f}-{self.high:.1f})"
+
+
+@dataclass(frozen=True)
+class PaperTable:
+    title: str
+    columns: list[str]
+    rows: list[list[Any]]
+    is_sweep: bool = False
+    """Whether each column after the first is a series of accuracies."""
+
+    def cells(self) -> list[list[str]]:
+        return [
+            ["" if cell is None else f"{cell:.3f}" if isinstance(cell, float) else str(cell) for cell in row]
+            for row in self.rows
+        ]
+
+
+@dataclass(frozen=True)
+class Reproduction:
+    title: str
+    notes: list[str]
+    tables: list[PaperTable]
+    summary: dict[str, Any]
+
+    def as_dict(self) -> dict[str, Any]:
+        return {"origin": "synthetic", **asdict(self)}

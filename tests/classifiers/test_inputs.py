@@ -1,0 +1,93 @@
+import zipfile
+from pathlib import Path
+
+import numpy as np
+import pytest
+import skops.io
+from sklearn.preprocessing import FunctionTransformer
+
+from enose.classifiers import create, load_model, save_model
+from enose.classifiers.inputs import read_like, read_training
+from enose.recordings import InputError
+
+
+@pytest.fixture(scope="module")
+def model(campaign):
+    return create("default").fit(campaign())
+
+
+def test_another_rate_and_onset_give_the_same_curves(campaign):
+    curves, inputs = read_training(campaign(noise=0))
+    np.testing.assert_allclose(read_like(campaign(noise=0, rate=18.5, onset=20), inputs), curves, rtol=2e-3)
+
+
+def test_short_gap_is_bridged_and_long_one_is_named(model, campaign):
+    data = campaign(seed=1)
+    data["signal"][2, 1, 50:52] = np.nan
+    data["signal"][:, 4] = np.nan
+    np.testing.assert_array_equal(model.predict(data), data["label"])
+    assert np.isnan(data["signal"][2, 1, 50])
+    data["signal"][2, 1, 50:70] = np.nan
+    with pytest.raises(InputError, match=r"run 2, channel B has a gap \(NaN\) of 10 s from 25"):
+        model.predict(data)
+
+
+def test_what_cannot_be_matched_is_named(model, campaign):
+    data = campaign()
+    for wrong, message in [
+        (data.drop_sel(channel="C"), "needs channel C"),
+        (data.isel(time=slice(60)), "run 0 is too short: it lasts 30 s"),
+        (data.assign_coords(unit=("channel", ["count"] * 5)), "channel A is in 'count'"),
+        (data["signal"].values, "takes 4 channels"),
+        (data["signal"].values[0, :4], "give one run as"),
+        (campaign(rate=10)["signal"].values[:, :4], "an array has no rate"),
+    ]:
+        with pytest.raises(InputError, match=message):
+            model.predict(wrong)
+
+
+def test_runs_of_unequal_length(campaign):
+    data = campaign()
+    data["signal"][5, :, -6:] = np.nan
+    assert create("default").fit(data).inputs_.shape == (4, 114)
+    data["signal"][5, :, 40:] = np.nan
+    with pytest.raises(InputError, match="run 5 ends after 40 samples"):
+        create("default").fit(data)
+
+
+def test_class_with_one_run_is_learnt(campaign):
+    data = campaign()
+    labels = data["label"].values
+    data = data.drop_isel(run=np.flatnonzero(labels == "stout")[1:])
+    for name in ("default", "reservoir", "unmix"):
+        np.testing.assert_array_equal(create(name).fit(data).predict(data), data["label"])
+
+
+def test_model_file_holds_no_code(tmp_path):
+    path = tmp_path / "nose.model"
+    with pytest.raises(InputError, match="could run code"):
+        save_model(FunctionTransformer(print).fit([[1]]), path)
+    assert not path.exists()
+    for function in (print, save_model):
+        skops.io.dump({"enose_model_version": 1, "model": FunctionTransformer(function)}, path)
+        with pytest.raises(InputError, match="could run code"):
+            load_model(path)
+
+
+def test_damaged_and_newer_files(model, tmp_path):
+    path = tmp_path / "nose.model"
+    skops.io.dump({"enose_model_version": 99, "model": model}, path)
+    with pytest.raises(InputError, match="upgrade"):
+        load_model(path)
+    path.write_bytes(path.read_bytes()[:3000])
+    with pytest.raises(InputError, match="damaged"):
+        load_model(path)
+    zipfile.ZipFile(path, "w").close()
+    with pytest.raises(InputError, match="not a model"):
+        load_model(path)
+
+
+def test_model_of_format_1_still_opens(campaign):
+    data = campaign(seed=5)
+    model = load_model(Path(__file__).parent / "data" / "format-1.model")
+    np.testing.assert_array_equal(model.predict(data), data["label"])
