@@ -18,8 +18,8 @@ class Classes:
     labels: np.ndarray
     means: np.ndarray
     shares: np.ndarray
-    unseen: np.ndarray
-    """How many batches ago each class was last met."""
+    vagueness: np.ndarray
+    """How much farther than usual each class may lie from its mean: above 1 only when it has just been added."""
     scatter: np.ndarray
     variance: np.ndarray
     """What ridges are shares of: the mean variance within the training classes, or less for a very steady feature."""
@@ -39,7 +39,7 @@ class Classes:
         ridge, usual = held_out_ridge(rows / np.sqrt(variance), codes, np.geomspace(LEAST_RIDGE, 4, 12))
         scatter, shares = robust_scatter(residuals, variance), np.bincount(codes) / len(codes)
         live = np.ones(len(variance), bool)
-        classes = cls(labels, means, shares, np.zeros(len(means)), scatter, variance, ridge, usual, 0.0, live)
+        classes = cls(labels, means, shares, np.ones(len(means)), scatter, variance, ridge, usual, 0.0, live)
         dose = min(1.0, 1e6 * float(variance.min()))  # more would swamp the covariance in rounding
         with_dose, without = (pdist(means @ whitener(classes.covariance() + added)) for added in (dose, 0.0))
         return replace(classes, dose=dose) if (with_dose >= 0.7 * without).all() else classes
@@ -67,5 +67,5 @@ class Classes:
             labels=np.r_[self.labels, labels][order],
             means=np.r_[self.means, means][order],
             shares=shares[order] / shares.sum(),
-            unseen=np.r_[self.unseen, np.full(len(labels), 30.0)][order],
+            vagueness=np.r_[self.vagueness, np.full(len(labels), 10.0)][order],
         )

@@ -16,7 +16,7 @@ CLUSTER_RIDGE = 0.05
 DRIFT_RIDGE = 0.01
 SELECTIVITY = 0.03
 """Drift along the differences between classes, as a share of their variance."""
-OWN, SHARED = 0.25, 3.0
+OWN, SHARED = 0.2, 3.0
 """Each class's own drift and the shared drift, in units of the variation within a class."""
 GAIN = 0.02
 """The further variance of each sensor's log gain."""
@@ -57,7 +57,7 @@ def follow(before: Classes, rows: np.ndarray, codes: np.ndarray, width: int) -> 
             means=moved,
             scatter=before.scatter + trust * (scatter - before.scatter),
             shares=before.shares + trust * (counts / len(rows) - before.shares),
-            unseen=np.where(counts > 0.01 * len(rows), 0, before.unseen + 1),
+            vagueness=np.ones(len(means)),
         )
         guess, previous = np.where(codes < 0, after.scores(rows).argmax(axis=1), codes), guess
         if (guess == previous).all():
@@ -91,7 +91,7 @@ def _expected_drift(classes: Classes, width: int) -> tuple[np.ndarray, DriftPrio
     spread, axes = eigh(variation[np.ix_(live, live)], classes.covariance() + classes.dose)
     spread = np.maximum(spread, 1e-12)
     gain = (axes.reshape(-1, width, len(axes)).sum(axis=1) ** 2).sum(axis=0) + 0.1 * (axes**2).sum(axis=0)
-    return axes, DriftPrior(SHARED * spread + GAIN * gain, OWN * spread * (1 + 0.3 * classes.unseen[:, None]))
+    return axes, DriftPrior(SHARED * spread + GAIN * gain, OWN * spread * classes.vagueness[:, None])
 
 
 def _is_quiet(classes: Classes, rows: np.ndarray, guess: np.ndarray) -> bool:
