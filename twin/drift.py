@@ -1,0 +1,161 @@
+"""A rig at a later date: a pure function of its profile, its unit, calendar time and exposure."""
+
+import math
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass
+
+from enose.physics import drift as laws
+from enose.physics.errors import InputError, unknown_name
+from enose.physics.noise import stream, stream_key
+from enose.physics.qcm import sauerbrey_shift
+from enose.physics.sensors import Mos, Qcm
+from enose.physics.units import ZERO_CELSIUS, Quantity
+from enose.twin.drift_profile import AGE, Profile, ProfileSource, Wander, bundled_profiles, load_profile
+from enose.twin.resolving import KINETICS, NO_RESPONSE, resolved
+from enose.twin.rig import Conditions, Rig
+
+__all__ = ["Life", "Profile", "aged", "bundled_profiles", "conditions_at", "load_profile"]
+
+OPEN_CIRCUIT = 1e12
+LARGEST_CHANGE = 5.0
+"""Of a logarithm. A sensor that has come this far is useless, and the solver need not follow it further."""
+
+
+@dataclass(frozen=True)
+class Life:
+    """One sensor in one array, from when it was fitted until now."""
+
+    profile: Profile
+    array: object
+    part: str
+    sensor: str
+    now: float
+    fitted: float = 0.0
+
+    @property
+    def age(self) -> float:
+        return self.now - self.fitted
+
+    def change(self, cause: str, aspect: object = "") -> float:
+        """Of the logarithm that the profile's `cause` moves. Each `aspect`, such as a gas, has paths of its own."""
+        wander: Wander = getattr(self.profile, cause)
+        total, rest = wander.trend * laws.root_time(self.age), 1 - wander.shared
+        owners = (), (self.part,), (self.part, self.sensor, self.fitted)
+        shares = wander.shared, rest * wander.by_part, rest * (1 - wander.by_part)
+        for owner, share in zip(owners, shares, strict=True):
+            if share and (wander.spread or wander.scatter):
+                names = (self.array, cause, aspect, *owner)
+                total += share**0.5 * laws.wander(names, self.fitted, self.now, wander.spread, wander.scatter)
+        return min(max(total, -LARGEST_CHANGE), LARGEST_CHANGE)
+
+    def trait(self, name: str) -> float:
+        """A standard normal value that the sensor keeps for life."""
+        return stream("drift", self.array, name, self.sensor, self.fitted).standard_normal()
+
+    def has_died(self) -> bool:
+        if (life := self.profile.mean_life) is None:
+            return False
+        return 0.5 * math.erfc(self.trait("life") / 2**0.5) > math.exp(-self.age / life)
+
+    def poisoned(self, exposure: Mapping[str, float]) -> float:
+        poisoning = self.profile.poisoning
+        doses = [(name, fraction * self.age) for name, fraction in poisoning.air.items()]
+        doses += [(name, dose * (self.age / self.now if self.now else 1.0)) for name, dose in exposure.items()]
+        halving = {name.casefold(): dose for name, dose in poisoning.halved_by.items()}
+        total = sum(dose / halving.get(name.casefold(), math.inf) for name, dose in doses)
+        change = total and laws.poisoning(total * math.exp(poisoning.spread * self.trait("poisoning")))
+        return max(change, -LARGEST_CHANGE)
+
+
+def aged(
+    rig: Rig,
+    compounds: Iterable[str],
+    profile: ProfileSource,
+    age: "Quantity | float",
+    unit: int | None = None,
+    *,
+    exposure: Mapping[str, float] | None = None,
+    seed: int = 0,
+) -> Rig:
+    """`rig`, resolved for `compounds`, at an `age` such as "12 months", or in seconds.
+
+    `unit` is the manufactured copy, by default the rig's own. Each ages in its own way, and in another for each `seed`.
+    `exposure` is mole fraction times seconds for each compound so far; a replaced sensor has had its share by time.
+    """
+    profile, now = load_profile(profile), age_in_seconds(age)
+    rig, names = rig if unit is None else rig.replace(unit=unit), [sensor.name for sensor in rig.sensors]
+    for event in profile.events:
+        if event.sensor is not None and event.sensor not in names:
+            raise unknown_name("sensor in a drift event", event.sensor, names)
+    fitted, broken = dict[str, float](), dict[str, str]()
+    for event in sorted((event for event in profile.events if event.at <= now), key=lambda event: event.at):
+        for name in names if event.sensor is None else [event.sensor]:
+            broken[name] = "" if event.kind == "replaced" else event.kind
+            fitted |= {name: event.at} if event.kind == "replaced" else {}
+    copies = [
+        s.replace(unit=1 + stream_key(rig.unit, seed, "spare", fitted[s.name])) if s.name in fitted else s
+        for s in rig.sensors
+    ]
+    rig, sensors = resolved(rig.replace(sensors=copies), compounds), []
+    for sensor in rig.sensors:
+        life = Life(
+            profile, (rig.unit, seed), sensor.part or sensor.name, sensor.name, now, fitted.get(sensor.name, 0.0)
+        )
+        sensors.append(
+            _broken(_aged(sensor, life, exposure or {}), broken.get(sensor.name) or "dead" * life.has_died())
+        )
+    return rig.replace(sensors=sensors)
+
+
+def conditions_at(conditions: Conditions, profile: Profile, time: float) -> Conditions:
+    """`conditions` with the hour's and the season's swing, `time` seconds after day 0."""
+    climate = profile.climate
+    warmer = laws.climate_swing(time, climate.daily_temperature, climate.seasonal_temperature)
+    damper = laws.climate_swing(time, climate.daily_humidity, climate.seasonal_humidity)
+    return conditions.replace(
+        temperature=min(max(conditions.temperature + warmer, ZERO_CELSIUS - 20), ZERO_CELSIUS + 80),
+        humidity=min(max(conditions.humidity + damper, 0.0), 1.0),
+    )
+
+
+def age_in_seconds(age: "Quantity | float") -> float:
+    if not isinstance(age, int | float):
+        return AGE.parse(age)
+    if not 0 <= age <= 1.5 * laws.LONGEST_AGE:
+        raise InputError(f"an age of {age:g} s is not between 0 and 30 years")
+    return float(age)
+
+
+def _aged(sensor: Mos | Qcm, life: Life, exposure: Mapping[str, float]) -> Mos | Qcm:
+    profile, poisoned = life.profile, life.poisoned(exposure)
+    slower = life.change("kinetics") - profile.poisoning.slowing * poisoned
+    times = {name: getattr(sensor, name) * math.exp(slower + life.change("shape", name)) for name in KINETICS}
+    gains = {name: math.exp(poisoned + life.change("selectivity", name)) for name in sensor.gases}
+    if isinstance(sensor, Qcm):
+        thickness, crystal = sensor.thickness * math.exp(life.change("coating")), profile.crystal
+        shift = sauerbrey_shift((thickness - sensor.thickness) * laws.COATING_DENSITY, sensor.frequency)
+        if crystal.first_year:
+            first_year = crystal.first_year * (1 + life.trait("crystal") / 2)
+            shift += sensor.frequency * laws.crystal_ageing(life.age, first_year, crystal.time)
+        offset = sensor.offset + float(shift) * (1 if sensor.uptake_reads == "negative" else -1)
+        sorption = {name: pair.replace(partition=pair.partition * gains[name]) for name, pair in sensor.gases.items()}
+        return sensor.replace(thickness=thickness, offset=offset, gases=sorption, **times)
+    new = laws.burn_in(life.age, profile.burn_in.time)
+    gain = math.exp(life.change("sensitivity") + new * profile.burn_in.sensitivity)
+    curves = {
+        name: curve.replace(knee=min(curve.knee / (gain * gains[name]), NO_RESPONSE))
+        if curve.knee < NO_RESPONSE
+        else curve
+        for name, curve in sensor.gases.items()
+    }
+    baseline = sensor.baseline * math.exp(life.change("baseline") + new * profile.burn_in.baseline)
+    return sensor.replace(baseline=baseline, gases=curves, **times)
+
+
+def _broken(sensor: Mos | Qcm, how: str) -> Mos | Qcm:
+    if not how:
+        return sensor
+    if isinstance(sensor, Qcm):
+        return sensor.replace(thickness=0.0, **{"offset": 0.0} if how == "open" else {})
+    curves = {name: curve.replace(knee=NO_RESPONSE) for name, curve in sensor.gases.items()}
+    return sensor.replace(gases=curves, baseline=OPEN_CIRCUIT if how == "open" else sensor.baseline)
