@@ -24,6 +24,13 @@ class Adaptive(CurveClassifier):
     `failed_channels_` holds the positions of the channels that the last batch showed to be unusable.
     """
 
+    state_: Classes
+    before_: Classes
+    """The state before the last batch, which is kept too, so that late labels can be applied to it afresh."""
+    labelled_: np.ndarray
+    labels_: np.ndarray
+    unlabelled_: np.ndarray
+
     def adapt(self, X_new: Any, y_new: Any = None) -> Self:
         """Follow the drift to a new batch. None, NaN, -1 or "" in `y_new` marks a run without a label.
 

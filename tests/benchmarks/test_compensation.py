@@ -2,6 +2,7 @@
 
 import numpy as np
 import pytest
+from sklearn.svm import SVC
 
 from enose.classifiers.compensation import Adaptive, BatchStandardised, ComponentCorrection, UnitTransfer
 from enose.recordings.importers import import_files
@@ -62,6 +63,27 @@ def test_labels_from_the_batch_before(batches, report):
     assert report("adaptive, batch before", from_previous(Adaptive(), batches), 91) > 81.5
 
 
+def test_labels_from_all_earlier_batches(batches, report):
+    model, scores = Adaptive().fit(*batches[0]), []
+    for X, y in batches[1:]:
+        scores.append(model.adapt(X).score(X, y))
+        model.adapt(X, y)
+    assert report("adaptive, each batch labelled after it is scored", scores) > 81.5
+
+
+def test_a_flat_table(batches, report):
+    flat = [(X.reshape(len(X), -1), y) for X, y in batches]
+    assert report("adaptive, batch 1, 128 unnamed columns", in_order(Adaptive(), flat)) > 72.2
+
+
+def test_half_of_each_batch_against_the_other(batches, figure):
+    halves = [[(X[::2], y[::2]), (X[1::2], y[1::2])] for X, y in batches]
+    ours = 100 * np.mean([in_order(Adaptive(), pair) for pair in halves])
+    plain = 100 * np.mean([BatchStandardised().fit(*train).score(*test) for train, test in halves])
+    figure("no drift: adaptive, logistic regression (%)", f"{ours:.1f}, {plain:.1f}")
+    assert ours > plain - 0.5
+
+
 def test_twenty_labels_from_each_batch(batches, report, figure):
     scores = np.array([with_labels(Adaptive(), batches, seed) for seed in range(SEEDS)])
     means = 100 * scores.mean(axis=1)
@@ -80,8 +102,6 @@ def test_the_established_corrections(batches, report):
 
 
 def test_adapting_time(batches, figure, best_time):
-    from sklearn.svm import SVC
-
     X, y = batches[-1]
     ours = best_time(lambda: Adaptive().fit(*batches[0]).adapt(X).predict(X))
     plain = best_time(lambda: BatchStandardised(SVC()).fit(*batches[0]).adapt(X).predict(X))
