@@ -4,13 +4,14 @@ from numbers import Integral, Real
 from typing import Any, Self
 
 import numpy as np
-from sklearn.base import BaseEstimator, ClassifierMixin
+from sklearn.base import BaseEstimator, ClassifierMixin, clone
 from sklearn.utils import Tags, assert_all_finite, column_or_1d
 from sklearn.utils.multiclass import check_classification_targets
 from sklearn.utils.validation import check_is_fitted, validate_data
 
 from enose.classifiers.folds import dependent_runs
 from enose.classifiers.inputs import Inputs, as_dataset, read_like, read_training
+from enose.classifiers.rates import KeptRuns
 from enose.recordings import InputError, unknown_name
 
 
@@ -46,6 +47,8 @@ class CurveClassifier(ClassifierMixin, CurveEstimator):
     While `_learn` runs, `_groups` says which runs depend on each other.
     """
 
+    _is_rate_sensitive = False
+
     def fit(self, X: Any, y: Any = None, groups: Any = None) -> Self:
         """Labels and groups come from the dataset unless they are given. Groups guide any inner validation."""
         dataset = as_dataset(X)
@@ -57,11 +60,28 @@ class CurveClassifier(ClassifierMixin, CurveEstimator):
         if y is None:
             raise InputError(f"{type(self).__name__} requires y to be passed, but the target y is None")
         curves = self._read(X, fitting=True)
-        return self._fit_described(self._describe(curves), y, groups)
+        self._fit_described(self._describe(curves), y, groups)
+        if self._is_rate_sensitive:
+            self.kept_ = KeptRuns.of(curves, self.inputs_, y, groups)
+        return self
 
     def predict(self, X: Any) -> np.ndarray:
-        curves = self._read(X)
-        return self._name(self._decide(self._describe(curves)))
+        model, described = self._prepare(X)
+        return self._name(model._decide(described))
+
+    def _prepare(self, X: Any) -> tuple[Self, np.ndarray]:
+        """The model that suits X, and its description of X.
+
+        Interpolation cannot put back the slopes and noise that a slower recording lacks. A model that reads those
+        is refitted, for this call, to its own training runs at the slower rate.
+        """
+        dataset, kept, model = as_dataset(X), getattr(self, "kept_", None), self
+        if dataset is not None and kept and dataset.attrs.get("axis") != "feature" and kept.is_faster_than(dataset):
+            model = clone(self)
+            curves, model.inputs_ = kept.at_rate_of(dataset)
+            model._fit_described(model._describe(curves), kept.labels, kept.groups)
+        curves = model._read(X if dataset is None else dataset)
+        return model, model._describe(curves)
 
     def _name(self, indices: np.ndarray) -> np.ndarray:
         return self.classes_[indices]

@@ -39,9 +39,11 @@ class KernelMap:
 class Default(CurveClassifier):
     """Takes any number of channels and samples, in any unit and of either sign."""
 
+    _is_rate_sensitive = True
+
     def predict_proba(self, X: Any) -> np.ndarray:
-        curves = self._read(X)
-        return softmax(self._scores(self._describe(curves)), axis=1)
+        model, described = self._prepare(X)
+        return softmax(model._scores(described), axis=1)
 
     def _describe(self, curves: np.ndarray) -> np.ndarray:
         return thinned(curves, self.inputs_)

@@ -76,8 +76,8 @@ def read_like(X: Any, inputs: Inputs) -> np.ndarray:
         if values.shape[2] != inputs.shape[1]:
             raise InputError(f"the model takes {inputs.shape[1]} values a channel, but the data have {values.shape[2]}")
         return _checked_table(values, given, names)
-    if given.is_table and given.channels and not given.rate:
-        raise InputError("the model takes curves, but this dataset holds features")
+    if given.is_table and given.channels:
+        raise InputError(f"the model takes curves, but the dataset holds only {given.shape[1]} values a channel")
     if not (given.rate and inputs.rate) and _ends(values).min() > 1.25 * inputs.shape[1]:
         raise InputError(
             f"the model takes {inputs.shape[1]} samples a run, but the data have {values.shape[2]}; "

@@ -21,13 +21,16 @@ class WithUnknown(CurveClassifier):
     Far means further than all but `false_alarms` of the training runs were while their group was held out.
     """
 
+    _is_rate_sensitive = True
+
     def __init__(self, estimator: Any, false_alarms: float = 0.02):
         self.estimator = estimator
         self.false_alarms = false_alarms
 
     def strangeness(self, X: Any) -> np.ndarray:
         """The distance to the nearest class, where 1 is the limit."""
-        return self._strangeness(self._read(X))
+        model, curves = self._prepare(X)
+        return model._strangeness(curves)
 
     def _describe(self, curves: np.ndarray) -> np.ndarray:
         return curves

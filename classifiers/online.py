@@ -14,7 +14,7 @@ from enose.classifiers.views import levels, positive_floor
 
 MOST_STEPS = 200
 WINDOWS = 24
-PENALTIES = (1.0, 0.1, 0.01, 0.001)
+PENALTIES = (1.0, 0.1, 0.01, 1e-3, 1e-4, 1e-6)
 
 
 class Answer(NamedTuple):

@@ -44,6 +44,8 @@ class Traditional(CurveClassifier):
     The paper gives no settings for the SVM (`C`) or the network (`hidden`, `epochs`, `rate`): these are assumed.
     """
 
+    _is_rate_sensitive = True
+
     def __init__(
         self,
         method: str = "pca",

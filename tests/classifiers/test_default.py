@@ -30,7 +30,9 @@ def test_closed_form_leave_one_out_equals_refitting(width):
 @given(st.integers(1, 30), st.integers(1, 300), st.integers(1, 4), st.sampled_from([1e-9, -1.0, 1e7]))
 def test_any_shape_unit_and_sign(channels, samples, repeats, unit):
     labels = np.repeat([0, 1, 2], repeats)
-    shape = np.linspace(0.1, 1, samples) * np.arange(1, channels + 1)[:, None]
+    shape = (1 - np.exp(-np.linspace(0, 3, samples) if samples > 1 else -np.ones(1))) * np.arange(1, channels + 1)[
+        :, None
+    ]
     noise = np.random.default_rng(0).normal(0, 0.005, (2, len(labels), channels, samples))
     train, test = unit * (shape * (1 + labels)[:, None, None] + noise)
     model = create("default").fit(train, labels)

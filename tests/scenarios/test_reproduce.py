@@ -1,0 +1,46 @@
+import numpy as np
+import pytest
+
+from enose.classifiers import audit, create
+from enose.scenarios import load_scenario, simulate
+
+
+def test_qcm(enose, tmp_path):
+    result = enose("reproduce", "qcm", "--quick", "--json", "-o", "qcm.html").json
+    table_4, table_5, _ = result["tables"]
+    assert result["origin"] == "synthetic"
+    assert sum(set(row[-1]) == set(row[0]) for row in table_5["rows"]) == 5  # as the paper's own outputs give
+    assert sum(set(row[5]) == set(row[0]) for row in table_5["rows"]) == result["summary"]["pairs_right"]
+    assert all(row[5] == "ABCD"[np.argmax(row[1:5])] for row in table_4["rows"])
+    assert set(result["summary"]["unmixed_by_count"].values()) == {100}
+    assert "synthetic" in (tmp_path / "qcm.html").read_text(encoding="utf-8")
+
+
+def test_liquor(enose, tmp_path):
+    shown = enose("reproduce", "liquor", "--quick", "-o", "liquor.html").out
+    for text in ("synthetic", "Table 3", "Table 4", "Table 5", "Depth", "Width", "Sparsity", "96.67"):
+        assert text in shown
+    assert (tmp_path / "liquor.html").read_text(encoding="utf-8").count("<img") == 5
+
+
+def test_bad_input(enose):
+    assert "did you mean liquor" in enose("reproduce", "liqor").err
+    assert enose("reproduce", "liquor", "--device", "cuda:99").status == 2
+
+
+@pytest.fixture(scope="module")
+def liquor():
+    return load_scenario("liquor").changed(repeats=10, rate="4 Hz")
+
+
+def test_audit_clears_a_random_order_but_not_a_blocked_one(liquor):
+    assert audit(simulate(liquor)).leaks == []
+    assert "run order" in audit(simulate(liquor.changed(order="blocked"))).leaks
+
+
+@pytest.mark.parametrize("name", ["default", "keca-svm", "pca-svm"])
+def test_slower_recordings_get_the_answers_of_a_model_trained_on_such(name, liquor):
+    fast = simulate(liquor)
+    slow, train = fast.isel(time=slice(None, None, 8)), np.arange(70) < 50
+    expected = create(name).fit(slow.isel(run=train)).predict(slow)
+    np.testing.assert_array_equal(create(name).fit(fast.isel(run=train)).predict(slow), expected)
