@@ -7,16 +7,18 @@ from contextlib import closing
 from dataclasses import dataclass, replace
 from importlib.metadata import version
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, cast
 
 import numpy as np
 
 from enose.controllers import Controller, Device, Sample, layout_of, measure
+from enose.physics.drift import MONTH
 from enose.physics.errors import InputError
 from enose.physics.noise import stream
 from enose.physics.units import ZERO_CELSIUS, Quantity
 from enose.recordings import Layout, Run, from_runs, load, save_runs
 from enose.scenarios.scenario import Scenario, ScenarioSource, load_scenario
+from enose.twin.drift import aged
 from enose.twin.rig import Conditions
 
 if TYPE_CHECKING:
@@ -35,6 +37,8 @@ class Planned:
     sample: Sample
     conditions: Conditions
     repeat: int
+    age: float = 0.0
+    """Of the sensors when its session begins."""
 
 
 def plan(scenario: Scenario) -> list[Planned]:
@@ -52,8 +56,9 @@ def plan(scenario: Scenario) -> list[Planned]:
             temperature=rng.uniform(*ambient.temperature), humidity=rng.uniform(*ambient.humidity)
         )
         sample = scenario.samples[label].draw(label, scenario.rig, scenario.variation, rng)
-        planned.append(Planned(sample, conditions, repeat))
-    return planned
+        session = repeat * len(scenario.age) // scenario.repeats
+        planned.append(Planned(sample, conditions, repeat, sorted(scenario.age)[session]))
+    return sorted(planned, key=lambda item: item.age)
 
 
 def make_twin(source: ScenarioSource, truth: bool = False, **options: Any) -> "Twin":
@@ -69,7 +74,10 @@ def make_twin(source: ScenarioSource, truth: bool = False, **options: Any) -> "T
         "faults": scenario.faults,
         "conditions": Conditions().replace(**room),
     }
-    return Twin(scenario.rig, f"{scenario.rate!r} Hz", scenario.seed, Options(truth=truth, **defaults | options))
+    rig = scenario.rig
+    if scenario.drift:
+        rig = aged(rig, scenario.compounds, scenario.drift, min(scenario.age), seed=scenario.seed)
+    return Twin(rig, f"{scenario.rate!r} Hz", scenario.seed, Options(truth=truth, **defaults | options))
 
 
 def campaign_layout(scenario: Scenario, device: Device) -> Layout:
@@ -87,11 +95,17 @@ def campaign_runs(
     before_run: Callable[[int], None] | None = None,
 ) -> Iterator[Run]:
     """Make the planned runs on any device. `before_run` is called with each one's index."""
-    set_conditions = getattr(device, "set_conditions", None)
+    set_conditions, ageing = getattr(device, "set_conditions", None), None
+    if scenario.drift and hasattr(device, "retune"):
+        from enose.twin.ageing import Ageing
+
+        ageing = Ageing(cast("Twin", device), scenario.rig, scenario.drift, scenario.seed)
 
     def samples() -> Iterator[Sample]:
         for index, item in enumerate(planned):
-            if set_conditions:
+            if ageing:
+                ageing.start_run(item.age, item.conditions)
+            elif set_conditions:
                 set_conditions(item.conditions)
             if before_run:
                 before_run(index)
@@ -102,7 +116,10 @@ def campaign_runs(
     runs = measure(device, controller or scenario.protocol.control, samples(), scenario.protocol.interlock)
     with closing(runs):
         for item, run in zip(planned, runs, strict=True):
-            yield _described(run, item) if set_conditions else replace(run, meta={"repeat": item.repeat})
+            if ageing:
+                ageing.expose(item.sample, run.exposure[1] - run.exposure[0])
+                item = replace(item, conditions=ageing.conditions, age=ageing.age_at_start)
+            yield _described(run, item, bool(ageing)) if set_conditions else replace(run, meta={"repeat": item.repeat})
 
 
 def simulate(
@@ -136,7 +153,7 @@ def simulate(
     return load(output)
 
 
-def _described(run: Run, item: Planned) -> Run:
+def _described(run: Run, item: Planned, ages: bool) -> Run:
     sample = item.sample
     run.amounts = {name: (mass, "g/L") for name, mass in sample.liquid.items()}
     for source, scale, unit in ((sample.gas, 1e6, "ppm"), (sample.tubes, 1.0, "")):
@@ -146,6 +163,7 @@ def _described(run: Run, item: Planned) -> Run:
         "ambient_temperature": item.conditions.temperature - ZERO_CELSIUS,
         "ambient_humidity": 100 * item.conditions.humidity,
     } | ({"volume": sample.volume * 1e9} if sample.volume else {})
+    run.meta |= {"age": item.age / MONTH} if ages else {}
     return run
 
 

@@ -4,15 +4,17 @@ from collections.abc import Mapping
 from pathlib import Path
 from typing import Annotated, Any, Literal, Self, TypeAlias
 
-from pydantic import Field, ValidationInfo, field_validator, model_validator
+from pydantic import BeforeValidator, Field, ValidationInfo, field_validator, model_validator
 
 from enose.controllers.protocol import Protocol
 from enose.physics.errors import InputError, unknown_name
 from enose.physics.provenance import merged
 from enose.physics.schema import Percent, Rate, Spec, Version, lower_keys, read_yaml
 from enose.physics.units import Quantity
-from enose.recordings.files import write_text
+from enose.recordings.files import replacing, write_text
+from enose.scenarios.regression.matrix import Matrix
 from enose.scenarios.samples import ORDERED, SPAN, SampleSpec, Variation
+from enose.twin.drift_profile import Age, Profile, load_profile
 from enose.twin.faults import Fault
 from enose.twin.link_faults import LinkFaults
 from enose.twin.rig import AirTemperature, Rig
@@ -55,6 +57,14 @@ class Scenario(Spec):
     faults: list[Fault] = []  # noqa: RUF012
     link_faults: LinkFaults | None = None
     """Injected by the emulator."""
+    drift: Profile | None = None
+    """How the sensors age: a bundled profile's name, a profile file, or a profile's entries."""
+    age: Annotated[list[Age], BeforeValidator(lambda ages: ages if isinstance(ages, list) else [ages])] = Field(
+        [0.0], min_length=1
+    )
+    """The sensors' age at the first run. With a list, the repeats are shared out among sessions at those ages."""
+    regression: Matrix | None = None
+    """What `enose regress` runs."""
 
     @model_validator(mode="before")
     @classmethod
@@ -77,15 +87,19 @@ class Scenario(Spec):
     @field_validator("protocol", mode="before")
     @classmethod
     def _default_protocol(cls, given: Any, info: ValidationInfo) -> Any:
-        if isinstance(given, Protocol) or (isinstance(given, Mapping) and "phases" in lower_keys(given)):
-            return given
         if isinstance(given, list):
             return {"phases": given}
+        if given is not None and not (isinstance(given, Mapping) and "phases" not in lower_keys(given)):
+            return given
         return {"phases": _default_phases(list(info.data.get("samples", {}).values())), **(given or {})}
 
     @model_validator(mode="after")
     def _within_limits(self) -> Self:
         cycle, recorded = self.protocol.longest(), self.protocol.longest(recorded_only=True)
+        if self.drift is None and self.age != [0.0]:
+            raise InputError("age: say how the sensors age, such as 'drift: typical'")
+        if len(self.age) > self.repeats:
+            raise InputError(f"age: {len(self.age)} sessions need at least as many repeats, not {self.repeats}")
         for what, size, limit in (
             ("repeats: the number of runs", self.run_count, MAX_RUNS),
             ("samples: the number of compounds", len(self.compounds), MAX_COMPOUNDS),
@@ -131,6 +145,15 @@ def find_scenario(name: str | Path, folder: Path = Path()) -> Path:
     raise unknown_name("scenario", str(name), bundled_scenarios())
 
 
+def copy_scenario(name: str | Path, path: str | Path) -> None:
+    """Start a new file from a scenario, comments included."""
+    if Path(path).exists():
+        raise InputError(f"{path} exists; choose a new name")
+    load_scenario(name)
+    with replacing(path) as scratch:
+        scratch.write_bytes(find_scenario(name).read_bytes())
+
+
 def load_scenario(
     source: ScenarioSource, seed: int | None = None, rate: "Quantity | None" = None, rig: Rig | str | Path | None = None
 ) -> Scenario:
@@ -160,6 +183,10 @@ def _gathered(given: Mapping[str, Any], folder: Path, depth: int = 0) -> dict[st
         data["rig"] = Rig.load(folder / data["rig"])
     elif isinstance(data.get("rig"), Mapping):
         data["rig"] = _anchored(data["rig"], "catalog", folder)
+    if isinstance(drift := data.get("drift"), str | Path):
+        data["drift"] = load_profile(drift, folder)
+    elif isinstance(drift, Mapping):
+        data["drift"] = load_profile(drift, folder) if "extends" in lower_keys(drift) else drift
     if isinstance(data.get("samples"), Mapping):
         data["samples"] = {
             label: _anchored(sample, "schedule", folder) if isinstance(sample, Mapping) else sample or {}
@@ -176,8 +203,9 @@ def _gathered(given: Mapping[str, Any], folder: Path, depth: int = 0) -> dict[st
 
 
 def _laid_over(base: dict[str, Any], changes: dict[str, Any]) -> dict[str, Any]:
-    if isinstance(base.get("rig"), Rig) and isinstance(changes.get("rig"), Mapping):
-        base = base | {"rig": base["rig"].to_data()}
+    for name in ("rig", "drift"):
+        if isinstance(base.get(name), Spec) and isinstance(changes.get(name), Mapping):
+            base = base | {name: base[name].to_data()}
     return merged(base, changes) | {name: changes[name] for name in ("samples",) if name in changes}
 
 

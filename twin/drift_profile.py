@@ -145,11 +145,11 @@ def bundled_profiles() -> dict[str, Any]:
     return dict(read_yaml(str(files("enose.physics") / "data" / "drift.yaml")))
 
 
-def load_profile(source: ProfileSource) -> Profile:
+def load_profile(source: ProfileSource, folder: Path = Path()) -> Profile:
     """From a bundled name, a YAML file, or entries as in such a file."""
     if isinstance(source, Profile):
         return source
-    return Profile.parse(source, str(source) if isinstance(source, str | Path) and Path(source).is_file() else "")
+    return Profile.parse(source, "drift" if isinstance(source, Mapping) else str(source), {"folder": folder})
 
 
 def _gathered(given: Any, folder: Path, depth: int = 0) -> dict[str, Any]:
