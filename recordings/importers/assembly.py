@@ -67,6 +67,7 @@ def import_files(
     return imported
 
 
+@np.errstate(over="ignore", invalid="ignore")  # infinite readings and times are dealt with where they matter
 def _assemble(found: list[Path], chosen: Options, skipped: dict[str, str]) -> Imported:
     rules = amount_rules(chosen)
     wanted = [*chosen.group, *(rule.source for rule in rules if isinstance(rule.source, str))]
@@ -81,12 +82,13 @@ def _assemble(found: list[Path], chosen: Options, skipped: dict[str, str]) -> Im
     flags = find_flags(pieces, channels, chosen.supply[0] if chosen.loads else None)
     if chosen.loads:
         channels = apply_divider(pieces, channels, chosen, notes)
-    rate = 1.0 if is_features else share_rate(pieces, chosen, notes)
+    rate = (chosen.hertz or 1.0) if is_features else share_rate(pieces, chosen, notes)
     if chosen.window and chosen.window[0] * rate >= max(piece.signal.shape[1] for piece in pieces):
         raise InputError("--exposure starts after every run has ended")
     runs = as_runs(pieces, chosen)
     groups = [name for name in groups if any(name in run.meta for run in runs)]
-    layout = Layout(channels, rate, "measured", groups=groups, attrs={"axis": "feature"} if is_features else {})
+    attrs = {"axis": "feature"} if is_features and not chosen.hertz else {}
+    layout = Layout(channels, rate, "measured", groups=groups, attrs=attrs)
     used = {piece.meta["file"] for piece in pieces}
     files = [path for path, own in by_file.items() if own[0].meta["file"] in used]
     return Imported(from_runs(layout, runs), files, notes, flags, skipped)

@@ -68,7 +68,7 @@ def _table(config: dict[str, Any], body: dict[str, Any], names: dict[int, str]) 
         block = np.full((len(ends[sensor]), length), np.nan)
         block[steps[own].astype(int), slots[own]] = data["resistance_gassensor"][own] / 1e3
         for step, (heat, _) in enumerate(used[sensor]["temperatureTimeVectors"]):
-            columns.append(Column(f"S{sensor}_step{step}_{heat}C", "kohm", block[step], "sensor"))
+            columns.append(Column(f"S{sensor}_step{step}_{heat:g}C", "kohm", block[step], "sensor"))
     counts = np.bincount(slots[is_good], minlength=length)
     for key, (name, unit) in _AMBIENT.items():
         mean = np.bincount(slots[is_good], data[key][is_good], length) / np.where(counts, counts, np.nan)

@@ -3,6 +3,7 @@
 import re
 import unicodedata
 from collections.abc import Iterable, Sequence
+from functools import lru_cache
 
 import numpy as np
 
@@ -11,7 +12,7 @@ from enose.recordings.importers.headings import spell
 
 _BLANKS = " - -- ? NaN -NaN NA N/A null None ovf #N/A #DIV/0! #VALUE! #REF! #NUM!"
 MISSING = frozenset(f"{_BLANKS} {_BLANKS.lower()} {_BLANKS.upper()}".split(" "))
-NUMBER = re.compile(r"[-+−]?(?:\d+(?:[.,\xa0\u202f']\d+)*\.?|[.,]\d+)(?:[eE][-+]?\d+)?")
+NUMBER = re.compile(r"[-+−]?(?:\d+(?:[.,\xa0\u202f']\d{3})*(?:[.,]\d+|\.)?|[.,]\d+)(?:[eE][-+]?\d+)?")
 STAMP = re.compile(
     r"(?=.*\d[-/.: ])(?:\d{1,4}[-/. ](?:\d\d?|[A-Za-z]{3,9})[-/. ]\d{1,4}|[A-Za-z]{3,9} \d\d?,? \d{4})?"
     r"(?:[ T_,]{0,2}\d+:\d\d?(?::\d\d?)?(?:[.,:]\d+)?\s?(?:[AaPp][Mm]|Z|UTC|[-+]\d\d:?\d\d)?)?(?<=.)"
@@ -24,6 +25,7 @@ _GROUPED = {
 }
 
 
+@lru_cache(maxsize=1024)
 def is_value(cell: str) -> bool:
     """A number, perhaps with its unit, or a date or time."""
     if NUMBER.fullmatch(cell):
@@ -35,7 +37,10 @@ def is_value(cell: str) -> bool:
 
 def decimal_mark(cells: Iterable[str], separator: str | None) -> str | None:
     """The mark that these cells use, or None where 1,234 could be read either way."""
-    numbers = [cell for cell in cells if ("," in cell or "." in cell) and not STAMP.fullmatch(cell)]
+    numbers = [cell for cell in cells if "," in cell or "." in cell]
+    if not any("," in cell for cell in numbers):
+        return "."
+    numbers = [cell for cell in numbers if not STAMP.fullmatch(cell)]
     numbers = [found[0] for cell in numbers if (found := NUMBER.match(cell))]
     commas = [cell for cell in numbers if "," in cell]
     if any(
@@ -83,8 +88,8 @@ def read_cells(cells: Sequence[str], name: str, decimal: str | None, notes: list
     return values, units.pop() if units else ""
 
 
-def as_text(cells: Sequence[object]) -> np.ndarray:
-    return np.array([cell.strip() if isinstance(cell, str) else "" for cell in cells], object)
+def as_text(cells: Sequence[str]) -> np.ndarray:
+    return np.array(list(map(str.strip, cells)), object)
 
 
 def _number(text: str, decimal: str) -> float | None:

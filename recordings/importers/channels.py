@@ -30,7 +30,7 @@ def take_properties(table: Table, options: Options, wanted: Collection[str]) -> 
     if label:
         table.drop([label])
         table.notes.append(f"labels from column {label.name}")
-        properties["label"] = unify(_as_labels(label.values), table.notes)
+        properties["label"] = unify(_as_labels(label), table.notes)
         if options.label:
             properties[options.label] = properties["label"]
     named = {name.casefold(): name for name in (*GROUPS, *wanted)}
@@ -60,8 +60,6 @@ def channels_of(table: Table, options: Options) -> list[Channel]:
     for column, name, guess in zip(table.columns, numbered([c.name for c in table.columns]), guessed, strict=True):
         final = roles.get(column.name, guess)
         channels.append(Channel(name, column.unit or (unit if final == "sensor" else ""), final))
-    if any("\ufffd" in channel.name for channel in channels):
-        table.notes.append("some headings are not UTF-8; give --encoding, such as cp1252")
     return channels
 
 
@@ -102,9 +100,13 @@ def _label_column(table: Table) -> Column | None:
     return next((column for column in candidates if column.is_text or np.isfinite(column.values).any()), None)
 
 
-def _as_labels(values: np.ndarray) -> list[str]:
-    if values.dtype != object:
-        return ["" if np.isnan(value) else f"{value:.15g}" for value in values.tolist()]
+def _as_labels(column: Column) -> list[str]:
+    values = column.values
+    if not column.is_text:
+        distinct, rows = np.unique(values, return_inverse=True)
+        return list(
+            np.array(["" if np.isnan(n) else f"{n:.15g} {column.unit}".strip() for n in distinct], object)[rows]
+        )
     filled = np.flatnonzero(values != "")
     if len(filled) and filled[0] == 0 and (np.diff(filled) > 1).all():  # typed once, at the top of each block
         return list(np.repeat(values[filled], np.diff(filled, append=len(values))))

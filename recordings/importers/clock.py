@@ -21,6 +21,7 @@ _COUNTER = re.compile(
 
 def take_time(table: Table, options: Options) -> np.ndarray | None:
     """Remove the time columns from the table and return each row's time in seconds, if it has one."""
+    _join_clock_parts(table)
     stamps = [column for column in table.columns if _is_stamp(column)]
     clocks = [column for column in table.columns if _is_clock(column)]
     counters = [column for column in table.columns if _is_counter(column, table)]
@@ -50,8 +51,28 @@ def take_time(table: Table, options: Options) -> np.ndarray | None:
     elif counters and options.hertz:
         time = counters[0].values / options.hertz
         table.notes.append(f"column {counters[0].name} counts the samples")
+    if time is not None and (known := time[np.isfinite(time)]).size and np.ptp(known) > 1e9:
+        row = int(np.flatnonzero(np.isfinite(time))[np.argmax(np.abs(known - np.median(known)))])
+        raise InputError(f"its times span more than 30 years; check data row {row + 1} and --time-unit")
     table.drop([*stamps, *clocks, *counters])
     return time
+
+
+def _join_clock_parts(table: Table) -> None:
+    """A real-time clock module writes year, month, day, hour, minute and second as separate numbers."""
+    found = {
+        name: table.find(name) or table.find(f"{name}s")
+        for name in ("year", "month", "day", "hour", "minute", "second")
+    }
+    parts = {name: column for name, column in found.items() if column and not column.is_text}
+    if {"hour", "minute"} <= parts.keys() and (parts["minute"].values < 60).all():
+        has_date = {"year", "month", "day"} <= parts.keys()
+        used = {name: column for name, column in parts.items() if has_date or name in ("hour", "minute", "second")}
+        form = "20{year:02.0f}-{month:02.0f}-{day:02.0f} " * has_date + "{hour:02.0f}:{minute:02.0f}:{second:09.6f}"
+        rows = zip(*(column.values % 100 for column in used.values()), strict=True)
+        texts = [form.format(**{"second": 0.0} | dict(zip(used, row, strict=True))) for row in rows]
+        table.drop(used.values())
+        table.columns.insert(0, Column("clock", "", np.array(texts, object)))
 
 
 def _is_stamp(column: Column) -> bool:
@@ -67,7 +88,7 @@ def _is_clock(column: Column) -> bool:
     steps = np.diff(column.values[np.isfinite(column.values)])
     if re.fullmatch(r"t[ _]?\d*", column.name, re.I) and not column.unit:  # T is as often a temperature
         return _is_steady(column.values)
-    return bool(steps.any()) or len(column.values) == 1
+    return bool(steps.any() or len(column.values) == 1)
 
 
 def _is_counter(column: Column, table: Table) -> bool:
@@ -75,7 +96,7 @@ def _is_counter(column: Column, table: Table) -> bool:
     if column.is_text or not (_COUNTER.fullmatch(column.name) or (is_first and column.name == "ch1")):
         return False
     steps = np.diff(column.values)
-    return len(steps) > 1 and bool(np.mean(steps == 1) > 0.8)
+    return bool(len(steps) > 1 and np.count_nonzero(steps == 1) > 0.8 * len(steps))
 
 
 def _is_steady(values: np.ndarray) -> bool:
@@ -83,7 +104,8 @@ def _is_steady(values: np.ndarray) -> bool:
     steps = np.diff(values)
     if len(steps) < 3 or np.count_nonzero(steps > 0) < 0.9 * len(steps):
         return False
-    early, late = (np.nanmedian(half) for half in np.array_split(steps, 2))
+    steps = steps[:: len(steps) // 200 + 1]
+    early, late = (np.sort(half)[len(half) // 2] for half in (steps[: len(steps) // 2], steps[len(steps) // 2 :]))
     return bool(abs(early - late) < 0.25 * early and np.mean(np.abs(steps - early) < 0.6 * early) > 0.8)
 
 
@@ -96,7 +118,10 @@ def _stamped_time(table: Table, stamps: list[Column], options: Options) -> np.nd
     if days and hours and re.match(r"\d+:", hours[0][1]):
         texts = days[0].values + " " + texts
     seconds, first = read_stamps(texts, options.dates, options.tick, table.notes)
-    table.date = table.date if first is None else first
+    if not hours and len(set(texts)) > 1:
+        table.columns.append(Column("day", "", texts))
+    elif first is not None:
+        table.date = first
     return seconds if hours else None
 
 
@@ -111,14 +136,14 @@ def _tick(clock: Column, stamped: np.ndarray | None, options: Options, notes: li
             expected = step * float(np.nanmax(stamped) - np.nanmin(stamped)) / np.ptp(values)
         fitting = [size for size in SECONDS.values() if 0.7 * expected < step * size < 1.4 * expected]
         epoch = [size for size in (1.0, 1e-3, 1e-6, 1e-9) if 1e9 < values[0] * size < 4e9]
-        is_days = step < 1e-4 or (step < 0.009 and 30000 < values[0] < 60000)
+        is_days = step < 9e-4 or (step < 0.009 and 30000 < values[0] < 60000)
         if not (fitting or epoch) and (step >= 10 or is_days):
-            guess = "day" if is_days else "ms"
+            guess = "day, h" if is_days else "ms, s"
             raise InputError(
                 f"time column {clock.name} rises by {step:.4g} a row and has no unit; "
                 f"give --time-unit {guess} or another unit, or --time none if it is not a time"
             )
-        tick = (fitting or epoch or [None])[0]
+        tick = next(iter(fitting or epoch), None)
     unit = next((name for name, size in SECONDS.items() if size == tick), options.time_unit)
     notes.append(
         f"time from column {clock.name}, " + (f"in {unit}" if tick else "taken as seconds (else give --time-unit)")

@@ -43,7 +43,8 @@ def cut(log: Piece, properties: dict[str, np.ndarray], options: Options, notes: 
     if (steps <= 0).all() and steps.any():
         rows = rows[::-1]
         notes.append("rows run from newest to oldest")
-    time, signal = log.time[rows], log.signal if np.array_equal(rows, np.arange(len(log.time))) else log.signal[:, rows]
+    is_as_read = len(rows) == len(log.time) and rows[0] == 0
+    time, signal = (log.time, log.signal) if is_as_read else (log.time[rows], log.signal[:, rows])
     properties = {name: values[rows] for name, values in properties.items()}
     breaks = _breaks(time, properties, options, rows, notes)
     is_one_clock = not (np.diff(time) < 0).any()
@@ -55,7 +56,8 @@ def cut(log: Piece, properties: dict[str, np.ndarray], options: Options, notes: 
         own = {name: values[first:last] for name, values in properties.items()}
         step = typical_step(stretch) if np.isnan(log.step) else log.step
         for start, end in _spans(stretch, step, signal[:, first:last], log.channels, own, options, notes):
-            if np.isnan(block := signal[:, first + start : first + end]).all():
+            block = signal[:, first + start : first + end]
+            if np.isnan(block[0, 0]) and np.isnan(block).all():
                 continue
             piece = Piece(log.channels, block, dict(log.meta), stretch[start:end], step)
             piece.offset = stretch[start] - time[0] if is_one_clock else np.nan
@@ -87,7 +89,7 @@ def _breaks(
         if is_key and len(changes := _changes(values)):
             breaks |= set(changes)
             notes.append(f"a new run wherever {name} changes")
-    for row in np.flatnonzero(steps < 0) + 1:
+    for row in (np.flatnonzero(steps < 0) + 1).tolist():
         if row in breaks:
             continue
         is_restart = (
@@ -130,9 +132,13 @@ def _spans(
         return [(0, len(time))]
     is_whole = (starts >= time[0] - slack) & ((ends <= time[-1] + 5 * slack) | np.isinf(ends))
     spans = list(zip(*(np.searchsorted(time, edge[is_whole] - slack).tolist() for edge in (starts, ends)), strict=True))
+    # A run whose beginning was lost would be out of step with the others.
+    spans = [
+        (a, b) for (a, b), due in zip(spans, starts[is_whole], strict=True) if b > a and time[a] - due <= 4 * slack
+    ]
     if left := len(time) - min(sum(end - start for start, end in spans), len(time)):
         notes.append(f"left out {left} samples that lie in no whole run")
-    return [(start, end) for start, end in spans if end > start]
+    return spans
 
 
 def _triggers(columns: dict[str, np.ndarray], rule: str) -> np.ndarray:

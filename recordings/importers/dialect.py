@@ -12,6 +12,7 @@ from enose.recordings.importers.table import NoTable
 
 COMMENT = re.compile(r"\s*(?:#(?![A-Z/0]+[!?]|N/A)|//|%|```|=~=)")
 _DIGIT = re.compile(r"\d")
+_FIGARO = {str(part) for part in (813, 822, 826, 2444, 2600, 2602, 2603, 2610, 2611, 2612, 2620)}
 _SPOILT = re.compile(r"\d|^-?inf", re.I)
 
 
@@ -35,22 +36,23 @@ def split(line: str, separator: str | None) -> list[str]:
     return [cell.strip() for cell in cells]
 
 
-def sniff(lines: list[str]) -> Dialect:
+def sniff(lines: list[str], decimal: str | None = None) -> Dialect:
     """Judge by lines from further down, where banners have ended."""
     picked = lines[:: -max(len(lines) // 40, 1)]
     picked = [line for line in picked if _DIGIT.search(line) and not COMMENT.match(line)]
-    picked = picked[: max(len(picked) // 2, 3) : max(len(picked) // 16, 1)]
+    picked = picked[: max(len(picked) // 2, 3) : max(len(picked) // 12, 1)]
     separators: list[str | None] = [mark for mark in "\t;|," if 2 * sum(mark in line for line in picked) >= len(picked)]
-    if separators in ([], [","]):
+    if decimal == "," and "," in separators and not any('"' in line for line in picked):
+        separators.remove(",")
+
+    def cells(separator: str | None) -> list[str]:
+        return [cell for line in picked[:3] for cell in split(line[:2000], separator)]
+
+    if not separators or (separators == [","] and any(map(_is_unsplit, cells(",")))):
         separators.append(None)
-
-    def tidiness(separator: str | None) -> int:
-        cells = [cell for line in picked[:4] for cell in split(line[:2000], separator)]
-        return sum(
-            1 if is_value(cell) else -bool(_DIGIT.search(cell) and re.search(r"[,;\t ]", cell)) for cell in cells
-        )
-
-    separator = max(separators, key=tidiness) if len(separators) > 1 else separators[0]
+    separator = separators[0]
+    if len(separators) > 1:
+        separator = max(separators, key=lambda mark: sum(is_value(cell) - _is_unsplit(cell) for cell in cells(mark)))
     rows = [row for line in picked if any(map(is_value, row := split(line, separator)))]
     if not rows:
         raise NoTable("it holds no table of numbers")
@@ -58,12 +60,17 @@ def sniff(lines: list[str]) -> Dialect:
     rows = [row for row in rows if len(row) == width]
     valued = [
         index
-        for index, cells in enumerate(zip(*rows, strict=True))
-        if 2 * sum(map(is_value, cells)) > sum(cell not in MISSING for cell in cells)
+        for index, column in enumerate(zip(*rows, strict=True))
+        if 2 * sum(map(is_value, column)) > sum(cell not in MISSING for cell in column)
     ]
     if not valued or (separator is None and width > 2 * len(valued) + 1):
         raise NoTable("it holds no table of numbers")
     return Dialect(separator, width, valued, rows)
+
+
+def _is_unsplit(cell: str) -> bool:
+    """Numbers that another separator would have parted."""
+    return not is_value(cell) and bool(re.search(r"\d[,;\t]|[,;\t][-\d]|\d +[-\d]", cell))
 
 
 def first_row(lines: list[str], dialect: Dialect) -> int:
@@ -109,15 +116,20 @@ def headings(lines: list[str], dialect: Dialect) -> tuple[list[str], int]:
 
 
 def _as_headings(line: str, dialect: Dialect) -> list[str]:
-    if "=~=" in line or not re.search(r"\w", line):
+    if "=~=" in line or not re.search(r"[^\W_]", line):
         return []
     line = re.sub(r"^\s*(?:#+|//|%)(?![,;\t])[ ]*", "", line)
     if dialect.separator:
         choices = [split(line, dialect.separator)]
     else:
         choices = [re.findall(r'[^\s"]+(?: ?[\[(][^\])]*[\])])?', line), re.split(r"\s{2,}", line.strip())]
-    choices = [*(split(line, mark) for mark in "\t;," if mark in line and mark != dialect.separator), *choices]
-    for row in choices:
+    others = [split(line, mark) for mark in ",;\t" if mark in line and mark != dialect.separator]
+    has_two_stamps = dialect.width > 2 and all(map(STAMP.fullmatch, dialect.sample[0][:2]))
+    for row in [*choices, *others] if dialect.separator else [*others, *choices]:
+        if many := re.fullmatch(r".*\((\d{1,3}) channels\)", row[-1]):
+            row = [*row[:-1], *(f"S{n + 1}" for n in range(int(many[1])))]
+        if has_two_stamps and len(row) == dialect.width - 1 and is_time(row[0]):
+            row = ["date", *row]
         filled = [cell for cell in row if cell]
         needed = dialect.valued[-1] + 1
         fits = needed <= len(row) and (len(row) <= dialect.width or (dialect.separator or "\n") in line)
@@ -131,10 +143,12 @@ def _as_headings(line: str, dialect: Dialect) -> list[str]:
 
 
 def _is_numbering(row: list[str], following: list[str], separator: str | None) -> bool:
-    """A heading such as `time,1,2,3`, or the `0,1,2,3` that pandas writes."""
+    """A heading such as `time,1,2,3`, part numbers, or the `0,1,2,3` that pandas writes."""
     if is_time(split_heading(row[0])[0]):
         return True
     cells = row[1:] if not row[0] else row
+    if len(set(cells)) > 2 and set(cells) <= _FIGARO:
+        return True
     counts = any(cells == [str(n) for n in range(first, first + len(cells))] for first in (0, 1))
     return (
         counts

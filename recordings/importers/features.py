@@ -10,8 +10,6 @@ from enose.recordings.importers.channels import numbered
 from enose.recordings.importers.cutting import Piece
 from enose.recordings.importers.table import NoTable, Table
 
-_SHORTEST_CURVE = 10
-
 
 def take_one_hot(table: Table) -> np.ndarray | None:
     """Labels from closing columns of 0 and 1 that mark one class a row."""
@@ -27,9 +25,9 @@ def take_one_hot(table: Table) -> np.ndarray | None:
     return np.array([flag.name for flag in flags], object)[np.argmax([flag.values for flag in flags], axis=0)]
 
 
-def is_feature_table(labels: np.ndarray | None) -> bool:
+def is_feature_table(labels: np.ndarray | None, is_timed: bool) -> bool:
     """Labels change too often for the rows between to be curves."""
-    return labels is not None and len(labels) < _SHORTEST_CURVE * np.count_nonzero(labels[1:] != labels[:-1])
+    return labels is not None and bool(len(labels) < (2.5 if is_timed else 10) * np.sum(labels[1:] != labels[:-1]))
 
 
 def feature_rows(table: Table, log: Piece, properties: dict[str, np.ndarray], each: int | None) -> list[Piece]:
@@ -57,6 +55,8 @@ def feature_rows(table: Table, log: Piece, properties: dict[str, np.ndarray], ea
     pieces = []
     for row in np.flatnonzero(np.isfinite(values).any(axis=1)).tolist():
         piece = Piece(layout, blocks[row], log.meta | {name: column[row] for name, column in listed.items()})
+        if log.time is not None and np.isfinite(log.time[row] - log.time[0]):
+            piece.offset = log.time[row] - log.time[0]
         for channel, series in others:
             if channel.role == "input":
                 is_of_label = channel.name.casefold().startswith(("conc", "ppm")) and piece.meta.get("label")

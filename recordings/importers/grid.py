@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from enose.recordings.importers.table import check_size
+from enose.physics.errors import InputError
 
 GAP = 1.7
 """An interval of more than this many usual steps has lost a sample."""
@@ -14,15 +14,16 @@ def typical_step(time: np.ndarray) -> float:
     steps = np.abs(steps[steps != 0])
     if not len(steps):
         return np.nan
-    middle = np.partition(steps, (len(steps) - 1) // 2)[(len(steps) - 1) // 2]
-    return float(steps[steps <= GAP * middle].mean())
+    sample = np.sort(steps[:: len(steps) // 1000 * 2 + 1])
+    middle = sample[(len(sample) - 1) // 2]
+    return float(steps[steps <= GAP * max(middle, sample[sample <= GAP * middle].mean())].mean())
 
 
 def spread_ties(time: np.ndarray) -> np.ndarray:
     """Space out samples that share a stamp because the clock is coarser than the sampling."""
-    firsts = np.flatnonzero(np.diff(time, prepend=-np.inf))
-    if len(firsts) in (1, len(time)):
+    if time[0] == time[-1] or (time[1:] != time[:-1]).all():
         return time
+    firsts = np.flatnonzero(np.diff(time, prepend=-np.inf))
     counts = np.diff(firsts, append=len(time))
     tick = typical_step(time[firsts])
     usual = counts[1:-1].mean() if len(counts) > 2 else counts.max()
@@ -50,7 +51,7 @@ def round_rate(rate: float, samples: int) -> float:
     """The shortest spelling of the rate, or of the period, that drifts by under half a sample in a run."""
     spellings = [x for n in range(1, 12) for x in (float(f"{rate:.{n}g}"), 1 / float(f"{1 / rate:.{n}g}"))]
     exact = [rounded for rounded in spellings[:8] if abs(rounded / rate - 1) < 1e-7]
-    close = [rounded for rounded in spellings if abs(rounded / rate - 1) < min(0.4 / samples, 0.002)]
+    close = [rounded for rounded in spellings if abs(rounded / rate - 1) < min(0.4 / samples, 0.01)]
     return [*exact, *close, rate][0]
 
 
@@ -68,7 +69,9 @@ def onto_grid(time: np.ndarray, signal: np.ndarray, rate: float, step: float) ->
     slots = (time - time[0]) * rate
     if np.abs(slots - np.arange(len(time))).max() < 0.75:
         return signal, 0, 0
-    check_size((slots[-1] + 1) * len(signal))
+    if slots[-1] > max(100 * len(time), 1e5):
+        pause = np.diff(time).max()
+        raise InputError(f"a pause of {pause:.6g} s would fill its run with gaps; cut there with --split-gap")
     picks = nearest(slots, np.arange(round(slots[-1]) + 1.0), max(min(step * rate, 1e9), 1))
     if step * rate < 0.5:  # thinning: any sample within half a slot will do, and no gap hides between slots
         picks[np.abs(slots[picks] - np.arange(len(picks))) > 0.501] = -1

@@ -9,7 +9,7 @@ from enose.recordings.dataset import Role
 
 _SPELLINGS = {
     "ohm": "ohm ohms ω", "kohm": "kohm kohms kω kiloohm", "Mohm": "mohm mohms mω megaohm megohm",
-    "uS": "us μs", "mS": "ms", "nS": "ns", "s": "s sec secs second seconds", "min": "min mins minute minutes",
+    "uS": "us μs \ufffds", "mS": "ms", "nS": "ns", "s": "s sec secs second seconds", "min": "min mins minute minutes",
     "ms": "msec millis milliseconds", "us": "usec micros microseconds", "h": "h hr hrs hour hours", "day": "day days",
     "Hz": "hz", "kHz": "khz", "MHz": "mhz", "V": "v volt volts", "mV": "mv millivolts", "uV": "uv μv",
     "mA": "ma", "uA": "ua μa", "nA": "na", "K": "k kelvin", "degF": "f °f degf fahrenheit",
@@ -24,7 +24,7 @@ SECONDS = {"s": 1.0, "ms": 1e-3, "us": 1e-6, "ns": 1e-9, "min": 60.0, "h": 3600.
 _TIME = re.compile(
     r"(?:(?:rel(?:ative)?|abs(?:olute)?|elapsed|unix|epoch|utc|local|sample|run|system|pc|log)[ _]?)?"
     r"(?:t|ts|time|times|time[ _]?stamp|date|date[ _/&]*time|created[ _]at|clock|elapsed|epoch|uptime|millis|micros"
-    r"|ms|msec|milliseconds|secs?|seconds?|minutes|hours|zeit|uhrzeit|datum|tijd|temps|tempo|tiempo|fecha|hora|waktu"
+    r"|ms|msec|milliseconds|secs?|seconds?|minutes?|hours?|zeit|uhrzeit|datum|tijd|temps|tempo|tiempo|fecha|hora|waktu"
     r"|время|дата|时间|時間)(?:[ _]?(?:\d+|elapsed|utc|local|rel|since.*))?",
     re.I,
 )
@@ -73,6 +73,8 @@ def split_heading(heading: str) -> tuple[str, str]:
             return heading, ""
     else:
         name, unit = heading, (spell(heading) or "") if is_time(heading) else ""
+    if unit in ("ppm", "ppb"):
+        name = re.sub(r"(?i)(?<=\w)[ _]conc(?:entration|\.)?$", "", name)
     return name, unit.lower() if is_time(name) and unit.lower() in SECONDS else unit
 
 

@@ -37,7 +37,7 @@ def find_flags(pieces: Sequence[Piece], channels: Sequence[Channel], full_scale:
         if len(pieces) < _FEWEST or len({piece.signal.shape for piece in pieces}) > 1:
             return []
         is_dead = (np.ptp([piece.signal for piece in pieces], axis=0) == 0).all(axis=1)
-        return [Flag(channels[row].name, "dead", list(range(len(pieces)))) for row in np.flatnonzero(is_dead)]
+        return [Flag(channels[row].name, "dead", list(range(len(pieces)))) for row in np.flatnonzero(is_dead).tolist()]
     found: dict[tuple[int, str], list[int]] = defaultdict(list)
     for number, piece in enumerate(pieces):
         own = {channel.name.casefold() for channel in piece.channels}
@@ -70,16 +70,18 @@ def _problems(values: np.ndarray, channel: Channel, full_scale: float | None) ->
 def _is_held(values: np.ndarray, limit: float, span: float, is_rail: bool) -> bool:
     """Staying at a converter's rail, or cut flat where the values just short of the limit keep moving."""
     at_limit = values == limit
+    if not is_rail and (at_limit[0] or at_limit[-1]):
+        return False
     if np.count_nonzero(at_limit) < max(5, len(values) // 200):
         return False
     held = np.count_nonzero(at_limit[1:] & at_limit[:-1])
     if is_rail and not (limit == 0 and at_limit[0]):  # shifts start from zero
         return bool(held >= 3)
-    if held < 9 or at_limit[0] or at_limit[-1]:
+    if held < 9 or at_limit[0]:
         return False
     others = values[~at_limit]
     near = others[np.abs(others - limit) < 0.1 * span]
-    return len(near) > 1 and held > np.count_nonzero(at_limit) / 2 and bool(np.mean(near[1:] == near[:-1]) < 0.05)
+    return bool(len(near) > 1 and held > at_limit.sum() / 2 and np.mean(near[1:] == near[:-1]) < 0.05)
 
 
 def _has_spikes(values: np.ndarray, span: float) -> bool:
@@ -90,6 +92,12 @@ def _has_spikes(values: np.ndarray, span: float) -> bool:
         return False
     sample = np.sort(sizes[:: max(len(sizes) // 200, 1)])
     jumps = np.flatnonzero(sizes > max(10 * sample[len(sample) * 3 // 4], 0.1 * span))
+    if (
+        len(jumps) == 1
+        and jumps[0] in (0, len(steps) - 1)
+        and sizes.max() > max(0.8 * span, 8 * sample[-1 - (len(sample) > 1)], 0.2 * abs(values[1]))
+    ):
+        return True  # a heading or a cut-off number at either end
     out, back = steps[jumps[:-1]], steps[jumps[1:]]
     spikes = np.abs(out[(jumps[1:] - jumps[:-1] <= 3) & (np.abs(out + back) < 0.3 * np.abs(out))])
     # A quiet channel flickers by a few steps of its converter; a steady one's only step may be the spike itself.

@@ -44,13 +44,14 @@ def add_labels(by_file: dict[Path, list[Piece]], options: Options, notes: list[s
     for name in options.group:
         if name not in known or name == "label":
             raise InputError(f"--group: {unknown_name('field or column', name, known.keys() - {'label'})}")
-    chosen = options.group or [*(name for name in known if name in (*GROUPS, "unit")), *groups]
+    usual = [*(name for name in known if name in (*GROUPS, "unit")), *groups]
+    chosen = options.group or [name for name in usual if len({piece.meta.get(name) for piece in pieces}) > 1]
     return [_free(name) for name in dict.fromkeys(chosen)]
 
 
 def as_runs(pieces: list[Piece], options: Options) -> list[Run]:
     dates = [piece.meta["date"] for piece in pieces if is_instant(piece.meta.get("date"))]
-    origin = min(dates, default=None)
+    origin = min(dates, default=np.datetime64("NaT", "s"))
     is_one_log = len({(piece.meta["file"], piece.meta.get("sheet")) for piece in pieces}) == 1
     names = {key: _free(key) for key in {key for piece in pieces for key in piece.meta} - {"label"}}
     whole = {key for key in names.keys() - {"file"} if all(map(_is_whole, {piece.meta.get(key) for piece in pieces}))}

@@ -2,6 +2,7 @@
 
 import re
 from contextlib import suppress
+from datetime import datetime
 
 import numpy as np
 
@@ -51,7 +52,7 @@ def read_labview(text: str, options: Options) -> Table:
             headings[index] = f"{re.sub(rf' *[(]{re.escape(unit)}[)]$', '', names[index])} [{unit}]"
     columns = read_body("\n".join(lines), dialect, headings, decimal, options, notes)
     columns = [c for c in columns if c.name == "time" or (not c.is_text and not np.isnan(c.values).all())]
-    if columns and columns[0].name == "time" and len(columns[0].values) == len(lines):
+    if columns and columns[0].name == "time" and not columns[0].is_text and len(columns[0].values) == len(lines):
         columns[0] = Column("time", "s", _time(columns[0].values, headers, segments))
     return Table(columns, notes, date=_started(headers[0]))
 
@@ -81,5 +82,6 @@ def _number(cell: str) -> float:
 
 def _started(header: dict[str, list[str]]) -> np.datetime64 | None:
     with suppress(KeyError, IndexError, ValueError):
-        return np.datetime64(f"{header['Date'][0].replace('/', '-')}T{header['Time'][0].replace(',', '.')[:15]}")
+        stamp = f"{header['Date'][0]} {header['Time'][0].replace(',', '.')[:15]}"
+        return np.datetime64(datetime.strptime(stamp if "." in stamp else f"{stamp}.0", "%Y/%m/%d %H:%M:%S.%f"))
     return None

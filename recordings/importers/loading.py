@@ -15,6 +15,7 @@ from enose.recordings.importers.features import feature_rows, is_feature_table, 
 from enose.recordings.importers.options import Options
 from enose.recordings.importers.readers import read_file
 from enose.recordings.importers.table import NoTable, Table, check_size, some
+from enose.recordings.importers.tall import widen
 
 
 def load_files(
@@ -33,7 +34,8 @@ def load_files(
             skipped[str(path)] = str(error)
             continue
         except (InputError, OSError) as error:
-            raise InputError(f"{path}: {getattr(error, 'strerror', None) or error}") from None
+            hint = " (--exclude leaves a file out)" if by_file else ""
+            raise InputError(f"{path}: {getattr(error, 'strerror', None) or error}{hint}") from None
         check_size(size := size + sum(piece.signal.size for piece in by_file[path]))
         for note in (note for table in tables for note in table.notes):
             noted[re.sub(r"\b\d+ |, such as .*", "", note)].setdefault(path, note)
@@ -56,6 +58,8 @@ def _once(files: dict[Path, str], total: int) -> str:
 
 def _pieces(table: Table, path: Path, options: Options, wanted: list[str]) -> list[Piece]:
     table.drop([column for name in options.skip if (column := table.find(name))])
+    if not options.features:
+        widen(table)
     time = take_time(table, options) if not table.features else None
     properties = take_properties(table, options, wanted)
     rate, each = table.rate or options.hertz, options.features or table.features
@@ -79,9 +83,14 @@ def _pieces(table: Table, path: Path, options: Options, wanted: list[str]) -> li
     if not table.named:
         table.notes.append("no headings: columns are named by position (--columns names them)")
     log = Piece(tuple(channels), signal, table.meta, time, 1 / (table.rate or np.nan))
-    if each or (is_untimed and is_feature_table(properties.get("label"))):
+    if each or (not rate and is_feature_table(properties.get("label"), time is not None)):
         return feature_rows(table, log, properties, each)
     if time is None:
+        if options.transpose is None and not table.rate and len(signal) >= max(16, 2 * signal.shape[1]):
+            raise InputError(
+                f"it has {len(signal)} columns but only {signal.shape[1]} rows; give --transpose if a row is a "
+                "channel, --features N if it is a whole run of N values a channel, or --no-transpose"
+            )
         if not rate:
             raise InputError(
                 "it has no time column; give the sampling rate, such as --rate '10 Hz' "

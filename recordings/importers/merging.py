@@ -90,7 +90,10 @@ def share_rate(pieces: list[Piece], options: Options, notes: list[str]) -> float
     check_size(len(pieces) * len(pieces[0].signal) * max((time[-1] - time[0]) * rate + 1 for time in times))
     gaps = unused = 0
     for piece, time in zip(pieces, times, strict=True):
-        piece.signal, missed, dropped = onto_grid(time, piece.signal, rate, piece.step)
+        try:
+            piece.signal, missed, dropped = onto_grid(time, piece.signal, rate, piece.step)
+        except InputError as error:
+            raise InputError(f"{piece.meta['file']}: {error}") from None
         gaps, unused = gaps + missed, unused + dropped
     if gaps:
         notes.append(f"{gaps} points of the {rate:.6g} Hz grid fall in gaps and are NaN")
@@ -125,7 +128,7 @@ def apply_divider(pieces: list[Piece], channels: list[Channel], options: Options
                 raise InputError(
                     f"{piece.meta['file']}: {channels[row].name} reaches {np.nanmax(values):g}, above --full-scale"
                 )
-            lost += np.count_nonzero((values <= 0) | (values > top))
+            lost += int(np.count_nonzero((values <= 0) | (values > top)))
             piece.signal = piece.signal if piece.signal.flags.owndata else piece.signal.copy()
             piece.signal[row] = sensor_resistance(values / top, load)
         converted[row] = replace(channels[row], unit="kohm")

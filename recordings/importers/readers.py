@@ -20,7 +20,7 @@ _PAIR = re.compile(
     r"(?: ?(ppm|ppb|k?ohms?|m?V|Hz|hPa|[°*]?C|%)(?![\w:=]))?",
     re.I,
 )
-_MONITOR_STAMP = re.compile(r"^(\d\d:\d\d:\d\d\.\d{3}) -> ?", re.M)
+_MONITOR_STAMP = re.compile(r"^\[?((?:\d{4}-\d\d-\d\d )?\d\d:\d\d:\d\d(?:\.\d+)?)(?: ->|\](?![,;\t])) ?", re.M)
 
 
 def read_file(path: Path, options: Options) -> list[Table]:
@@ -42,11 +42,11 @@ def read_file(path: Path, options: Options) -> list[Table]:
         text = re.sub(r"\0|\x1b\[[\d;]*[A-Za-z]", "", text)
     if not text or text.isspace():
         raise NoTable("it is empty")
-    if path.suffix.lower() == ".bmerawdata" or text[:100].lstrip().startswith("{"):
+    if path.suffix.lower() == ".bmerawdata" or '"configHeader"' in text[:200] or text[:100].lstrip().startswith("{"):
         return [read_bosch(text, path)]
     if "LabVIEW Measurement" in text[:100]:
         return [read_labview(text, options)]
-    if INDEXED_LINE.search(text, 0, 2000):
+    if "1:" in text[:2000] and INDEXED_LINE.search(text, 0, 2000):
         return [read_indexed(text)]
     table = read_delimited(_serial_log(text), options)
     if not table.named:
@@ -55,17 +55,20 @@ def read_file(path: Path, options: Options) -> list[Table]:
 
 
 def _serial_log(text: str) -> str:
-    """Arduino habits as a plain table: the monitor's `12:00:00.000 -> ` stamps, and `name: value` pairs."""
-    probe = text[max(len(text) // 2 - 1000, 0) :][:2000].split("\n")[1:-1]
+    """A plain table from a terminal's `12:00:00.000 -> ` or `[12:00:00]` stamps, or from `name: value` pairs."""
+    middle = text[(start := max(len(text) // 2 - 1000, 0)) : start + 2000]
+    if ":" not in middle and "=" not in middle:
+        return text
+    probe = middle.split("\n")[1:-1]
     probe = [_MONITOR_STAMP.sub("", line) for line in probe if line.strip()]
-    keyed = [line for line in probe if (":" in line or "=" in line) and _PAIR.match(line.strip()) and line[0] != "#"]
+    keyed = [line for line in probe if _PAIR.match(line.strip()) and line[0] != "#"]
     if 2 * len(keyed) > len(probe) and len({_PAIR.findall(line)[0][0] for line in keyed}) <= len(keyed) / 2:
         return _keyed_log(text)
-    if " -> " not in text[:2000]:
+    if not _MONITOR_STAMP.search(middle):
         return text
     marks = [mark for mark in ("\t", ";", ",") if 2 * sum(mark in line for line in probe) > len(probe)]
     separator = next(iter(marks), " ")
-    head, *rest = re.split(rf"(?m)(?=^\S+ -> ?{NUMBER.pattern})", text, maxsplit=1)
+    head, *rest = re.split(rf"(?m)(?=^[-\d:. \[]+(?:->|\]) ?{NUMBER.pattern})", text, maxsplit=1)
     return _MONITOR_STAMP.sub(f"time{separator}", head) + _MONITOR_STAMP.sub(rf"\1{separator}", "".join(rest))
 
 

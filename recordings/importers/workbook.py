@@ -2,6 +2,7 @@
 
 import datetime
 import io
+import re
 import warnings
 import zipfile
 from dataclasses import replace
@@ -10,7 +11,11 @@ from typing import Any
 import numpy as np
 
 from enose.physics.errors import InputError
+from enose.recordings.importers.body import SUMMARY
+from enose.recordings.importers.cells import NUMBER
+from enose.recordings.importers.dates import date_in
 from enose.recordings.importers.delimited import as_tabs, read_delimited
+from enose.recordings.importers.headings import split_heading
 from enose.recordings.importers.options import Options
 from enose.recordings.importers.table import MAX_BYTES, Column, NoTable, Table
 
@@ -18,15 +23,15 @@ from enose.recordings.importers.table import MAX_BYTES, Column, NoTable, Table
 def read_workbook(data: bytes, options: Options) -> list[Table]:
     from python_calamine import CalamineError, CalamineWorkbook
 
+    warnings.filterwarnings("ignore", "The default load_merged_cells")  # either default suits
     try:
         if (
             data.startswith(b"PK")
             and sum(part.file_size for part in zipfile.ZipFile(io.BytesIO(data)).filelist) > MAX_BYTES
         ):
             raise InputError("the workbook unpacks to more than the limit of 1 GiB; save it as CSV")
-        with warnings.catch_warnings(action="ignore", category=DeprecationWarning):  # about merged cells, unused here
-            book = CalamineWorkbook.from_filelike(io.BytesIO(data))
-            sheets = {name: book.get_sheet_by_name(name).to_python() for name in book.sheet_names}
+        book = CalamineWorkbook.from_filelike(io.BytesIO(data))
+        sheets = {name: book.get_sheet_by_name(name).to_python() for name in book.sheet_names}
     except (CalamineError, zipfile.BadZipFile) as error:
         raise InputError(f"it is damaged, locked or not a workbook ({error})") from None
     tables, skipped = {}, []
@@ -64,16 +69,24 @@ def _spelt(cell: Any, with_clock: bool) -> Any:
     return f"{cell} 00:00:00" if with_clock and type(cell) is datetime.date else cell
 
 
+def _is_number(cell: Any) -> bool:
+    return isinstance(cell, int | float) or bool(isinstance(cell, str) and NUMBER.fullmatch(cell))
+
+
 def _crystal_sheet(rows: list[list[Any]], options: Options) -> Table | None:
     """A QCM array's sheet without headings: coatings, base frequencies, seconds, then one shift per crystal."""
-    columns = list(zip(*(row for row in rows if any(cell != "" for cell in row)), strict=True))
+    rows = [row for row in rows if any(_is_number(cell) for cell in row[-3:]) and not SUMMARY.fullmatch(str(row[0]))]
+    columns = list(zip(*rows, strict=True))
     for index, coatings in enumerate(columns[: -3 if not options.columns else 0]):
         count = len(columns) - index - 3
-        names = [" ".join(cell.split()) for cell in coatings[:count] if isinstance(cell, str) and cell.strip()]
+        names = [split_heading(cell)[0] for cell in coatings[:count] if isinstance(cell, str) and cell.strip()]
         if len(names) != count or any(coatings[count:]) or any(columns[index + 1][count:]):
             continue
         try:
-            bases = np.array(columns[index + 1][:count], float)
+            bases = np.array(
+                [re.sub(r"[\s.,](?=\d{3}\b)", "", c) if isinstance(c, str) else c for c in columns[index + 1][:count]],
+                float,
+            )
             series = np.array(
                 [[np.nan if cell == "" else cell for cell in cells] for cells in columns[index + 2 :]], float
             )
@@ -81,11 +94,11 @@ def _crystal_sheet(rows: list[list[Any]], options: Options) -> Table | None:
             continue
         if len(coatings) > count and (bases > 1e6).all():
             shifts = [Column(name, "Hz", values, "sensor") for name, values in zip(names, series[1:], strict=True)]
-            day = next((cells[0] for cells in columns[:index] if isinstance(cells[0], datetime.date)), None)
+            day = date_in(" ".join(map(str, rows[0][:index])))
             return Table(
                 [Column("time", "s", series[0]), *shifts],
                 ["workbook of QCM shifts, named by the coatings listed beside them"],
-                date=np.datetime64(day) if day else None,
+                date=day,
                 meta={
                     f"base_frequency_{name}".replace("/", "_"): base for name, base in zip(names, bases, strict=True)
                 },

@@ -1,0 +1,51 @@
+"""Importing against a few lines of pandas and xarray that read the same files and save one array."""
+
+import numpy as np
+import pandas as pd
+import pytest
+import xarray as xr
+
+from enose.recordings.importers import import_files
+
+
+def plain_import(paths, output, read=pd.read_csv, **options):
+    tables = [read(path, **options).select_dtypes("number").to_numpy(float).T for path in paths]
+    signal = np.full((len(tables), *np.max([table.shape for table in tables], axis=0)), np.nan)
+    for target, table in zip(signal, tables, strict=True):
+        target[: len(table), : table.shape[1]] = table
+    xr.Dataset({"signal": (("run", "channel", "time"), signal)}).to_netcdf(output, engine="h5netcdf")
+
+
+@pytest.mark.parametrize(
+    ("pattern", "ours", "theirs"),
+    [
+        ("wine-spoilage/*/*.txt", {"rate": "18.5 Hz"}, {"sep": "\t", "header": None}),
+        ("beer-arduino/*.csv", {}, {"header": None}),
+        ("uci-dynamic/*.csv", {}, {}),
+        ("uci-drift/*.dat", {}, {"sep": "[ :]", "header": None, "engine": "python"}),
+        ("qcm-vapours/*/*/*.xlsx", {}, {"read": pd.read_excel, "header": None, "engine": "calamine"}),
+    ],
+)
+def test_public_sets(real_data, tmp_path, best_time, figure, pattern, ours, theirs):
+    paths = sorted(real_data.glob(pattern))
+    taken = best_time(lambda: import_files(paths, tmp_path / "ours.nc", **ours))
+    plain = best_time(lambda: plain_import(paths, tmp_path / "plain.nc", **theirs))
+    figure(f"import {pattern.split('/')[0]} ({taken:.2f} s), time over plain pandas", taken / plain, "about 1")
+
+
+@pytest.mark.parametrize("grown", ["runs", "channels", "samples"])
+def test_ten_times_the_input(tmp_path, best_time, figure, grown):
+    def timed(folder, runs, channels, samples):
+        folder.mkdir()
+        values = np.random.default_rng(0).normal(100, 1, (samples, channels)).round(3)
+        text = pd.DataFrame(values, pd.Index(np.arange(samples) / 10, name="time")).add_prefix("S").to_csv()
+        for run in range(runs):
+            (folder / f"tea_{run}.csv").write_text(text)
+        plain = best_time(lambda: plain_import(sorted(folder.iterdir()), tmp_path / "plain.nc"))
+        return best_time(lambda: import_files(folder, tmp_path / "ours.nc")), plain
+
+    usual = {"runs": 30, "channels": 8, "samples": 3000}
+    small, _ = timed(tmp_path / "small", **usual)
+    large, plain = timed(tmp_path / "large", **usual | {grown: 10 * usual[grown]})
+    figure(f"import of 10x the {grown}, time over 1x", large / small, "at most 10")
+    figure(f"import of 10x the {grown}, time over plain pandas", large / plain, "about 1")

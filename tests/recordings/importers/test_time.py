@@ -1,0 +1,90 @@
+import numpy as np
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from enose.physics.errors import InputError
+from enose.recordings.importers.grid import onto_grid, typical_step
+
+NOON = np.datetime64("2024-03-25T12:00:00")
+
+
+@pytest.mark.parametrize(
+    ("header", "cells", "options"),
+    [
+        ("time", "2024-03-25T13:00:{i:02}+01:00", {}),
+        ("time", "25/03/2024 12:00:{i:02}", {}),
+        ("time", "3/25/24 12:00:{i:02} PM", {}),
+        ("Datum,Zeit", "25.03.2024,12:0:{i}", {}),
+        ("time", "25 Mar 2024 12:00:{i:02}", {}),
+        ("time", "24/03/25 12:00:{i:02}", {"dates": "year-first"}),
+        ("timestamp", "17113680{i:02}000", {}),
+        ("year,month,day,hour,minute,second", "2024,3,25,12,0,{i}", {}),
+        ("Date,Time,Relative_time", "2024-03-25,12:00:{i:02},{i}000", {}),
+    ],
+)
+def test_dates_however_spelt(read, log, header, cells, options):
+    data = read(log(cells + ",{a}", header + ",A"), **options).dataset
+    assert (data.rate, data.signal.shape, data.date.values[0]) == (1, (1, 1, 30), NOON)
+
+
+def test_an_ambiguous_date_is_never_guessed(read, log):
+    one_day = log("03/04/2024 12:00:{i:02},{a}", "time,A")
+    imported = read(one_day)
+    assert "date" not in imported.dataset
+    assert any("--dates" in note for note in imported.notes)
+    assert read(one_day, dates="month-first").dataset.date.dt.month == 3
+    with pytest.raises(InputError, match="--dates"):
+        read(one_day + "04/04/2024 12:00:00,1\n")
+
+
+@pytest.mark.parametrize(
+    ("cells", "unit", "rate"), [("{i}00", "ms", 10), ("45376.{i:05}", "day", 1 / 0.864), ("7:{i:02}", "s", 1)]
+)
+def test_a_doubtful_time_unit_is_asked_for(read, log, cells, unit, rate):
+    text = log(cells + ",{a}", "time,A")
+    with pytest.raises(InputError, match="--time-unit"):
+        read(text)
+    assert read(text, time_unit=unit).dataset.rate == pytest.approx(rate, rel=0.01)
+
+
+def test_a_clock_coarser_than_the_sampling_loses_no_sample(read, log):
+    data = read(log(lambda i, **_: f"12:00:{(i + 3) // 10:02},{i}.5", "time,A", 100)).dataset
+    assert data.rate == 10
+    np.testing.assert_array_equal(data.signal[0, 0], np.arange(100) + 0.5)
+
+
+def test_midnight_is_no_gap(read, log):
+    text = log(lambda i, a, **_: f"{'23:59' if i < 15 else '00:00'}:{(45 + i) % 60:02},{a}", "time,A")
+    assert read(text).dataset.signal.shape == (1, 1, 30)
+
+
+@given(st.integers(0, 2**32 - 1), st.sets(st.integers(1, 198), max_size=12))
+def test_jittered_samples_keep_their_slots_and_lost_ones_are_nan(seed, lost):
+    kept = np.array(sorted(set(range(200)) - lost))
+    time = (kept + np.random.default_rng(seed).uniform(-0.1, 0.1, len(kept))) / 5
+    signal, gaps, unused = onto_grid(time, kept[None].astype(float), 5, typical_step(time))
+    np.testing.assert_array_equal(signal[0], [np.nan if slot in lost else slot for slot in range(200)])
+    assert (gaps, unused) == (len(lost), 0)
+
+
+def test_files_of_different_rates_need_a_common_one(read, log):
+    files = {"fast.csv": log("{t},{i}.5", "time,A", 29), "slow.csv": log("{i},{i}.5", "time,A", 15)}
+    with pytest.raises(InputError, match="rates differ"):
+        read(files)
+    with pytest.raises(InputError, match="below --rate"):
+        read(files, rate="2 Hz")
+    np.testing.assert_array_equal(read(files, rate="1 Hz").dataset.signal[:, 0, :3], [[0.5, 2.5, 4.5], [0.5, 1.5, 2.5]])
+
+
+def test_each_sensor_may_have_its_own_clock(read, log):
+    text = log(lambda i, **_: f"{i};{i}.5;{i + 1.1};{i + 1}.5", "Time_1 [s];f_1 [Hz];Time_2 [s];f_2 [Hz]")
+    signal = read(text).dataset.signal.values[0]
+    assert np.isnan(signal[1, 0])
+    np.testing.assert_array_equal(signal[0, 1:], signal[1, 1:])
+
+
+@pytest.mark.parametrize(("last", "cause"), [("20", "goes back by 9 s at data row 31"), ("3e7", "--split-gap")])
+def test_a_wild_time_is_refused(read, log, last, cause):
+    with pytest.raises(InputError, match=cause):
+        read(log("{i},{a}", "time,A") + f"{last},1\n")
