@@ -13,7 +13,7 @@ import numpy as np
 import simpy
 
 from enose.controllers.clock import PacedEnvironment
-from enose.controllers.device import HEATER, SETPOINT, Device, DeviceError, Reading
+from enose.controllers.device import EVAPORATOR, Device, DeviceError, Reading
 from enose.controllers.device_file import DeviceFile
 from enose.controllers.drivers import Host, Wiring
 from enose.controllers.prompt import ask_on_terminal
@@ -48,20 +48,26 @@ class Bench(Device):
         resolved = {name: file.channel(name) for name in file.channels}
         self.channels = {name: channel for name, (channel, _) in resolved.items()}
         self._conversions = {name: convert for name, (_, convert) in resolved.items()}
-        heaters_first = sorted(file.actuators, key=lambda name: name not in (HEATER, SETPOINT))
-        self.actuators = {name: file.actuator(name) for name in heaters_first}
+        self.actuators = {name: file.actuator(name) for name in file.actuators}
         self._inputs = {name: file.terminal(spec) for name, spec in file.channels.items()}
         self._outputs = {name: file.terminal(spec) for name, spec in file.actuators.items()}
+        if EVAPORATOR in self._inputs:
+            instrument, terminal = self._inputs[EVAPORATOR]
+            self.is_thermometer_smoothed = file.instruments[instrument].input(terminal).is_smoothed
         self.env = PacedEnvironment(self._pace, self.make_safe)
         self._stations: dict[str, Station] = {}
         self._failure: DeviceError | None = None
         self._time = self._zero = 0.0
-        self._released = -math.inf
         with ExitStack() as stack:
             stack.enter_context(stopping_on_signals())
             self._connect(stack)
             self._exit: ExitStack | None = stack.pop_all()
         atexit.register(self.close)
+
+    @property
+    def is_real_time(self) -> bool:
+        """Whether the rig goes on while the host does something else."""
+        return not self._waiter.instrument.is_lockstep
 
     @property
     def lost(self) -> dict[str, int]:
@@ -80,14 +86,14 @@ class Bench(Device):
 
     def samples(self, channels: Sequence[str], indices: range) -> np.ndarray:
         first, last = (indices[0] / self.rate, indices[-1] / self.rate) if indices else (self.env.now, self.env.now)
-        if last > self.env.now + EPSILON or first < max(self._released, 0) - EPSILON:
+        if last > self.env.now + EPSILON or first < self.released - 1 / self.rate - EPSILON:
             raise InputError(f"the samples from {first:g} s to {last:g} s are in the future, or were released")
         return self._look_up(channels, indices)
 
     def release(self, before: float) -> None:
-        self._released = max(self._released, min(before, self.env.now))
+        self.released = max(self.released, min(before, self.env.now))
         for station in self._stations.values():
-            station.track.release(self._zero + self._released - 1 / self.rate)  # `read` needs the newest sample
+            station.track.release(self._zero + self.released - 1 / self.rate)  # `read` needs the newest sample
 
     def apply(self, actuator: str, value: float) -> None:
         if self._hands_off:

@@ -62,9 +62,10 @@ def _description(device: Device) -> str:
     _require(0 < device.rate < math.inf, f"the rate is {device.rate}")
     _require(device.origin in get_args(Origin), f"the origin is {device.origin!r}")
     _require(device.channels, "there are no channels")
-    for name, item in (*device.channels.items(), *device.actuators.items()):
-        _require(item.name == name, f"{name} calls itself {item.name}")
+    for name, channel in device.channels.items():
+        _require(channel.name == name, f"{name} calls itself {channel.name}")
     for name, spec in device.actuators.items():
+        _require(spec.name == name, f"{name} calls itself {spec.name}")
         _require(spec.low <= spec.safe <= spec.high, f"the safe value of {name} is outside its limits")
     return f"{len(device.channels)} channels at {device.rate:g} Hz, {len(device.actuators)} actuators, {device.origin}"
 
@@ -90,7 +91,7 @@ def _newest(device: Device) -> str:
         _require(-1e-3 < (device.env.now - time) * device.rate < 1 + 1e-3, f"{name} was read at {time} s")
         stored = device.samples([name], range(index, index + 1))[0, 0]
         _require(np.isclose(value, stored, 1e-6, equal_nan=True), f"{name} read {value}, but its sample is {stored}")
-        shown.append(f"{name} {value:.8g} {channel.unit}".strip())
+        shown.append(f"{name} {value:.{10 if channel.unit == 'Hz' else 5}g} {channel.unit}".strip())
     return ", ".join(shown)
 
 

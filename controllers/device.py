@@ -54,6 +54,8 @@ class Device(ABC):
     actuators: Mapping[str, Actuator]
     rate: float
     origin: Origin
+    is_thermometer_smoothed = False
+    """Whether a healthy evaporator reading can equal the set-point, to its last digit, for minutes."""
     released: float = 0.0
     """Samples before this time may be gone. The runner moves it on after each run."""
 
@@ -107,16 +109,21 @@ class Device(ABC):
 
     def make_safe(self) -> None:
         """Put every actuator in its safe state and confirm it by reading back. One failure stops no other."""
-        failures = []
-        for name, spec in self.actuators.items():
+        failures: dict[str, str] = {}
+        for name in sorted(self.actuators, key=lambda name: name not in (HEATER, SETPOINT)):
             try:
-                self.apply(name, spec.safe)
+                self.apply(name, self.actuators[name].safe)
             except (RunError, OSError) as error:
-                failures.append(f"{name} ({error})")
-        if not failures:
-            failures = [name for name, spec in self.actuators.items() if self.setting(name) != spec.safe]
+                failures[name] = str(error)
+        for name in [name for name in self.actuators if name not in failures]:
+            try:
+                if (value := self.setting(name)) != self.actuators[name].safe:
+                    failures[name] = f"{name} reads back as {value:g}"
+            except (RunError, OSError) as error:
+                failures[name] = str(error)
         if failures:
-            raise DeviceError(f"could not confirm the safe state of {', '.join(failures)}; switch the rig off by hand")
+            names, causes = ", ".join(failures), "; ".join(dict.fromkeys(failures.values()))
+            raise DeviceError(f"could not confirm the safe state of {names} ({causes}); switch the rig off by hand")
 
     def close(self) -> None:
         self.make_safe()

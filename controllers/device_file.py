@@ -11,12 +11,12 @@ from enose.controllers.device import EVAPORATOR, HEATER, SETPOINT, Actuator
 from enose.controllers.drivers import Input, InstrumentSpec, find_driver
 from enose.physics.divider import sensor_resistance
 from enose.physics.errors import InputError, unknown_name
-from enose.physics.schema import Rate, Resistance, Spec, Unit, Voltage
+from enose.physics.schema import Rate, Resistance, Spec, Unit, Version, Voltage
 from enose.physics.units import ZERO_CELSIUS, conversion, is_convertible, to_unit
 from enose.recordings.dataset import Channel, Role
 
 Conversion = Callable[[np.ndarray], np.ndarray]
-_AMBIENT = (EVAPORATOR, "temperature", "humidity", "pressure")
+_AMBIENT = (EVAPORATOR, "heater duty", "temperature", "humidity", "pressure")
 
 
 class Thermistor(Spec):
@@ -45,13 +45,14 @@ class ChannelSpec(Spec):
     def resolve(self, source: Input) -> tuple[str, Conversion]:
         """The channel's unit, and the function that turns the input's readings into it."""
         unit, law = self._law(source)
-        if self.scale is not None or self.offset or not unit:
+        if self.scale is not None or self.offset or unit is None:
             scale, offset = 1.0 if self.scale is None else self.scale, self.offset
             if self.unit is None:
                 raise InputError("say what its numbers are, such as 'unit: kohm'")
+            unit = self.unit
         else:
             scale, offset = conversion(unit, self.unit or unit)
-        unit = self.unit or unit
+            unit = self.unit or unit
         low = -np.inf if self.low is None else to_unit(self.low, unit, "low")
         high = np.inf if self.high is None else to_unit(self.high, unit, "high")
         if low >= high:
@@ -65,7 +66,7 @@ class ChannelSpec(Spec):
 
         return unit, convert
 
-    def _law(self, source: Input) -> tuple[str, Conversion]:
+    def _law(self, source: Input) -> tuple[str | None, Conversion]:
         load, ntc = self.load_resistor, self.thermistor
         if load is None:
             if ntc or self.supply is not None:
@@ -74,7 +75,7 @@ class ChannelSpec(Spec):
                 raise InputError("a resistance needs the divider's load_resistor")
             if source.levels and self.unit not in ("count", "counts"):
                 return "V", lambda counts: counts * (source.reference / (source.levels - 1))
-            return "" if source.levels else source.unit, lambda raw: raw
+            return None if source.levels else source.unit, lambda raw: raw
         if not source.levels:
             raise InputError("load_resistor needs an ADC input; for text lines, give the instrument's adc_bits")
         step = source.reference / (self.supply or source.reference) / (source.levels - 1)
@@ -115,7 +116,7 @@ def _named(field: str) -> BeforeValidator:
 
 
 class DeviceFile(Spec):
-    format_version: Literal[1] = 1
+    format_version: Version = 1
     rate: Rate
     origin: Literal["measured", "emulated"] = "measured"
     instruments: dict[str, Annotated[SerializeAsAny[InstrumentSpec], BeforeValidator(_instrument)]] = Field(

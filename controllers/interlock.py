@@ -33,33 +33,35 @@ class Interlock(Spec):
 def guard(device: Device, interlock: Interlock) -> Generator[simpy.Event, None, None]:
     """A process that makes the device safe and raises `InterlockTripped` if the heater gets out of hand."""
     env, limit = device.env, interlock.limit - ZERO_CELSIUS
-    seen_at = rose_at = changed_at = env.now
-    lowest = last = math.inf
+    rose_at = changed_at = env.now
+    lowest = last = missing_since = math.inf
     while True:
         value, now = device.read(EVAPORATOR).value, env.now
         setpoint = device.setting(SETPOINT) if SETPOINT in device.actuators else 0.0
         duty = device.setting(HEATER) if HEATER in device.actuators else 0.0
         is_heating, is_plausible = setpoint > 0 or duty > 0, value > -50
-        if is_plausible or not is_heating:
-            seen_at = now
-        if not (duty > 0.95 or setpoint - value > 5) or value > lowest + 0.5:
-            rose_at, lowest = now, math.inf
-        lowest = min(lowest, value)
-        if value != last or not is_heating:
-            changed_at, last = now, value
+        missing_since = min(missing_since, now) if is_heating and not is_plausible else math.inf
+        if missing_since == math.inf:  # a lost sample says nothing about whether the reading moves
+            if not (duty > 0.95 or setpoint - value > 5) or value > lowest + 0.5:
+                rose_at, lowest = now, math.inf
+            lowest = min(lowest, value)
+            if value != last or not is_heating or (device.is_thermometer_smoothed and abs(value - setpoint) < 0.01):
+                changed_at, last = now, value
+        # Frozen below its set-point, a reading winds the heater up quickly.
+        patience = interlock.stuck_after if setpoint - value > 1 else interlock.frozen_after
         problem = ""
         if value > limit:
             problem = f"the evaporator reached {value:.1f} °C, above its limit of {limit:g} °C"
-        elif now - seen_at >= OPEN_FOR:
-            problem = "the evaporator's thermometer is open or silent"
+        elif not is_plausible:
+            problem = "the evaporator's thermometer is open or silent" * (now - missing_since >= OPEN_FOR)
         elif now - rose_at >= interlock.stuck_after:
             problem = f"heating does not raise the evaporator from {value:.1f} °C: stuck thermometer or dead heater"
-        elif now - changed_at >= interlock.frozen_after and _is_frozen(device, changed_at, value):
+        elif now - changed_at >= patience and _is_frozen(device, now - max(patience, 17 / device.rate), value):
             problem = f"the evaporator's thermometer is stuck at {value:.2f} °C"
         if problem:
             device.make_safe()
             raise InterlockTripped(f"interlock: {problem}; everything is switched off")
-        headroom = (limit - value) / interlock.fastest_rise if is_plausible else 0.5
+        headroom = (limit - value) / interlock.fastest_rise if is_plausible else 0.0
         yield env.timeout(min(max(headroom, SHORTEST_WAIT), LONGEST_WAIT))
 
 

@@ -8,45 +8,47 @@ import numpy as np
 
 from enose.controllers.device import EVAPORATOR, HEATER, SETPOINT, Device
 from enose.controllers.drivers import wire
-from enose.controllers.drivers.board import THERMOMETER
+from enose.controllers.drivers.board import DUTY, THERMOMETER
 from enose.controllers.drivers.wire import Fault
 from enose.physics.errors import InputError, RunError
 
 _SHORTEST_PERIOD = 100
 _HARD_LIMIT = 12000
+_DUTY = "heater duty"
+_BUILT_IN = {EVAPORATOR: THERMOMETER, _DUTY: DUTY}
 
 
 class Emulator:
-    """`build(rate)` makes a fresh twin, which happens each time a host starts the board. Times are microseconds.
+    """`build(rate, adc_bits)` makes a fresh twin each time a host starts the board. Times are in microseconds.
 
     In lockstep the host says how far the board may run, so that it cannot outrun a controller.
     """
 
-    def __init__(self, build: Callable[[float], Device], rate: float, is_lockstep: bool = False) -> None:
+    def __init__(self, build: Callable[[float, int], Device], rate: float, is_lockstep: bool = False) -> None:
         self._build, self.is_lockstep = build, is_lockstep
-        self.device = build(rate)
+        self.device = build(rate, 10)
         channels = self.device.channels
         counted = [name for name, channel in channels.items() if channel.unit == "count"][: wire.ANALOG_INPUTS]
-        self._analog, self._extras = counted, [name for name in channels if name not in (*counted, EVAPORATOR)]
+        self._analog, self._extras = counted, [name for name in channels if name not in (*counted, *_BUILT_IN)]
         if len(self._extras) > 250:
             raise InputError(f"the protocol carries at most {wire.ANALOG_INPUTS + 250} channels")
         valves = [name for name in self.device.actuators if name not in wire.OUTPUTS]
-        self.outputs = {name: name for name in wire.OUTPUTS if name in self.device.actuators}
+        self.outputs = {name: name for name in self.device.actuators if name in wire.OUTPUTS}
         self.outputs |= {f"valve{number}": name for number, name in enumerate(valves[:4], 1)}
         """The twin's actuator behind each output."""
-        self.clock_offset = 0
+        self.clock_offset = self._tag = 0
         self._period = round(1e6 / rate)
         self.reset()
 
     @property
     def inputs(self) -> dict[str, str]:
         """The input that carries each of the twin's channels."""
-        wired = {name: f"A{k}" for k, name in enumerate(self._analog)} | {EVAPORATOR: THERMOMETER}
+        wired = {name: f"A{k}" for k, name in enumerate(self._analog)} | _BUILT_IN
         wired |= {name: f"X{k}" for k, name in enumerate(self._extras)}
         return {name: wired[name] for name in self.device.channels}
 
     def reset(self) -> None:
-        self.session = self.elapsed = self.horizon = self._sequence = self._last_command = self._tag = 0
+        self.session = self.elapsed = self.horizon = self._sequence = self._last_command = 0
         self._load_tag: int | None = None
         self._stall = 0, math.nan
         self._switch_off(Fault.NONE)
@@ -74,7 +76,11 @@ class Emulator:
             bodies += self._take_samples()
             self._guard()
         is_waiting = self.is_lockstep and self.elapsed == self.horizon
-        return [*bodies, self._state((self._tag + 0x8000) % 0x10000)] if is_waiting else bodies
+        return [*bodies, self.announce()] if is_waiting else bodies
+
+    def announce(self) -> bytes:
+        """A state frame that answers no command."""
+        return self._state(self._tag ^ 0x8000)
 
     def hear_host(self, within: int) -> None:
         """A command is waiting, and came at some time in the span that is about to be run."""
@@ -90,17 +96,18 @@ class Emulator:
         return True
 
     def _start(self, payload: bytes) -> bool:
-        session, period, mask, extras, limit, stall_time, *_ = wire.START.unpack(payload)
-        if not session or period < _SHORTEST_PERIOD or extras > len(self._extras) or limit > _HARD_LIMIT:
+        session, period, mask, bits, extras, limit, stall_time, *_ = wire.START.unpack(payload)
+        is_possible = period >= _SHORTEST_PERIOD and 1 <= bits <= 16 and extras <= len(self._extras)
+        if not session or not is_possible or limit > _HARD_LIMIT:
             return False
         if session != self.session:
-            self.device = self._build(self.device.rate if period == self._period else 1e6 / period)
+            self.device = self._build(self.device.rate if period == self._period else 1e6 / period, bits)
             self.reset()
             self.session, self._period, self._limit, self._stall_time = session, period, limit, stall_time * 100_000
             pins = [pin for pin in range(wire.ANALOG_INPUTS) if mask >> pin & 1]
             self._record = wire.sample_record(len(pins), extras)
             self._counted = [self._analog[pin] for pin in pins if pin < len(self._analog)]  # the rest read 0
-            self._sent = [*self._counted, *self._extras[:extras], *({EVAPORATOR} & self.device.channels.keys())]
+            self._sent = [*self._counted, *self._extras[:extras], *_BUILT_IN]
         return True
 
     def _set(self, payload: bytes) -> bool:
@@ -133,19 +140,17 @@ class Emulator:
         records["clock"] = (self.clock_offset + index * self._period) % wire.WRAP
         records["counts"][:, :counted] = np.nan_to_num(block[:counted].T, nan=0xFFFF)
         records["extras"] = block[counted : counted + records["extras"].shape[1]].T
-        celsius = block[-1] if EVAPORATOR in self._sent else np.full(len(index), np.nan)
-        records["thermometer"] = np.where(_is_plausible(celsius), np.round(celsius * 100), wire.NO_TEMPERATURE)
+        celsius, records["duty"] = block[-2], np.round(block[-1] * wire.OUTPUTS[HEATER])
+        records["thermometer"] = np.where(_is_plausible(celsius), np.round(celsius * 100.0), wire.NO_TEMPERATURE)
         packed, size = records.tobytes(), self._record.itemsize
         return [packed[start : start + size] for start in range(0, len(packed), size)]
 
     def _guard(self) -> None:
         if self.elapsed - self._last_command > wire.HOST_TIMEOUT * 1e6:
             self.lose_host()
-        if HEATER not in self.outputs:
-            return
-        duty, celsius = self.device.setting(HEATER), self.device.read(EVAPORATOR).value
-        is_heating = duty or (SETPOINT in self.outputs and self.device.setting(SETPOINT))
-        if duty < 0.9 or not celsius < self._stall[1] + 1:
+        is_heating = self.device.setting(HEATER) or self.device.setting(SETPOINT)
+        celsius = self.device.read(EVAPORATOR).value
+        if not is_heating or self.device.read(_DUTY).value < 0.9 or not celsius < self._stall[1] + 1:
             self._stall = self.elapsed, celsius
         if is_heating and not _is_plausible(np.array(celsius)):
             self._switch_off(Fault.THERMOMETER_OPEN_OR_SHORTED)

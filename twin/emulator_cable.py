@@ -9,6 +9,7 @@ from enose.twin.emulator import Emulator
 from enose.twin.link_faults import LinkFaults
 
 _LONGEST_COMMAND = 2**25  # a sample can carry a long gas schedule
+_LONGEST_SILENCE = 0.05
 _NEW_CONNECTION = 2.0  # a pty does not show that it was opened, so a command after this much quiet stands for it
 
 
@@ -23,16 +24,21 @@ class Cable:
         self._deframer = wire.Deframer(_LONGEST_COMMAND)
         self._outgoing: list[bytes] = []
         self._history: deque[bytes] = deque(maxlen=200)
-        self.now, self._deaf_until, self._last_heard = 0.0, 0.0, -math.inf
+        self.now, self._deaf_until, self._last_heard, self._last_sent = 0.0, 0.0, -math.inf, 0.0
 
     @property
     def is_pulled(self) -> bool:
         return self._has_come(self._faults.vanish_at)
 
+    def plug_in(self) -> None:
+        if self._faults.reset_on_open:
+            self._restart(self._faults.reset_on_open)
+        self._last_heard = max(self.now, self._deaf_until)
+
     def write(self, data: bytes) -> None:
         self._check_plugged()
-        if self._faults.reset_on_open and self.now - self._last_heard > _NEW_CONNECTION:
-            self._restart(self._faults.reset_on_open)
+        if self.now - self._last_heard > _NEW_CONNECTION:
+            self.plug_in()
         self._last_heard = self.now
         for body in self._deframer.feed(data):
             if self._is_clean or not (self.is_mute or self._happens(self._faults.lost_frames)):
@@ -46,7 +52,7 @@ class Cable:
     def wait(self, seconds: float) -> None:
         if not self._outgoing:
             ahead = self.emulator.horizon - self.emulator.elapsed
-            self.pass_time(ahead if ahead > 0 else max(round(seconds * 1e6), 1))
+            self.pass_time(ahead if ahead > 0 else max(round(min(seconds, _LONGEST_SILENCE) * 1e6), 1))
 
     def close(self) -> None:
         self._outgoing.clear()
@@ -54,6 +60,8 @@ class Cable:
     def pass_time(self, microseconds: int) -> None:
         self.now += microseconds / 1e6
         self._transmit(self.emulator.run_for(microseconds))
+        if self.now - self._last_sent >= _LONGEST_SILENCE:
+            self._transmit([self.emulator.announce()])
         if self._has_come(self._faults.reset_at):
             self._restart(self._faults.reset_on_open)
 
@@ -79,6 +87,7 @@ class Cable:
         return self._random.random() < share
 
     def _transmit(self, bodies: list[bytes]) -> None:
+        self._last_sent = self.now if bodies else self._last_sent
         if self._is_clean:
             self._outgoing += map(wire.frame, bodies)
         elif not self.is_mute:
@@ -112,4 +121,5 @@ class EmulatedHost(Host):
         self.cable.pass_time(round(seconds * 1e6))
 
     def open(self, port: str, baud: int) -> Cable:
+        self.cable.plug_in()
         return self.cable

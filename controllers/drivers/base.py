@@ -19,9 +19,12 @@ T = TypeVar("T")
 class Input(NamedTuple):
     """What an instrument's input delivers. An ADC gives the unit "count", with its levels and reference voltage."""
 
-    unit: str
+    unit: str | None
+    """None leaves it to the device file."""
     levels: int = 0
     reference: float = 0.0
+    is_smoothed: bool = False
+    """Its last digit does not flicker."""
 
 
 class Wiring(NamedTuple):
@@ -85,6 +88,8 @@ class Instrument(ABC):
     rejected = 0
     """How many damaged frames, lines or replies were thrown away."""
     is_emulated = False
+    is_lockstep = False
+    """Its clock waits for the host."""
 
     def __init__(self, spec: InstrumentSpec, host: Host) -> None:
         self.host = host

@@ -2,6 +2,8 @@
 
 import math
 import re
+import shutil
+from pathlib import Path
 from secrets import randbelow
 from typing import Annotated
 
@@ -12,15 +14,27 @@ from enose.controllers.device import Actuator, DeviceError
 from enose.controllers.drivers import wire
 from enose.controllers.drivers.base import Input, Instrument, InstrumentSpec, Readings, Wiring
 from enose.controllers.drivers.link import Host
+from enose.controllers.pid import Pid
 from enose.controllers.sample import Sample
 from enose.physics.errors import InputError, unknown_name
 from enose.physics.schema import Unit, Voltage
 
-THERMOMETER = "thermometer"
-_BOOT_TIME = 6.0
-_RETRY_TIME = 0.15
-_ATTEMPTS = 20
+THERMOMETER, DUTY = "thermometer", "duty"
+_BOOT_TIME = 4.0
+_RETRY_TIME = 0.05
+_ATTEMPTS = 60
 _LOOKAHEAD = 0.5  # how far an accelerated emulator may run on one ping; well inside its host timeout
+
+
+def copy_firmware(folder: str | Path) -> Path:
+    """Write the sketch and its device file into a new folder. The sketch takes the folder's name, as Arduino needs."""
+    source, folder = Path(__file__).parents[1] / "firmware" / "enose_mega", Path(folder)
+    try:
+        folder.mkdir()
+    except OSError as error:
+        raise InputError(f"cannot make {folder}: {error.strerror}") from None
+    shutil.copyfile(source / "device.yaml", folder / "device.yaml")
+    return shutil.copyfile(source / "enose_mega.ino", folder / f"{folder.name}.ino")
 
 
 class BoardSpec(InstrumentSpec):
@@ -30,20 +44,19 @@ class BoardSpec(InstrumentSpec):
     """The board switches everything off above this."""
     stall_time: Annotated[float, Unit("s", low=0.1, high=600)] = 10.0
     """It does the same after this long at full power without a rise of 1 K."""
-    kp: Annotated[float, Unit("1/K")] = 0.2
-    ki: Annotated[float, Unit("1/K/s")] = 0.01
-    kd: Annotated[float, Unit("s/K")] = 0.0
+    pid: Pid = Field(default_factory=Pid)
+    """The board's thermostat."""
     reference: Voltage = 5.0
     adc_bits: int = Field(10, ge=1, le=16)
 
     def input(self, name: str) -> Input:
-        if name == THERMOMETER:
-            return Input("degC")
+        if name in (THERMOMETER, DUTY):
+            return Input("degC" if name == THERMOMETER else "")
         if re.fullmatch(r"a(\d|1[0-5])", name):
             return Input("count", 2**self.adc_bits, self.reference)
         if re.fullmatch(r"x(\d|[1-9]\d|1\d\d|2[0-4]\d)", name):
-            return Input("")
-        raise InputError(f"there is no input {name!r}; use A0 to A15, or {THERMOMETER}")
+            return Input(None)
+        raise InputError(f"there is no input {name!r}; use A0 to A15, {THERMOMETER} or {DUTY}")
 
     def output(self, name: str) -> Actuator:
         if name not in wire.OUTPUTS:
@@ -67,7 +80,7 @@ class Board(Instrument):
         self.period, self.time = 1 / wiring.rate, -math.inf
         self._pins = sorted(int(name[1:]) for name in wiring.inputs if name[0] == "a")
         self._extras = max((int(name[1:]) + 1 for name in wiring.inputs if name[0] == "x"), default=0)
-        order = [THERMOMETER, *(f"a{pin}" for pin in self._pins), *(f"x{k}" for k in range(self._extras))]
+        order = [THERMOMETER, DUTY, *(f"a{pin}" for pin in self._pins), *(f"x{k}" for k in range(self._extras))]
         self._columns = [order.index(name) for name in wiring.inputs]
         self._record = wire.sample_record(len(self._pins), self._extras)
         self._deframer = wire.Deframer()
@@ -79,21 +92,24 @@ class Board(Instrument):
         self._state: wire.State | None = None
         self._last, self._horizon, self._next_ping = -1, 0.0, 0.0
         self._failure, self._attempts = "", _ATTEMPTS
-        self._is_lockstep = False
 
     def start(self) -> None:
-        hello = self._ask(b"P", wire.PING.pack(0), attempts=round(_BOOT_TIME / _RETRY_TIME))
+        # Opening the port resets a Mega, and its bootloader stays for as long as bytes keep coming. So listen first.
+        self.expect(lambda: self._deframer.feed(self.link.read()) or None, _BOOT_TIME)
+        hello = self._ask(b"P", wire.PING.pack(0), attempts=2 * _ATTEMPTS)
         if hello.version != wire.VERSION:
             raise DeviceError(f"the board speaks protocol {hello.version}, not {wire.VERSION}; flash it again")
         self.is_emulated = bool(hello.features & wire.IS_EMULATED)
-        self._is_lockstep = bool(hello.features & wire.IS_LOCKSTEP)
+        self.is_lockstep = bool(hello.features & wire.IS_LOCKSTEP)
         if self._extras > hello.extras:
             raise DeviceError(f"the board has no input X{self._extras - 1}")
         spec, mask = self._spec, sum(1 << pin for pin in self._pins)
-        layout = self._session, self._period_us, mask, self._extras
+        layout = self._session, self._period_us, mask, spec.adc_bits, self._extras
         safety = round(spec.limit * 100), round(spec.stall_time * 10)
-        if self._ask(b"S", wire.START.pack(*layout, *safety, spec.kp, spec.ki, spec.kd)).is_refused:
-            raise DeviceError(f"the board refused {len(self._pins)} inputs at {1 / self.period:g} Hz; lower the rate")
+        gains = spec.pid.gain, spec.pid.integral_time, spec.pid.derivative_time
+        if self._ask(b"S", wire.START.pack(*layout, *safety, *gains)).is_refused:
+            wanted = f"{len(self._pins)} inputs of {spec.adc_bits} bits at {1 / self.period:g} Hz"
+            raise DeviceError(f"the board refused {wanted}; lower the rate, or check adc_bits")
 
     def poll(self) -> Readings | None:
         self._receive()
@@ -110,7 +126,7 @@ class Board(Instrument):
         return readings
 
     def wait(self, seconds: float, until: float) -> None:
-        if self._is_lockstep and self.time >= self._horizon - 2e-6:
+        if self.is_lockstep and self.time >= self._horizon - 2e-6:
             self._horizon = min(until, self.time + _LOOKAHEAD)
             self._ping()
         self.link.wait(max(min(seconds, self._next_ping - self.host.now()), 0))
@@ -122,11 +138,12 @@ class Board(Instrument):
             raise DeviceError(self._failure or f"the board did not set {output} to {value:g}")
 
     def setting(self, output: str) -> float:
-        state = self._ask(b"P", self._ping_payload())
-        return state.outputs[list(wire.OUTPUTS).index(output)] / wire.OUTPUTS[output]
+        steps = dict(zip(wire.OUTPUTS, self._ask(b"P", self._ping_payload()).outputs, strict=True))
+        is_thermostats = output == "heater" and steps["setpoint"]  # that duty is a reading, and no setting
+        return 0.0 if is_thermostats else steps[output] / wire.OUTPUTS[output]
 
     def load(self, sample: Sample) -> bool:
-        if self.is_emulated and self._ask(b"L", wire.pack_sample(sample), attempts=200).is_refused:
+        if self.is_emulated and self._ask(b"L", wire.pack_sample(sample), attempts=10 * _ATTEMPTS).is_refused:
             raise DeviceError(f"the emulated rig cannot take {sample.label}; emulate the scenario that you run")
         return self.is_emulated
 
@@ -142,17 +159,16 @@ class Board(Instrument):
 
     def _send(self, frame: bytes) -> None:
         self.link.write(frame)
-        # Between slow samples it is the answers that move the clock on.
-        self._next_ping = self.host.now() + (0.25 if self.period <= 0.05 else 0.05)
+        self._next_ping = self.host.now() + 0.25
 
     def _ask(self, kind: bytes, payload: bytes, attempts: int = 0) -> wire.State:
         frame = self._command(kind, payload)
         for _ in range(attempts or self._attempts):
             self._send(frame)
-            if answer := self.expect(self._receive, _RETRY_TIME):
+            if answer := self.expect(self._receive, _RETRY_TIME + len(frame) * 1e-6):
                 self._attempts = _ATTEMPTS
                 return answer
-        self._attempts = 2  # a dead board must not hold up switching the other instruments off
+        self._attempts = 4  # a dead board must not hold up switching the other instruments off
         hint = "" if self._state else "; check the port, and that the enose firmware is on it"
         raise DeviceError(f"the board does not answer{hint}")
 
@@ -191,5 +207,6 @@ class Board(Instrument):
                 return None
         self._last = int(index[-1])
         celsius = np.where(records["thermometer"] == wire.NO_TEMPERATURE, np.nan, records["thermometer"] / 100)
-        values = np.concatenate((celsius[:, None], records["counts"], records["extras"]), axis=1)
+        duty = records["duty"] / wire.OUTPUTS["heater"]
+        values = np.concatenate((celsius[:, None], duty[:, None], records["counts"], records["extras"]), axis=1)
         return Readings(values[:, self._columns], index * self.period)

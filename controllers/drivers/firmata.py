@@ -11,7 +11,7 @@ from enose.controllers.drivers.link import Host
 from enose.physics.errors import InputError
 from enose.physics.schema import Unit, Voltage
 
-_BOOT_TIME = 10.0
+_BOOT_TIME = 5.0
 _DIGITAL, _PWM = 1, 3
 _VERSION = re.compile(rb"\xf9[\x02\x03][\x00-\x1f]")
 _RESTART = re.compile(rb"\xf9[\x02\x03][\x00-\x1f]\xf0\x79")  # version, then the firmware's name
@@ -66,6 +66,8 @@ class Firmata(Instrument):
         self._is_started = self._has_restarted = False
 
     def start(self) -> None:
+        # Opening the port resets a Mega, and its bootloader stays for as long as bytes keep coming. So listen first.
+        self.expect(lambda: any(byte >= 0xE0 for byte in self.link.read()) or None, _BOOT_TIME)
         for _ in range(round(_BOOT_TIME / 0.5)):
             if self._exchange(b"\xf9", _VERSION, 0.5):
                 break

@@ -17,6 +17,7 @@ from enose.physics.schema import Rate, Voltage
 _NUMBER = rb"([-+]?(?:\d++(?:\.\d*+)?|\.\d++)(?:[eE][-+]?\d{1,2})?|(?i:nan|ovf|-?inf))"
 _DIGIT = re.compile(rb"\d|nan")
 _TICKS = {"millis": 1e-3, "micros": 1e-6, "seconds": 1.0}
+_BOOT_TIME = 2.0  # bytes sent sooner would hold an Arduino in its bootloader
 _SLOWEST_CLOCK = 0.25  # a clock that ticks less often would hold up the controller
 _Stamp = tuple[float, float]  # a line's clock column, and when it arrived
 
@@ -48,7 +49,7 @@ class LinesSpec(InstrumentSpec):
     def input(self, name: str) -> Input:
         if name not in map(str.casefold, self.columns):
             raise unknown_name("column", name, self.columns)
-        return Input("count", 2**self.adc_bits, self.reference) if self.adc_bits else Input("")
+        return Input("count", 2**self.adc_bits, self.reference) if self.adc_bits else Input(None)
 
     def connect(self, wiring: Wiring, host: Host) -> "Lines":
         return Lines(self, wiring, host)
@@ -81,12 +82,12 @@ class Lines(Instrument):
             self._clock_column, self._tick, self.time = names.index(clock), ticks[clock], 0.0
         self._trusted: _Stamp | None = None
         self._doubted: _Stamp | None = None
-        self._is_first, self._next_start = True, 0.0
+        self._is_first, self._next_start = True, host.now() + _BOOT_TIME
 
     def poll(self) -> Readings | None:
         if self._spec.start and self.host.now() >= self._next_start:
             self.link.write(_as_bytes(self._spec.start))
-            self._next_start = self.host.now() + 1 + 2 * self.period
+            self._next_start = self.host.now() + _BOOT_TIME + self.period
         lines = self._splitter.feed(self.link.read())
         if lines and self._is_first:  # the port may have opened in the middle of it
             lines, self._is_first = lines[1:], False

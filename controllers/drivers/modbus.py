@@ -36,7 +36,7 @@ class ModbusSpec(InstrumentSpec):
     def input(self, name: str) -> Input:
         if name != "temperature":
             raise unknown_name("input", name, ["temperature"])
-        return Input("degC")
+        return Input("degC", is_smoothed=True)
 
     def output(self, name: str) -> Actuator:
         if name != "setpoint":

@@ -23,7 +23,7 @@ OUTPUTS = {"heater": 10000, "setpoint": 100, "pump": 10000, "valve1": 1, "valve2
 
 HEADER = struct.Struct("<cH")  # kind, tag
 PING = struct.Struct("<Q")  # horizon
-START = struct.Struct("<HIHBhHfff")  # session, period, analog mask, extras, limit, stall time, three gains
+START = struct.Struct("<HIHBBhHfff")  # session, period, analog mask, ADC bits, extras, limit, stall time, PID
 SET = struct.Struct("<HBH")  # session, output, value
 STATE = struct.Struct("<HBBBHBBIII7H")
 
@@ -65,7 +65,7 @@ class State(NamedTuple):
 
 def sample_record(analog: int, extras: int) -> np.dtype:
     fields = [("kind", "S1"), ("session", "<u2"), ("sequence", "<u4"), ("clock", "<u4"), ("thermometer", "<i2")]
-    return np.dtype([*fields, ("counts", "<u2", (analog,)), ("extras", "<f8", (extras,))])
+    return np.dtype([*fields, ("duty", "<u2"), ("counts", "<u2", (analog,)), ("extras", "<f8", (extras,))])
 
 
 def frame(body: bytes) -> bytes:

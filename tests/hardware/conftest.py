@@ -37,3 +37,10 @@ def firmata(built):
     board = Mega(built, FIRMATA)
     yield board
     board.close()
+
+
+@pytest.fixture(scope="session")
+def short():
+    from enose.scenarios import load_scenario
+
+    return load_scenario(Path(__file__).with_name("short.yaml"))

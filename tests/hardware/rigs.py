@@ -30,9 +30,10 @@ class Ramps(Device):
     origin = "synthetic"
 
     def __init__(self, rate=100.0, width=3):
-        self.env, self.rate, self.celsius, self.loaded = simpy.Environment(), rate, 25.0, []
+        self.env, self.rate, self.loaded = simpy.Environment(), rate, []
         self.channels = {f"s{k}": Channel(f"s{k}", "count") for k in range(width)}
         self.channels["evaporator"] = Channel("evaporator", "degC", "ambient")
+        self.channels["heater duty"] = Channel("heater duty", "", "ambient")
         self.actuators = {name: Actuator(name, is_switch=name in ("valve", "vent")) for name in BOARD_OUTPUTS}
         self.actuators["setpoint"] = Actuator("setpoint", "degC", high=120)
         self.settings = dict.fromkeys(self.actuators, 0.0)
@@ -45,8 +46,9 @@ class Ramps(Device):
 
     def samples(self, channels, indices):
         index = np.arange(indices.start, indices.stop)
+        levels = {"evaporator": 25.0, "heater duty": self.settings["heater"]}
         return np.array(
-            [ramp(int(name[1:]), index) if name[0] == "s" else index * 0 + self.celsius for name in channels]
+            [index * 0 + levels[name] if name in levels else ramp(int(name[1:]), index) for name in channels]
         )
 
     def release(self, before):
@@ -74,7 +76,7 @@ def board_file(port="emulator", width=3, rate="100 Hz", **options):
 
 
 def ramp_cable(seed=0, width=3, **faults):
-    emulator = Emulator(lambda rate: Ramps(rate, width), 100.0, is_lockstep=True)
+    emulator = Emulator(lambda rate, bits: Ramps(rate, width), 100.0, is_lockstep=True)
     return Cable(emulator, LinkFaults.parse(faults), seed)
 
 

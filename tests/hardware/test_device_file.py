@@ -63,7 +63,7 @@ def test_mistakes_are_refused_before_a_port_opens(instrument, channels, actuator
 
 
 def test_a_file_reads_back_as_it_was_written(tmp_path):
-    file = board_file(limit="80 degC", kp="0.3 1/K")
+    file = board_file(limit="80 degC", pid={"gain": "30 %/K"})
     (tmp_path / "rig.yaml").write_text(file.to_yaml(), encoding="utf-8")
     assert DeviceFile.load(tmp_path / "rig.yaml") == file
 

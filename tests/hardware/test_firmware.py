@@ -65,6 +65,13 @@ def test_it_cuts_the_heater_by_itself(mega, volts, message):
         assert mega.duty(5) == 0
 
 
+def test_at_a_slow_rate_events_do_not_wait_for_the_next_sample(mega):
+    with Bench(board_file(mega.port, rate="1 Hz"), host=mega) as bench:
+        began = mega.now()
+        bench.env.run(until=0.3)
+        assert mega.now() - began == pytest.approx(0.3, abs=0.06)
+
+
 def test_a_restart_is_noticed(mega):
     with pytest.raises(DeviceError, match="restarted"), Bench(board_file(mega.port), host=mega) as bench:
         mega.reset()

@@ -12,11 +12,11 @@ def write(path, numbers):
     """Returns the file's size each time two more samples, or a run's end, are in it."""
     sizes = []
     with Journal(path) as journal:
-        if journal.header is None:
+        if not journal.header:
             journal.describe(LAYOUT, {})
         for number in numbers:
             run = Run(SIGNAL[number], f"run {number}", phases={"fill": (0, 2)}, monitor=np.ones((1, 2)))
-            journal.begin(run)
+            journal.outline(run, is_new=True)
             for block in np.split(run.signal, 2, axis=1):
                 journal.extend(block)
                 sizes.append(path.stat().st_size)

@@ -54,6 +54,13 @@ def test_damaged_frames_become_counted_gaps_and_never_wrong_samples(seed):
         assert bench.rejected["box"] > 300
 
 
+def test_nothing_is_sent_to_a_board_in_its_bootloader():
+    cable, times = ramp_cable(reset_on_open="2 s"), []
+    cable.write = lambda data, write=cable.write: (times.append(cable.now), write(data))
+    with bench_on(cable):
+        assert 2 <= times[0] < 2.2
+
+
 def test_a_short_silence_is_a_gap():
     with bench_on(ramp_cable(silent_at="1.2 s", silent_for="0.6 s")) as bench:
         got, expected = record(bench, 4)

@@ -97,11 +97,11 @@ def test_openqcm_frames():
 
 def test_an_instrument_that_waits_to_be_asked():
     def answer(request):
-        return [(k / 10, b"%d\n" % k) for k in range(50)] if host.time > 1.5 else []  # deaf in its bootloader
+        return [(k / 10, b"%d\n" % k) for k in range(50)] if host.time > 3 else []  # a slow start
 
     host = Script(answer=answer)
     np.testing.assert_array_equal(record(lines(host, ["a"], "10 Hz", start=r"m\n"), 1), np.arange(1, 11))
-    assert host.written == b"m\n" * 3
+    assert host.written == b"m\n" * 2
 
 
 class Qcm200(Script):

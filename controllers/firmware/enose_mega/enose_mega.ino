@@ -11,7 +11,7 @@ const uint32_t BAUD = 115200;
 
 // ---- Protocol
 const uint8_t VERSION = 1, END = 0xC0, ESC = 0xDB, ESC_END = 0xDC, ESC_ESC = 0xDD;
-const uint32_t HOST_TIMEOUT = 1500000, CONTROL_PERIOD = 50000;  // microseconds
+const uint32_t HOST_TIMEOUT = 1500000, CONTROL_PERIOD = 50000, LONGEST_SILENCE = 50000;  // microseconds
 const uint16_t FULL_DUTY = 10000;
 const int16_t NO_TEMPERATURE = -32768;
 enum { HEATER, SETPOINT, PUMP, FIRST_VALVE, OUTPUT_COUNT = FIRST_VALVE + sizeof VALVE_PINS };
@@ -22,10 +22,10 @@ struct Start {
   uint16_t session;
   uint32_t period;
   uint16_t mask;
-  uint8_t extras;
+  uint8_t adcBits, extras;
   int16_t limit;
   uint16_t stallTime;
-  float kp, ki, kd;
+  float gain, integralTime, derivativeTime;
 } config;
 struct Set {
   uint16_t session;
@@ -46,12 +46,12 @@ struct {
   uint16_t session;
   uint32_t sequence, clock;
   int16_t thermometer = NO_TEMPERATURE;
-  uint16_t counts[16];
+  uint16_t duty, counts[16];
 } sample;
 
-uint32_t nextSample, lastControl, lastCommand, stallStart;
+uint32_t nextSample, lastControl, lastCommand, lastSent, stallStart;
 int16_t stallTemperature;
-float integral, previousTemperature;
+float integral, slope, previousTemperature;
 
 uint32_t crc32(const uint8_t *data, uint8_t size) {
   uint32_t crc = 0xFFFFFFFF;
@@ -75,6 +75,12 @@ void send(const void *body, uint8_t size) {
   sendEscaped((const uint8_t *)body, size);
   sendEscaped((const uint8_t *)&crc, sizeof crc);
   Serial.write(END);
+  lastSent = micros();
+}
+
+void sendState() {
+  state.clock = micros();
+  send(&state, sizeof state);
 }
 
 // ---- Outputs and cut-offs
@@ -99,12 +105,15 @@ int16_t readThermometer() {
   return celsius > -20 && celsius < 250 ? lround(celsius * 100) : NO_TEMPERATURE;
 }
 
+// The law of controllers/pid.py, on a filtered slope.
 void runThermostat(float celsius) {
-  const float step = CONTROL_PERIOD * 1e-6;
+  const float step = CONTROL_PERIOD * 1e-6, SLOPE_FILTER = 0.5, WINDUP_BAND = 0.1;
   float error = state.outputs[SETPOINT] / 100.0 - celsius;
-  float duty = config.kp * error + integral - config.kd * (celsius - previousTemperature) / step;
-  if ((duty < 1 || error < 0) && (duty > 0 || error > 0)) integral += config.ki * error * step;  // anti-windup
-  drive(HEATER, duty > 0 ? lround(min(duty, 1.0) * FULL_DUTY) : 0);
+  slope += ((celsius - previousTemperature) / step - slope) * step / (step + SLOPE_FILTER);
+  float demand = config.gain * (error - config.derivativeTime * slope) + integral;
+  float duty = demand > 0 ? min(demand, 1.0) : 0;
+  integral += config.gain * error / config.integralTime * max(0.0, 1 - fabs(demand - duty) / WINDUP_BAND) * step;
+  drive(HEATER, lround(duty * FULL_DUTY));
 }
 
 void control(uint32_t now) {
@@ -125,9 +134,9 @@ void control(uint32_t now) {
 // ---- Commands
 bool start(const Start &wanted) {
   if (wanted.session == state.session) return true;  // the host missed the answer and asked again
-  uint32_t bits = (19 + 2 * __builtin_popcount(wanted.mask)) * 10UL;
+  uint32_t bits = (21 + 2 * __builtin_popcount(wanted.mask)) * 10UL;
   bool fitsLink = wanted.period >= bits * 1000000 / (BAUD * 3 / 4);
-  if (!wanted.session || !fitsLink || wanted.extras || wanted.limit > HARD_LIMIT) return false;
+  if (!wanted.session || !fitsLink || wanted.adcBits != 10 || wanted.extras || wanted.limit > HARD_LIMIT) return false;
   config = wanted;
   switchOff(NO_FAULT);
   state.session = sample.session = wanted.session;
@@ -142,7 +151,7 @@ bool set(const Set &wanted) {
   bool mayTurnOn = state.session && wanted.session == state.session && !state.fault;
   if (wanted.value && (!mayTurnOn || wanted.value > most)) return false;  // switching off is always allowed
   if (wanted.output == HEATER) drive(SETPOINT, 0);
-  if (wanted.output == SETPOINT && !state.outputs[SETPOINT]) integral = 0;
+  if (wanted.output == SETPOINT && !state.outputs[SETPOINT]) integral = slope = 0;
   if (wanted.output == SETPOINT && !wanted.value) drive(HEATER, 0);
   drive(wanted.output, wanted.value);
   return true;
@@ -155,8 +164,8 @@ void obey(const uint8_t *body, uint8_t size) {
   if (body[0] == 'W' && size == 3 + sizeof(Set)) isDone = set(*(const Set *)payload);
   memcpy(&state.tag, body + 1, sizeof state.tag);
   state.isRefused = !isDone;
-  state.clock = lastCommand = micros();
-  send(&state, sizeof state);
+  lastCommand = micros();
+  sendState();
 }
 
 // Takes at most one command, so that a flood of them cannot hold up the cut-offs.
@@ -183,6 +192,7 @@ void takeSample(uint32_t now) {
   uint32_t missed = (now - nextSample) / config.period;  // shows as a gap in the sequence
   sample.sequence = state.sequence + missed;
   sample.clock = now;
+  sample.duty = state.outputs[HEATER];
   state.sequence = sample.sequence + 1;
   nextSample += (missed + 1) * config.period;
   uint8_t count = 0;
@@ -216,4 +226,5 @@ void loop() {
     control(now);
   }
   receive();
+  if (micros() - lastSent > LONGEST_SILENCE) sendState();  // shows that it has booted, and the time between samples
 }

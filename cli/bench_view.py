@@ -1,0 +1,93 @@
+"""What `enose run` shows: live curves on a terminal, and plain lines anywhere else."""
+
+import math
+from collections import deque
+from contextlib import suppress
+from typing import Self
+
+from rich.console import Console, Group
+from rich.live import Live
+from rich.table import Table
+from rich.text import Text
+
+from enose.controllers import Device
+from enose.controllers.prompt import wait_for_enter
+from enose.scenarios.bench import Observer, Status, Verdict
+
+_BARS = "▁▂▃▄▅▆▇█"
+_MOST_CURVES = 24
+
+
+class View(Observer):
+    """Ticks only store their values. Another thread draws, so a stalled terminal cannot stall the rig."""
+
+    def __init__(self, is_quiet: bool = False) -> None:
+        self._console = Console(stderr=True, markup=False, highlight=False, emoji=False)
+        self._results = self._console if is_quiet else Console(markup=False, highlight=False, emoji=False)
+        self._status: Status | None = None
+        self._history: deque[dict[str, float]] = deque(maxlen=1200)
+        self._instruction = ""
+        self.verdicts: list[Verdict] = []
+        self._live = Live(console=self._console, get_renderable=self._draw, refresh_per_second=2, transient=True)
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *exception: object) -> None:
+        with suppress(OSError):  # the terminal may be gone
+            self._live.stop()
+
+    def started(self, device: Device, done: int, total: int) -> None:
+        self._total, self._units = total, {name: channel.unit for name, channel in device.channels.items()}
+        self._console.print(f"{total - done} of {total} runs to go, {device.origin}, at {device.rate:g} Hz")
+        if self._console.is_terminal:
+            self._live.start()
+
+    def tick(self, status: Status) -> None:
+        before, self._status = self._status, status
+        if before and before.run != status.run:
+            self._history.clear()
+        self._history.append(status.values)
+        if not self._live.is_started and (not before or before[:3] != status[:3]):
+            self._console.print(self._headline(status), soft_wrap=True)
+
+    def ended(self, verdict: Verdict) -> None:
+        self.verdicts.append(verdict)
+        notes = [f"{verdict.lost_samples} samples lost"] * bool(verdict.lost_samples)
+        notes += [f"predicted {verdict.predicted}"] * (verdict.predicted is not None)
+        notes += [f"{name} departs from the twin by {share:.0%}" for name, share in verdict.departing.items()]
+        line = "; ".join([f"run {verdict.run + 1}/{self._total}: {verdict.label} done", *notes, verdict.problem])
+        with suppress(OSError):
+            console = self._console if self._live.is_started and self._results.is_terminal else self._results
+            console.print(line.rstrip("; "), soft_wrap=True)
+
+    def ask(self, instruction: str) -> None:
+        self._instruction = f"Please {instruction}, then press Enter."
+        self._console.print(self._instruction, soft_wrap=True) if not self._live.is_started else self._console.bell()
+        wait_for_enter()
+        self._instruction = ""
+
+    def _headline(self, status: Status) -> str:
+        temperature = "" if math.isnan(status.temperature) else f", evaporator {status.temperature:.1f} °C"
+        return f"run {status.run + 1}/{self._total}: {status.label}, {status.phase} {status.seconds:.0f} s{temperature}"
+
+    def _draw(self) -> Group:
+        status, history = self._status, list(self._history)
+        table = Table.grid(padding=(0, 2))
+        width = max(self._console.width - 40, 10)
+        shown = history[::-1][:: -(-len(history) // width) or 1][::-1]
+        for name in list(status.values if status and shown else ())[: min(_MOST_CURVES, self._console.height - 4)]:
+            curve = sparkline([values[name] for values in shown])
+            table.add_row(
+                Text(name), Text(f"{shown[-1][name]:.8g} {self._units[name]}", justify="right"), Text(curve, "cyan")
+            )
+        return Group(
+            Text(self._headline(status) if status else "", "bold"), table, Text(self._instruction, "bold yellow")
+        )
+
+
+def sparkline(values: list[float]) -> str:
+    """A gap stays blank."""
+    known = [value for value in values if math.isfinite(value)]
+    low, span = min(known, default=0.0), max(known, default=0.0) - min(known, default=0.0)
+    return "".join(_BARS[round(7 * (x - low) / (span or 1))] if math.isfinite(x) else " " for x in values)

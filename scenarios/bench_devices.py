@@ -1,0 +1,109 @@
+"""Opening what `--device` names, and putting a scenario's twin behind the emulator."""
+
+from pathlib import Path
+from typing import TYPE_CHECKING, Any, cast
+
+from enose.controllers import Device
+from enose.controllers.bench import Bench, Operator
+from enose.controllers.device_file import DeviceFile
+from enose.controllers.drivers.wire import ANALOG_INPUTS
+from enose.controllers.playback import Playback
+from enose.controllers.prompt import ask_on_terminal
+from enose.physics.errors import InputError
+from enose.physics.sensors import Mos, mos_output
+from enose.physics.units import ZERO_CELSIUS
+from enose.scenarios.campaign import make_twin
+from enose.scenarios.scenario import Scenario, ScenarioSource, load_scenario
+from enose.twin.emulator import Emulator
+from enose.twin.emulator_cable import Cable, EmulatedHost
+from enose.twin.emulator_server import EmulatorServer
+from enose.twin.rig import Conditions
+
+if TYPE_CHECKING:
+    from enose.twin import Twin
+
+DeviceSource = str | Path | DeviceFile
+
+
+def open_device(
+    source: DeviceSource,
+    scenario: ScenarioSource | None = None,
+    operator: Operator | None = ask_on_terminal,
+    hands_off: bool = False,
+) -> Device:
+    """A device file, a recording (.nc), or "twin": the scenario's, through the emulator if it has `link_faults`."""
+    if str(source).casefold() == "twin":
+        scenario = load_scenario(scenario or "liquor")
+        if scenario.link_faults is None:
+            return make_twin(scenario)
+        return _LinkedTwin(scenario)
+    if not isinstance(source, DeviceFile):
+        if not Path(source).is_file():
+            raise InputError(f"{source}: no such file; a device is 'twin', a device file (.yaml) or a recording (.nc)")
+        if Path(source).suffix.casefold() == ".nc":
+            return Playback(source)
+    return Bench(source, operator, hands_off)
+
+
+def emulate(
+    scenario: ScenarioSource, speed: float = 1.0, tcp: int | None = None, bind: str = "127.0.0.1"
+) -> tuple[EmulatorServer, DeviceFile]:
+    """A server that is yet to be started, and the device file that drives it. `speed` may be `math.inf`."""
+    scenario = load_scenario(scenario)
+    cable = _cable(scenario)
+    _device_file(scenario, cable.emulator, "unopened")  # any complaint comes before a port is taken
+    twin = cable.emulator.device  # the first use compiles, which a connected host would take for silence
+    twin.env.run(until=2 / twin.rate)
+    twin.samples(list(twin.channels), range(2))
+    twin.read(next(iter(twin.channels)))
+    server = EmulatorServer(cable, speed, tcp, bind)
+    return server, _device_file(scenario, cable.emulator, server.port)
+
+
+class _LinkedTwin(Bench):
+    """The twin behind the real driver and a faulty cable, all in this process and on simulated time."""
+
+    def __init__(self, scenario: Scenario) -> None:
+        self._cable = cable = _cable(scenario)
+        cable.emulator.is_lockstep = True
+        super().__init__(_device_file(scenario, cable.emulator, "twin"), host=EmulatedHost(cable))
+
+    def set_conditions(self, conditions: Conditions) -> None:
+        cast("Twin", self._cable.emulator.device).set_conditions(conditions)
+
+
+def _cable(scenario: Scenario) -> Cable:
+    rig = scenario.rig
+    wired = [sensor.name for sensor in rig.sensors if isinstance(sensor, Mos)][:ANALOG_INPUTS]
+    sensors = [sensor.replace(reads_in="count") if sensor.name in wired else sensor for sensor in rig.sensors]
+
+    def build(rate: float, bits: int) -> Device:
+        return make_twin(scenario.replace(rate=rate, rig=rig.replace(sensors=sensors, adc=rig.adc.replace(bits=bits))))
+
+    return Cable(Emulator(build, scenario.rate), scenario.link_faults, scenario.seed)
+
+
+def _device_file(scenario: Scenario, emulator: Emulator, port: str) -> DeviceFile:
+    rig, interlock = scenario.rig, scenario.protocol.interlock
+    sensors = {sensor.name: sensor for sensor in rig.sensors}
+    channels = {}
+    for name, terminal in emulator.inputs.items():
+        channel, sensor = emulator.device.channels[name], sensors.get(name)
+        entry: dict[str, Any] = {"input": terminal, "unit": channel.unit, "role": channel.role}
+        if isinstance(sensor, Mos) and terminal.startswith("A"):
+            entry["unit"] = sensor.reads_in
+            if mos_output(sensor.reads_in) in ("ohm", "S"):
+                entry |= {"load_resistor": f"{sensor.load_resistance} ohm", "supply": f"{rig.adc.supply} V"}
+        channels[name] = entry
+    board = {
+        "driver": "enose",
+        "port": port,
+        "adc_bits": min(rig.adc.bits, 16),
+        "reference": f"{rig.adc.reference} V",
+        "limit": f"{min(max(interlock.limit - ZERO_CELSIUS + 10, 100), 120)} degC",
+        "stall_time": f"{min(max(interlock.stuck_after, 10), 600)} s",
+        "pid": rig.evaporator.pid,
+    }
+    actuators = {name: output for output, name in emulator.outputs.items()}
+    wiring = {"instruments": {"emulator": board}, "channels": channels, "actuators": actuators}
+    return DeviceFile.parse({"rate": f"{scenario.rate!r} Hz", "origin": "emulated", **wiring})

@@ -1,0 +1,97 @@
+"""Following a cycle as it runs: its samples into the journal, and its state to whoever is watching."""
+
+import math
+from collections.abc import Callable
+from dataclasses import replace
+from typing import NamedTuple
+
+import numpy as np
+import simpy
+
+from enose.controllers import Controller, Cycle, Device, layout_of
+from enose.controllers.bench import Bench
+from enose.controllers.device import EVAPORATOR
+from enose.controllers.playback import Playback
+from enose.controllers.protocol import Process
+from enose.controllers.runner import KEPT_SECONDS
+from enose.recordings import Run
+from enose.recordings.journal import Journal
+
+TICK = 0.5
+
+
+class Status(NamedTuple):
+    run: int
+    """From 0."""
+    label: str
+    phase: str
+    seconds: float
+    """In this phase."""
+    temperature: float
+    values: dict[str, float]
+    """The newest sample of each recorded channel."""
+
+
+class Recorder:
+    """`control` is the controller, followed. `offset` is the time that the campaign had run before this device's 0."""
+
+    def __init__(
+        self, device: Device, journal: Journal, controller: Controller, watch: Callable[[Status], None] | None
+    ) -> None:
+        self._device, self._journal, self._controller, self._watch = device, journal, controller, watch
+        self._names = [channel.name for channel in layout_of(device).channels]
+        self.offset, self.always_marks = 0.0, False
+        self._written = range(0)
+
+    def control(self, device: Device, cycle: Cycle) -> Process:
+        self._written, self._marks_seen = range(0), -1
+        if isinstance(device, Playback):
+            device.cycle = cycle
+        if not isinstance(device, Bench):  # a run that can be made again needs no saving half-way
+            return (yield from self._controller(device, cycle))
+        process = device.env.process(self._controller(device, cycle))
+        while True:
+            yield simpy.AnyOf(device.env, [process, device.env.timeout(TICK)])
+            self._save(cycle)
+            if not process.is_alive:
+                return (yield process)
+            if self._watch:
+                self._watch(self._status(cycle))
+
+    def finish(self, run: Run) -> Run:
+        """Returns the run as it is stored."""
+        is_same = self._written and self._written.start == round(run.start * self._device.rate)
+        kept = len(self._written) if is_same and len(self._written) <= run.signal.shape[1] else 0
+        run = replace(run, start=run.start + self.offset)
+        self._journal.outline(run, is_new=not kept)
+        self._journal.extend(run.signal[:, kept:])
+        self._journal.finish(run)
+        return run
+
+    def _save(self, cycle: Cycle) -> None:
+        device, marks = self._device, cycle.marks
+        if self.always_marks and not marks:  # the operator may be away for hours
+            device.release(device.env.now - KEPT_SECONDS)
+            return
+        times = [mark.start for mark in marks] or [cycle.start]
+        recorded = [place for place, mark in enumerate(marks) if mark.record] if marks else [0]
+        if not recorded:
+            return
+        bounds = times[recorded[0]], [*times, device.env.now][recorded[-1] + 1]
+        span = range(*(math.ceil(time * device.rate - 1e-6) for time in bounds))
+        is_new = not self._written or span.start != self._written.start
+        fresh = span if is_new else span[len(self._written) :]
+        if fresh:
+            if is_new or len(marks) != self._marks_seen:
+                run = cycle.to_run()
+                self._journal.outline(replace(run, start=run.start + self.offset), is_new)
+            self._journal.extend(device.samples(self._names, fresh))
+            self._written, self._marks_seen = span, len(marks)
+
+    def _status(self, cycle: Cycle) -> Status:
+        device, now = self._device, self._device.env.now
+        names, newest = [*self._names, *({EVAPORATOR} & device.channels.keys())], int(now * device.rate + 1e-6)
+        values = dict(zip(names, device.samples(names, range(newest, newest + 1))[:, 0].tolist(), strict=True))
+        phase, since = (cycle.marks[-1].name, cycle.marks[-1].start) if cycle.marks else ("load", cycle.start)
+        temperature = values.pop(EVAPORATOR, np.nan)
+        return Status(self._journal.finished, cycle.sample.label, phase, now - since, temperature, values)

@@ -1,0 +1,93 @@
+"""A calibrated twin that makes each run beside the rig, to show which channel departs from it."""
+
+import warnings
+from collections.abc import Sequence
+
+import numpy as np
+
+from enose.controllers import Controller, layout_of
+from enose.physics.errors import InputError
+from enose.physics.sensors import Mos, mos_output
+from enose.physics.units import ZERO_CELSIUS, conversion
+from enose.recordings import Layout, Run
+from enose.scenarios.campaign import Planned, campaign_runs, make_twin
+from enose.scenarios.scenario import Scenario
+from enose.twin.rig import Rig
+
+_SMALLEST_LOG_RESPONSE = 0.05
+_BASELINE_FACTOR = 2.0
+
+
+class Shadow:
+    """Runs the same controller on the same samples, and compares phase by phase, so that waits do not matter."""
+
+    def __init__(
+        self, scenario: Scenario, rig: Rig, layout: Layout, planned: Sequence[Planned], controller: Controller | None
+    ) -> None:
+        self._layout = layout
+        self._units = units = {channel.name: channel.unit for channel in layout.channels}
+        self._names = [sensor.name or "" for sensor in rig.sensors if sensor.name in units]
+        if not self._names:
+            raise InputError(f"the rig file has none of the device's channels, which are {', '.join(units)}")
+        sensors = [
+            s.replace(reads_in=units[s.name]) if isinstance(s, Mos) and mos_output(units.get(s.name or "", "?")) else s
+            for s in rig.sensors
+        ]
+        scenario = scenario.replace(rig=rig.replace(sensors=sensors), rate=layout.rate, faults=[])
+        self._twin = twin = make_twin(scenario)
+        self._rows = [channel.name for channel in layout_of(twin).channels]
+        self._scales = [conversion(twin.channels[name].unit, units[name])[0] for name in self._names]
+        self._room: dict[str, float] = {}
+        self._runs = campaign_runs(scenario, twin, planned, controller, lambda _: self._match_room())
+
+    def departures(self, run: Run) -> dict[str, float]:
+        """For the rig's next run: each sensor's RMS distance from the twin, as a share of the larger response."""
+        self._note_room(run)
+        predicted, rate = next(self._runs), self._layout.rate
+        ours, theirs = [], []
+        for name in run.phases.keys() & predicted.phases.keys():
+            here, there = (_span(each, name, rate) for each in (run, predicted))
+            ours += here[: len(there)]
+            theirs += there[: len(here)]
+        if not ours:
+            return {}
+        order = np.argsort(ours)
+        rows = [list(self._units).index(name) for name in self._names], [self._rows.index(x) for x in self._names]
+        measured = run.signal[np.ix_(rows[0], np.array(ours)[order])].astype(float)
+        expected = predicted.signal[np.ix_(rows[1], np.array(theirs)[order])] * np.array(self._scales)[:, None]
+        units = np.array([self._units[name] for name in self._names])
+        return dict(zip(self._names, _shares(measured, expected, units, rate).tolist(), strict=True))
+
+    def _note_room(self, run: Run) -> None:
+        conversions = {("temperature", "degC"): (1.0, ZERO_CELSIUS), ("humidity", "%"): (0.01, 0.0)}
+        for channel, series in zip(self._layout.monitors, () if run.monitor is None else run.monitor, strict=False):
+            if (law := conversions.get((channel.name, channel.unit[:4].rstrip("RH ")))) and np.isfinite(series).any():
+                self._room[channel.name] = float(np.nanmedian(series)) * law[0] + law[1]
+
+    def _match_room(self) -> None:
+        self._twin.set_conditions(self._twin.conditions.replace(**self._room))
+
+
+def _span(run: Run, phase: str, rate: float) -> range:
+    start, end = np.clip(np.round(np.array(run.phases[phase]) * rate), 0, run.signal.shape[1]).astype(int)
+    return range(start, end)
+
+
+def _shares(measured: np.ndarray, expected: np.ndarray, units: np.ndarray, rate: float) -> np.ndarray:
+    """Resistances and conductances are compared in logarithms, and everything from its own first level."""
+    is_log = np.array([mos_output(unit) in ("ohm", "S") for unit in units])
+    width = min(max(round(rate), 5), measured.shape[1])  # medians over a second or more ignore a crystal's spikes
+    with warnings.catch_warnings(action="ignore"):  # a channel that is all gaps departs, below
+        both = np.stack([measured, expected])[..., : measured.shape[1] // width * width]
+        both = np.nanmedian(both.reshape(2, len(units), -1, width), axis=-1)
+        both[:, is_log] = np.log(both[:, is_log])
+        levels = np.nanmedian(both[..., :2], axis=-1)
+        responses = both - levels[..., None]
+        sizes = np.sqrt(np.nanmean(responses**2, axis=-1))
+        distance = np.sqrt(np.nanmean((responses[0] - responses[1]) ** 2, axis=-1))
+        noise = np.nan_to_num(np.nanmedian(np.abs(np.diff(both, n=2)), axis=-1).max(axis=0))
+    # A sensor that hardly responds, such as a reference crystal, is judged on the scale of its peers.
+    peers = np.array([0.2 * np.nan_to_num(sizes[1, units == unit]).max() for unit in units])
+    floor = np.where(is_log, _SMALLEST_LOG_RESPONSE, np.maximum(peers, 1e-12))
+    shares = np.nan_to_num(distance / np.maximum(sizes.max(axis=0), np.maximum(floor, 5 * noise)), nan=1.0, posinf=1.0)
+    return np.where(is_log & (np.abs(levels[0] - levels[1]) > np.log(_BASELINE_FACTOR)), np.maximum(shares, 1), shares)
