@@ -12,6 +12,7 @@ from enose.physics.provenance import merged
 from enose.physics.schema import Percent, Rate, Spec, Version, lower_keys, read_yaml
 from enose.physics.units import Quantity
 from enose.recordings.files import replacing, write_text
+from enose.scenarios.design.spec import DesignSpec, anchored_design
 from enose.scenarios.regression.matrix import Matrix
 from enose.scenarios.samples import ORDERED, SPAN, SampleSpec, Variation
 from enose.twin.drift_profile import Age, Profile, load_profile
@@ -65,6 +66,8 @@ class Scenario(Spec):
     """The sensors' age at the first run. With a list, the repeats are shared out among sessions at those ages."""
     regression: Matrix | None = None
     """What `enose regress` runs."""
+    design: DesignSpec | None = None
+    """The job and the limits for `enose design`."""
 
     @model_validator(mode="before")
     @classmethod
@@ -187,6 +190,8 @@ def _gathered(given: Mapping[str, Any], folder: Path, depth: int = 0) -> dict[st
         data["drift"] = load_profile(drift, folder)
     elif isinstance(drift, Mapping):
         data["drift"] = load_profile(drift, folder) if "extends" in lower_keys(drift) else drift
+    if "design" in data:
+        data["design"] = anchored_design(data["design"], folder)
     if isinstance(data.get("samples"), Mapping):
         data["samples"] = {
             label: _anchored(sample, "schedule", folder) if isinstance(sample, Mapping) else sample or {}

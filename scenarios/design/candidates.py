@@ -1,0 +1,113 @@
+"""The sensors to choose from, and what the limits allow of them."""
+
+from collections.abc import Mapping, Sequence
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from enose.physics.catalog import Catalog, CatalogFile, load_catalog
+from enose.physics.errors import InputError, unknown_name
+from enose.physics.schema import lower_keys, read_yaml
+from enose.physics.sensors import Mos, Qcm
+from enose.scenarios.design.budget import Budget
+from enose.scenarios.design.spec import DesignSpec, is_file_name
+from enose.twin.rig import MAX_SENSORS, Rig
+
+Sensor = Mos | Qcm
+
+
+def candidate_rig(rig: Rig, spec: DesignSpec) -> tuple[Rig, Budget]:
+    """One rig that holds every candidate. Sensors are passive, so each behaves as it would alone."""
+    catalog, compounds = Catalog(load_catalog().parts, rig.names.compounds), dict(rig.compounds)
+    parts: dict[str, Sensor] = {}
+    for entry in spec.candidates or ["rig", *dict.fromkeys(sensor.kind for sensor in rig.sensors)]:
+        try:
+            if isinstance(entry, str) and is_file_name(entry):
+                source, catalog = _from_file(Path(entry), catalog)
+                compounds, found = source.compounds | compounds, source.sensors
+            else:
+                found = _sensors(entry, rig, catalog)
+        except InputError as error:
+            raise InputError(f"design.candidates: {error}") from None
+        for sensor in found:
+            if sensor.name in parts and not _is_group(entry) and sensor != parts[sensor.name]:
+                source_name = Path(entry).stem if isinstance(entry, str) and is_file_name(entry) else len(parts) + 1
+                sensor = sensor.replace(name=f"{sensor.name}.{source_name}")
+            parts.setdefault(sensor.name, sensor)
+
+    own = {sensor.name: sensor for sensor in rig.sensors}
+    known = Catalog(dict.fromkeys([*catalog.parts, *own, *parts], {}), {})
+    avoided = {_known(known, name, "avoid") for name in spec.avoid}
+    prices = {_known(known, name, "prices"): price for name, price in spec.prices.items()}
+    kept: list[Sensor] = []
+    for name in (_known(known, name, "keep") for name in spec.keep):
+        part = parts.setdefault(name, own[name] if name in own else parts.get(name) or catalog.sensor(name))
+        if avoided & {name, part.part}:
+            raise InputError(f"design: {name} is under both 'keep' and 'avoid'")
+        kept.append(part)
+
+    sensors, cost, keep = [], [], []
+    for part in parts.values():
+        price = prices.get(part.name, prices.get(part.part or "", np.inf))
+        if avoided & {part.name, part.part} or (price == np.inf and spec.max_cost is not None and part not in kept):
+            continue
+        variants = _heated(part, spec.heater_voltages)
+        for variant in variants if part not in kept or part in variants else [part, *variants]:
+            needed = kept.count(variant)
+            keep += range(len(sensors), len(sensors) + needed)
+            for copy in range(max(spec.copies, needed)):
+                sensors.append(variant.replace(name=f"{variant.name}#{copy + 1}") if copy else variant)
+                cost.append(price)
+    if len(sensors) > MAX_SENSORS:
+        raise InputError(f"design: there are {len(sensors)} candidates and the limit is {MAX_SENSORS}")
+    power = [sensor.power if isinstance(sensor, Mos) else 0.0 for sensor in sensors]
+    limits = [np.inf if limit is None else limit for limit in (spec.max_cost, spec.max_power)]
+    budget = Budget(np.array([cost, power]).T.reshape(-1, 2), np.array(limits), tuple(keep))
+    return rig.replace(sensors=sensors, compounds=compounds), budget
+
+
+def only(rig: Rig, names: Sequence[str]) -> Rig:
+    by_name = {sensor.name: sensor for sensor in rig.sensors}
+    return rig.replace(sensors=[by_name[name] for name in names])
+
+
+def _is_group(entry: object) -> bool:
+    return str(entry).casefold() in ("catalog", "catalogue", "mos", "qcm")
+
+
+def _sensors(entry: str | Mapping[str, Any], rig: Rig, catalog: Catalog) -> list[Sensor]:
+    word = str(entry).casefold()
+    if word == "rig":
+        return rig.sensors
+    if _is_group(entry):
+        return [catalog.sensor(name) for name, data in catalog.parts.items() if word[:3] in ("cat", data["kind"])]
+    sensor = catalog.sensor(entry)
+    return [sensor.replace(name=sensor.name or sensor.kind)]
+
+
+def _from_file(path: Path, catalog: Catalog) -> tuple[Rig, Catalog]:
+    """A rig file's sensors, or a catalogue file's parts, which later entries may then name."""
+    data = read_yaml(path)
+    if not isinstance(data, Mapping) or isinstance(lower_keys(data).get("sensors"), list | str):
+        return Rig.load(path), catalog
+    own = CatalogFile.load(path)
+    return Rig.parse({"catalog": str(path), "sensors": [*own.sensors, *own.coatings]}, str(path)), catalog.extended(own)
+
+
+def _known(known: Catalog, name: str, field: str) -> str:
+    if found := name if name in known.parts else known.part_name(name):
+        return found
+    raise InputError(f"design.{field}: {unknown_name('part', name, known.parts)}")
+
+
+def _heated(sensor: Sensor, shares: Sequence[float]) -> list[Sensor]:
+    if not isinstance(sensor, Mos) or sensor.heater_voltage or not shares:
+        return [sensor]
+    voltages = dict.fromkeys(round(share * sensor.nominal_voltage, 3) for share in shares)
+    return [
+        sensor
+        if volts == sensor.nominal_voltage
+        else sensor.replace(name=f"{sensor.name}@{volts:g}V", heater_voltage=volts)
+        for volts in voltages
+    ]

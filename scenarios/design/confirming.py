@@ -1,0 +1,138 @@
+"""Scoring arrays with a real model: trained on a newly made unit, and tested on fresh runs, after drift and on another."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+
+from enose.classifiers import create
+from enose.physics.drift import MONTH
+from enose.recordings import from_runs
+from enose.scenarios.design.candidates import only
+from enose.scenarios.design.job import Job
+from enose.scenarios.design.runs import Campaign, another_unit, examples_in
+from enose.scenarios.parallel import Progress, Workers
+from enose.scenarios.scenario import Scenario
+
+STAGES = ("new", "aged", "transferred")
+USUAL_AGE = MONTH
+"""The drift that is shown when no service life is given."""
+AGEINGS = 3
+"""One course of ageing is a single draw, however many runs follow it."""
+Array = tuple[str, ...]
+
+
+@dataclass(frozen=True)
+class Trial:
+    scenario: Scenario
+    job: Job
+    arrays: Sequence[Array]
+    stages: Sequence[str]
+    purpose: str
+    index: int
+
+
+@dataclass(frozen=True)
+class Score:
+    errors: dict[str, np.ndarray]
+    """By stage, for each unit."""
+    details: dict[str, np.ndarray]
+    """By stage: the counts of (true, named) classes, or each target's RMS error in its own unit."""
+    counted: tuple[str, ...]
+    """The stages that the job asks for."""
+
+    @property
+    def by_unit(self) -> np.ndarray:
+        return np.mean([self.errors[stage] for stage in self.counted], axis=0)
+
+    @property
+    def error(self) -> float:
+        return float(self.by_unit.mean())
+
+    @property
+    def standard_error(self) -> float:
+        return float(self.by_unit.std(ddof=1) / np.sqrt(len(self.by_unit)))
+
+    @property
+    def detail(self) -> np.ndarray:
+        return np.mean([self.details[stage] for stage in self.counted], axis=0)
+
+
+def confirm(
+    entries: Sequence[tuple[Scenario, Sequence[Array]]],
+    job: Job,
+    purpose: str,
+    units: int,
+    workers: Workers,
+    every_stage: bool = False,
+    progress: Progress | None = None,
+) -> list[list[Score]]:
+    """A score for each array of each scenario. All meet the same samples and units, which `purpose` decides."""
+    counted = STAGES[: 2 if job.service_life else 1]
+    stages = STAGES[: 2 if job.shared_model else 3] if every_stage else counted
+    trials = []
+    for scenario, arrays in entries:
+        rig = only(scenario.rig, list(dict.fromkeys(name for array in arrays for name in array)))
+        rig = rig.replace(sensors=[sensor.replace(unit=None) for sensor in rig.sensors])
+        trials += [Trial(scenario.replace(rig=rig), job, arrays, stages, purpose, index) for index in range(units)]
+    results, scores = workers.map(run_trial, trials, progress), []
+    for first in range(0, len(trials), units):
+        by_array = zip(*results[first : first + units], strict=True)
+        scores.append([_gathered(by_unit, stages, counted, job) for by_unit in by_array])
+    return scores
+
+
+def run_trial(trial: Trial) -> list[dict[str, tuple[float, np.ndarray]]]:
+    scenario, job, names = trial.scenario, trial.job, (trial.purpose, trial.index)
+    unit, age = another_unit(scenario.seed, *names), job.service_life or USUAL_AGE
+    short = scenario.replace(repeats=-(-scenario.repeats // AGEINGS))
+    campaigns = {
+        "new": [Campaign(scenario, job, (*names, "new"), unit)],
+        "aged": [Campaign(short, job, (*names, "aged", course), unit, age) for course in range(AGEINGS)],
+        "transferred": [Campaign(short, job, (*names, "transferred"), another_unit(unit))],
+    }
+    training = _Runs([Campaign(scenario, job, (*names, "training"), None if job.shared_model else unit)])
+    tests = {stage: _Runs(campaigns[stage]) for stage in trial.stages}
+    results = []
+    for array in trial.arrays:
+        model = create("reservoir-concentration" if job.targets else job.model).fit(*training.of(array))
+        results.append({stage: runs.score(model, array) for stage, runs in tests.items()})
+    return results
+
+
+class _Runs:
+    """Campaigns in the form that the job's model takes."""
+
+    def __init__(self, campaigns: Sequence[Campaign]) -> None:
+        self.job, self.rig = campaigns[0].job, campaigns[0].scenario.rig
+        recorded = [campaign.record() for campaign in campaigns]
+        layout, runs = recorded[0][0], [run for _, runs in recorded for run in runs]
+        self.is_table = bool(self.job.targets) and not self.job.is_stream
+        self.data: Any = examples_in(layout, runs, self.rig, self.job) if self.is_table else from_runs(layout, runs)
+
+    def of(self, array: Array) -> tuple[Any, Any]:
+        if self.is_table:
+            rows = [[sensor.name for sensor in self.rig.sensors].index(name) for name in array]
+            return self.data.features[:, rows].reshape(len(self.data.wanted), -1), self.data.wanted
+        dataset = self.data.sel(channel=[*array, *self.job.targets])
+        return dataset, None if self.job.targets else np.array([self.job.classes[x] for x in dataset["label"].values])
+
+    def score(self, model: Any, array: Array) -> tuple[float, np.ndarray]:
+        X, y = self.of(array)
+        if not self.job.targets:
+            named, answers = model.predict(X), self.job.answers
+            counts = np.array([[np.sum((y == true) & (named == said)) for said in answers] for true in answers])
+            return float(np.mean(named != y)), counts
+        if self.is_table:
+            rms, spread = np.sqrt(np.mean((model.predict(X) - y) ** 2, axis=0)), y.std(axis=0)
+        else:
+            rms = np.array([errors["rms"] for errors in model.errors(X).values()])
+            spread = X["signal"].sel(channel=list(self.job.targets)).std(["run", "time"]).values
+        return float(np.mean(rms / spread)), rms
+
+
+def _gathered(by_unit: Sequence[Any], stages: Sequence[str], counted: tuple[str, ...], job: Job) -> Score:
+    errors = {stage: np.array([unit[stage][0] for unit in by_unit]) for stage in stages}
+    total = np.mean if job.targets else np.sum
+    return Score(errors, {stage: total([unit[stage][1] for unit in by_unit], axis=0) for stage in stages}, counted)

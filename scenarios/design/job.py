@@ -1,0 +1,104 @@
+"""What the array is for: the scenario as a study runs it, and the answers wanted from it."""
+
+import math
+from collections.abc import Mapping
+from dataclasses import dataclass
+from typing import Any
+
+from enose.physics.errors import InputError, unknown_name
+from enose.physics.units import is_convertible
+from enose.scenarios.design.spec import DesignSpec
+from enose.scenarios.samples import SampleSpec
+from enose.scenarios.scenario import Scenario
+from enose.twin.drift_profile import Profile, load_profile
+
+FEWEST_REPEATS, SCHEDULE_REPEATS = 8, 1
+STUDY_RATE, FEWEST_SAMPLES = 1.0, 64
+
+
+@dataclass(frozen=True)
+class Job:
+    classes: Mapping[str, str]
+    """The right answer for each sample. Empty if the job is to quantify."""
+    targets: tuple[str, ...]
+    is_stream: bool
+    """The targets follow a schedule, so every instant is an example."""
+    decisive: tuple[str, ...]
+    """The compounds that carry the answer."""
+    service_life: float | None
+    shared_model: bool
+    model: str
+    drift: Profile
+
+    @property
+    def answers(self) -> list[str]:
+        return list(dict.fromkeys(self.classes.values()))
+
+    @property
+    def measure(self) -> str:
+        return "RMS error over the target's spread" if self.targets else "share of runs misnamed"
+
+
+def job_of(scenario: Scenario, spec: DesignSpec) -> tuple[Scenario, Job]:
+    """The scenario with its interferents, the study's repeats and no faults, and the job."""
+    samples = {label: _with_interferents(label, sample, scenario, spec) for label, sample in scenario.samples.items()}
+    scheduled = list(dict.fromkeys(gas for s in samples.values() if s.schedule for gas in s.schedule.gases))
+    targets = [scenario.rig.names.known_compound(name) for name in spec.quantify]
+    if not targets and len(samples) == 1:
+        targets = scheduled
+    is_stream = bool(set(targets) & set(scheduled))
+    for name in targets:
+        if is_stream and name not in scheduled:
+            raise InputError(f"design.quantify: {name} is not in the schedule, as the other targets are")
+        if not is_stream and len({end for sample in samples.values() for end in _amounts(sample, name)}) < 2:
+            raise InputError(f"design.quantify: {name} is the same in every run; give it a range, as [low, high]")
+    classes = {} if targets else _classes(spec, list(samples))
+    samples = {label: sample for label, sample in samples.items() if targets or label in classes}
+    drift = scenario.drift or load_profile("typical")
+    drift = drift.replace(events=[event for event in drift.events if event.sensor is None])
+    plain = {"faults": [], "link_faults": None, "design": None, "regression": None, "drift": None, "age": [0.0]}
+    scenario = scenario.replace(samples=samples, order="random", rate=study_rate(scenario), **plain)
+    differing = [name for name in scenario.compounds if len({_amounts(s, name) for s in samples.values()}) > 1]
+    repeats = SCHEDULE_REPEATS if is_stream else max(math.ceil(spec.runs / len(samples)), FEWEST_REPEATS)
+    job = Job(classes, tuple(targets), is_stream, tuple(targets or differing), spec.service_life or None,
+              spec.shared_model, spec.model, drift)  # fmt: skip
+    return scenario.replace(repeats=repeats), job
+
+
+def study_rate(scenario: Scenario) -> float:
+    """The sensors are slow, so faster samples would only average white noise, which makes the study cautious."""
+    return min(scenario.rate, STUDY_RATE * math.ceil(FEWEST_SAMPLES / max(scenario.protocol.longest(True), 1e-3)))
+
+
+def _amounts(sample: SampleSpec, name: str) -> tuple[Any, ...]:
+    return sample.liquid.get(name) or sample.gas.get(name) or sample.tubes.get(name) or (0, 0)
+
+
+def _classes(spec: DesignSpec, labels: list[str]) -> dict[str, str]:
+    classes, spelling = {}, {label.casefold(): label for label in labels}
+    for answer, members in (spec.classes or {label: [label] for label in labels}).items():
+        for member in members:
+            label = member if member in labels else spelling.get(member.casefold())
+            if label is None:
+                raise InputError(f"design.classes: {unknown_name('sample', member, labels)}")
+            if label in classes:
+                raise InputError(f"design.classes: {label} is listed twice")
+            classes[label] = answer
+    if len(set(classes.values())) < 2:
+        raise InputError("there is nothing to tell apart; give two or more samples, or name design.quantify")
+    return classes
+
+
+def _with_interferents(label: str, sample: SampleSpec, scenario: Scenario, spec: DesignSpec) -> SampleSpec:
+    if not spec.interferents:
+        return sample
+    data = sample.to_data()
+    try:
+        for given, span in spec.interferents.items():
+            name, unit = scenario.rig.names.known_compound(given), span[1].lstrip("0123456789.,+- ")
+            is_liquid = "%" in unit or is_convertible(unit, "g/L")
+            source = "tubes" if not unit else "liquid" if is_liquid and sample.liquid else "gas"
+            data[source] = {name: list(span)} | data[source]
+        return SampleSpec.parse(data).named_by(scenario.rig)
+    except InputError as error:
+        raise InputError(f"design.interferents, in {label}: {error}") from None

@@ -1,0 +1,84 @@
+"""How much of a rig is needed: the smallest array, and the shortest cycle, that do as well as the scenario's own."""
+
+from dataclasses import dataclass
+from typing import Any
+
+from enose.scenarios.design.confirming import Array, Score, confirm
+from enose.scenarios.design.screening import TIMES, Problem, screen
+from enose.scenarios.design.search import search
+from enose.scenarios.design.tuning import SHORTEST_PHASES, Tuned, setting_of, tuned
+from enose.scenarios.parallel import Progress, Workers
+from enose.scenarios.scenario import ScenarioSource
+
+MARGIN = 0.005
+"""An error at most this much higher matches."""
+FINALISTS = 3
+SHARES = (1 / 32, 1 / 16, 1 / 8, 1 / 4, 1 / 2)
+
+
+@dataclass(frozen=True)
+class Match:
+    sensors: Array
+    protocol: Tuned
+    score: Score
+
+    def summary(self) -> dict[str, Any]:
+        times = {"recorded": self.protocol.scenario.protocol.longest(recorded_only=True), "cycle": self.protocol.cycle}
+        return {
+            "sensors": self.sensors,
+            **times,
+            "error": self.score.error,
+            "standard_error": self.score.standard_error,
+        }
+
+
+def match(
+    scenario: ScenarioSource,
+    *,
+    seed: int | None = None,
+    workers: Workers | None = None,
+    progress: Progress | None = None,
+    **changes: Any,
+) -> dict[str, Match]:
+    """The rig "as written", the "smallest array" under its protocol, and the "shortest cycle" for its sensors.
+
+    All three are scored on runs that had no part in the choice, so a match may turn out a little worse.
+    """
+    problem = Problem.read(scenario, seed, changes)
+    job, spec, setting = problem.job, problem.spec.replace(max_cycle=None), setting_of(problem.reference)
+    fixed, own = spec.replace(tune=False), tuple(sensor.name for sensor in problem.reference.rig.sensors)
+    written, everything = tuned(problem.reference, fixed, setting), tuned(problem.candidates, spec, setting)
+    problem.budget.feasible(fewest := max(len(problem.budget.keep), 1))
+
+    with workers or Workers() as workers:
+
+        def scores(entries: list[tuple[Tuned, list[Array]]], purpose: str) -> list[Score]:
+            listed = [(protocol.scenario, arrays) for protocol, arrays in entries]
+            return sum(confirm(listed, job, purpose, spec.units, workers, progress=progress), [])  # noqa: RUF017
+
+        enough = scores([(written, [own])], "trial")[0].error + MARGIN
+        criterion, smallest = screen(everything.scenario, job, workers, progress), (written, own)
+        for size in range(fewest, len(own)):
+            if not problem.budget.permits(size):
+                break
+            leaders = search(criterion, problem.budget, size).arrays[size][:FINALISTS]
+            arrays = [tuple(everything.scenario.rig.sensors[index].name for index in array) for array in leaders]
+            error, array = min(zip((s.error for s in scores([(everything, arrays)], "trial")), arrays, strict=True))
+            if error <= enough:
+                smallest = everything, array
+                break
+
+        shortest = written
+        for name in (name for name in TIMES if getattr(setting, name)):
+            for time in sorted({max(round(share * getattr(setting, name)), SHORTEST_PHASES) for share in SHARES}):
+                shorter = tuned(problem.reference, fixed, shortest.setting._replace(**{name: time}))
+                if shorter.cycle < shortest.cycle and scores([(shorter, [own])], "trial")[0].error <= enough:
+                    shortest = shorter
+                    break
+
+        answers = {"as written": (written, own), "smallest array": smallest, "shortest cycle": (shortest, own)}
+        final = scores([(protocol, [array]) for protocol, array in answers.values()], "score")
+    return {
+        name: Match(array, protocol, score)
+        for (name, (protocol, array)), score in zip(answers.items(), final, strict=True)
+    }

@@ -1,0 +1,211 @@
+"""What a design study found."""
+
+import math
+from dataclasses import dataclass
+from itertools import combinations
+from pathlib import Path
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from enose.physics.drift import MONTH
+from enose.physics.sensors import Mos, Qcm
+from enose.physics.units import ZERO_CELSIUS
+from enose.scenarios.design.confirming import USUAL_AGE, Array, Score
+from enose.scenarios.design.job import Job
+from enose.scenarios.design.screening import Attempt
+from enose.scenarios.design.spec import DesignSpec
+from enose.scenarios.design.tuning import Setting
+from enose.scenarios.scenario import Scenario
+from enose.twin.rig import Rig
+
+FIRM = 0.8
+"""A part that is chosen in fewer of the draws depends on the uncertain values."""
+MUCH_CARRY_OVER = 0.05
+
+
+class Option(NamedTuple):
+    sensors: Array
+    error: float
+    """Predicted."""
+    cost: float
+    power: float
+
+
+@dataclass(frozen=True)
+class Role:
+    """One chosen sensor, and what it does in the array."""
+
+    sensor: Mos | Qcm
+    price: float
+    power: float
+    carry_over: float
+    clips: bool
+    error_without: float
+    stand_in: tuple[str, float] | None
+    chosen_in: float
+    """The share of the draws of uncertain parameters in which its part is chosen."""
+    assumed: list[str]
+
+    @property
+    def rests_on_assumptions(self) -> bool:
+        return bool(self.assumed) and not self.chosen_in >= FIRM
+
+    def summary(self) -> dict[str, Any]:
+        sensor, data = self.sensor, self.sensor.to_data()
+        volts = f"{sensor.heater_voltage or sensor.nominal_voltage:g} V" if isinstance(sensor, Mos) else None
+        load = f"{sensor.load_resistance / 1e3:.4g} kohm" if isinstance(sensor, Mos) else None
+        rest = {name: value for name, value in vars(self).items() if name != "sensor"}
+        head = {"name": sensor.name, "part": data.get("part"), "heater_voltage": volts, "load_resistor": load}
+        return head | rest | {"rests_on_assumptions": self.rests_on_assumptions}
+
+
+@dataclass(frozen=True)
+class Doubt:
+    parts: dict[str, float]
+    """The share of the draws in which each part is chosen."""
+    best: list[float]
+    """The predicted error of each draw's best array."""
+    chosen: list[float]
+    """That of the chosen array in each draw."""
+    shortlist: int
+
+
+@dataclass(frozen=True)
+class Design:
+    scenario: Scenario
+    """The scenario with the chosen rig, dose and protocol."""
+    job: Job
+    spec: DesignSpec
+    roles: list[Role]
+    setting: Setting
+    cycle: float
+    score: Score
+    """On runs and units that had no part in the choice, like `reference` and `smaller`."""
+    predicted: float
+    reference: Score | None
+    """Of the scenario's own rig and protocol."""
+    reference_size: int
+    smaller: dict[Array, Score]
+    front: list[Option]
+    """For each size, the arrays that no other beats on both error and cost, or on both error and power."""
+    attempts: list[Attempt]
+    likeness: np.ndarray
+    detection_limits: dict[str, np.ndarray]
+    doubt: Doubt
+    candidates: int
+    scored: int
+
+    @property
+    def rig(self) -> Rig:
+        return self.scenario.rig
+
+    @property
+    def sensors(self) -> list[str]:
+        return [sensor.name for sensor in self.rig.sensors]
+
+    @property
+    def cost(self) -> float:
+        """Infinite if a part has no price."""
+        return sum(role.price for role in self.roles)
+
+    @property
+    def power(self) -> float:
+        return sum(role.power for role in self.roles)
+
+    @property
+    def stages(self) -> dict[str, str]:
+        months = (self.job.service_life or USUAL_AGE) / MONTH
+        words = {
+            "new": "new, with the shared model" if self.job.shared_model else "new",
+            "aged": f"after {months:.3g} month{'s' * (months != 1)} of '{self.job.drift.name}' drift, not retrained",
+            "transferred": "with another unit's model",
+        }
+        return {stage: words[stage] for stage in self.score.errors}
+
+    def confusions(self) -> list[tuple[str, str, float]]:
+        """The pairs of classes that are mixed up, with the share of their runs that is, worst first."""
+        counts, names = self.score.detail, self.job.answers
+        pairs = [
+            (names[a], names[b], float((counts[a, b] + counts[b, a]) / counts[[a, b]].sum()))
+            for a, b in combinations(range(len(names)), 2)
+        ]
+        return sorted((pair for pair in pairs if pair[2]), key=lambda pair: -pair[2])
+
+    def target_errors(self) -> dict[str, str]:
+        samples, errors = self.scenario.samples.values(), {}
+        for name, rms in zip(self.job.targets, self.score.detail, strict=False):
+            unit = (
+                "g/L"
+                if any(name in s.liquid for s in samples)
+                else "tubes"
+                if any(name in s.tubes for s in samples)
+                else "ppm"
+            )
+            errors[name] = f"{rms:.3g} {unit}"
+        return errors
+
+    def warnings(self) -> list[str]:
+        def named(test: Any) -> str:
+            return ", ".join(role.sensor.name for role in self.roles if test(role))
+
+        notes = []
+        if resting := named(lambda role: role.rests_on_assumptions):
+            notes.append(f"The choice of {resting} rests on assumed values. Calibrate or measure before buying many.")
+        if assumed := named(lambda role: role.assumed):
+            notes.append(f"The error depends on responses of {assumed} that are assumed, not measured.")
+        if clipped := named(lambda role: role.clips):
+            notes.append(f"{clipped} can pass the ADC's range. Lower the dose or the load, or raise the reference.")
+        if (most := max(role.carry_over for role in self.roles)) > MUCH_CARRY_OVER:
+            notes.append(f"Up to {most:.0%} of a response is left when the next run begins. The error allows for it.")
+        if self.spec.max_cost is not None:
+            notes.append("With a limit on cost, only the parts that have a price were candidates.")
+        return notes
+
+    def summary(self) -> dict[str, Any]:
+        """Plain data. Errors are shares, power is in W, and detection limits are in ppm."""
+
+        def scored(score: Score) -> dict[str, Any]:
+            stages = {stage: float(errors.mean()) for stage, errors in score.errors.items()}
+            return {"error": score.error, "standard_error": score.standard_error, **stages}
+
+        return {
+            "origin": "synthetic",
+            "measure": self.job.measure,
+            "sensors": [role.summary() for role in self.roles],
+            "protocol": described(self.setting) | {"cycle": f"{self.cycle:.0f} s"},
+            "cost": self.cost if math.isfinite(self.cost) else None,
+            "power": self.power,
+            **scored(self.score),
+            "predicted_error": self.predicted,
+            "reference": self.reference and {"size": self.reference_size, **scored(self.reference)},
+            "smaller": [{"sensors": array, **scored(score)} for array, score in self.smaller.items()],
+            **({"rms": self.target_errors()} if self.job.targets else {"confused": self.confusions()}),
+            "detection_limits": {gas: float(limits.min()) for gas, limits in self.detection_limits.items()},
+            "chosen_in": self.doubt.parts,
+            "front": [option._asdict() for option in self.front],
+            "protocols": [
+                described(a.setting) | {"cycle": f"{a.cycle:.0f} s", "error": a.error} for a in self.attempts
+            ],
+            "candidates": self.candidates,
+            "arrays_scored": self.scored,
+            "warnings": self.warnings(),
+        }
+
+    def save(self, path: str | Path) -> None:
+        """Write the rig file, and beside it NAME.scenario.yaml, which adds the samples, the dose and the protocol."""
+        self.rig.save(path)
+        self.scenario.save(scenario_path(path))
+
+
+def scenario_path(rig_path: str | Path) -> Path:
+    return Path(rig_path).parent / f"{Path(rig_path).stem}.scenario.yaml"
+
+
+def described(setting: Setting) -> dict[str, str]:
+    forms = (1e9, 0, "µL"), (1, -ZERO_CELSIUS, "°C"), (1, 0, "s"), (1, 0, "s")
+    return {
+        name: f"{value * scale + offset:.4g} {unit}"
+        for name, value, (scale, offset, unit) in zip(Setting._fields, setting, forms, strict=True)
+        if value is not None
+    }

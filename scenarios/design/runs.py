@@ -1,0 +1,134 @@
+"""Campaigns for a study, and the few numbers that the criterion takes from each sensor."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+
+from enose.physics.errors import InputError
+from enose.physics.noise import stream, stream_key
+from enose.physics.sensors import Mos
+from enose.recordings import Layout, Run, from_runs
+from enose.scenarios.campaign import campaign_runs, make_twin, plan
+from enose.scenarios.design.criterion import Criterion
+from enose.scenarios.design.job import Job
+from enose.scenarios.scenario import Scenario
+from enose.twin.drift import aged
+from enose.twin.rig import Feed, Rig
+
+if TYPE_CHECKING:
+    import xarray as xr
+
+WINDOWS = np.array([0.0, 0.06, 0.2, 0.5, 1.0])
+"""Of the time from exposure to the run's end. With the baseline they give five features."""
+MEMORIES = (0.0, 2.5, 10.0, 30.0, 100.0)
+"""Seconds: the running means that describe a stream."""
+RUNS_IN_A_STATE = 5
+
+
+@dataclass(frozen=True)
+class Campaign:
+    """A scenario's runs on a seed that belongs to their `purpose`, so no two purposes share a run."""
+
+    scenario: Scenario
+    job: Job
+    purpose: tuple[object, ...]
+    unit: int | None = 0
+    """None takes another unit every few runs."""
+    age: float | None = 0.0
+    """None takes another age within the service life, and another way of ageing, every few runs."""
+
+    @classmethod
+    def as_used(cls, scenario: Scenario, job: Job, *purpose: object) -> "Campaign":
+        """With all the variation that one trained model will meet."""
+        unit = None if job.shared_model else scenario.rig.unit
+        return cls(scenario, job, purpose, unit, None if job.service_life else 0.0)
+
+    def record(self) -> tuple[Layout, list[Run]]:
+        scenario = self.scenario.replace(seed=stream_key(self.scenario.seed, *self.purpose))
+        twin = make_twin(scenario.replace(rig=self._rig(scenario, 0)))
+
+        def change_rig(run: int) -> None:
+            if run and None in (self.unit, self.age) and (self.job.is_stream or run % RUNS_IN_A_STATE == 0):
+                twin.retune(self._rig(scenario, run))
+
+        runs = list(campaign_runs(scenario, twin, plan(scenario), before_run=change_rig))
+        return Layout([c for c in twin.channels.values() if c.role != "ambient"], twin.rate, twin.origin), runs
+
+    def dataset(self) -> "xr.Dataset":
+        return from_runs(*self.record())
+
+    def _rig(self, scenario: Scenario, run: int) -> Rig:
+        unit = another_unit(scenario.seed, run) if self.unit is None else self.unit
+        rig = scenario.rig.replace(unit=unit)
+        age = stream(scenario.seed, "age", run).uniform(0, self.job.service_life or 0) if self.age is None else self.age
+        return aged(rig, scenario.compounds, self.job.drift, age, seed=scenario.seed + run) if age else rig
+
+
+def another_unit(*names: object) -> int:
+    return 1 + stream_key("unit", *names)
+
+
+@dataclass(frozen=True)
+class Examples:
+    features: np.ndarray
+    """(example, sensor, width)."""
+    wanted: np.ndarray
+    """Each example's label, or its (target) amounts."""
+
+
+def examples(campaign: Campaign) -> Examples:
+    return examples_in(*campaign.record(), campaign.scenario.rig, campaign.job)
+
+
+def examples_in(layout: Layout, runs: Sequence[Run], rig: Rig, job: Job) -> Examples:
+    count, is_mos = len(rig.sensors), np.array([isinstance(sensor, Mos) for sensor in rig.sensors])
+    features: list[np.ndarray] = []
+    wanted: list[Any] = []
+    for run in runs:
+        levels = run.signal[:count].astype(float)
+        levels[is_mos] = np.log(np.maximum(levels[is_mos], 1e-12))
+        if job.is_stream:
+            inputs = dict(zip((channel.name for channel in layout.channels), run.signal, strict=True))
+            step = max(round(layout.rate), 1)
+            features.append(_running_means(levels, layout.rate)[::step])
+            wanted += list(np.array([_arrived(inputs[gas], gas, rig, layout.rate) for gas in job.targets]).T[::step])
+        else:
+            features.append(_windows(levels, np.nan_to_num(run.exposure[0]) * layout.rate)[None])
+            wanted.append([run.amounts.get(name, (0.0,))[0] for name in job.targets] if job.targets else run.label)
+    return Examples(np.concatenate(features), np.array(wanted))
+
+
+def criterion_of(parts: Sequence[Examples], job: Job) -> Criterion:
+    features, wanted = (np.concatenate([getattr(part, name) for part in parts]) for name in ("features", "wanted"))
+    if not job.targets:
+        return Criterion.of_classes(features, wanted, np.array([job.classes[label] for label in wanted]))
+    if constant := [name for name, column in zip(job.targets, wanted.T, strict=True) if not np.ptp(column)]:
+        raise InputError(f"{constant[0]} does not change while the protocol records, so there is nothing to estimate")
+    # Any readout can undo the sensors' power law, so its bend is no fault of an array.
+    return Criterion.of_targets(features, np.log1p(wanted / wanted.mean(axis=0)))
+
+
+def _windows(levels: np.ndarray, onset: float) -> np.ndarray:
+    first, length = min(round(onset), levels.shape[1] - 1), levels.shape[1]
+    edges = first + (WINDOWS * (length - first)).astype(int)
+    spans = [(0, first), *zip(edges[:-1], edges[1:], strict=True)]
+    means = np.column_stack([levels[:, start : max(end, start + 1)].mean(axis=1) for start, end in spans])
+    means[:, 1:] -= means[:, :1]
+    return means
+
+
+def _running_means(levels: np.ndarray, rate: float) -> np.ndarray:
+    from scipy.signal import lfilter
+
+    change = levels - levels[:, :1]
+    leaks = [1 / (1 + memory * rate) for memory in MEMORIES]
+    return np.stack([(levels[:, :1] + lfilter([leak], [1, leak - 1], change)).T for leak in leaks], axis=2)
+
+
+def _arrived(setpoints: np.ndarray, gas: str, rig: Rig, rate: float) -> np.ndarray:
+    """No array can know a set-point before its gas has reached the chamber."""
+    feed, path = rig.feeds.get(gas) or Feed(), rig.gas_path
+    lag = round((feed.delay + feed.lag + (path.line_volume + path.chamber_volume) / max(path.flow, 1e-12)) * rate)
+    return np.r_[np.zeros(min(lag, len(setpoints))), setpoints][: len(setpoints)]

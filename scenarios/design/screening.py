@@ -1,0 +1,148 @@
+"""The first steps of every study: gather the candidates, simulate them together, and try other protocols."""
+
+import math
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+
+from enose.classifiers import model_names
+from enose.physics.errors import InputError, RunError, unknown_name
+from enose.physics.schema import lower_keys
+from enose.scenarios.design.budget import Budget
+from enose.scenarios.design.candidates import candidate_rig, only
+from enose.scenarios.design.criterion import Criterion
+from enose.scenarios.design.job import Job, job_of
+from enose.scenarios.design.runs import Campaign, criterion_of, examples
+from enose.scenarios.design.spec import DesignSpec
+from enose.scenarios.design.tuning import Setting, Tuned, options, setting_of, tuned
+from enose.scenarios.parallel import Progress, Workers
+from enose.scenarios.scenario import Scenario, ScenarioSource, load_scenario
+
+CAMPAIGNS = 4
+NEGLIGIBLE_ERROR = 0.002
+TIME_WEIGHT = 0.15
+"""Halving the cycle is worth a tenth more error."""
+CHANGE_WEIGHT = 0.1
+"""A setting stays as written unless another is a tenth better, which is about what chance can give."""
+TIMES = ("exposure", "cleaning")
+
+
+@dataclass(frozen=True)
+class Problem:
+    written: Scenario
+    spec: DesignSpec
+    job: Job
+    reference: Scenario
+    """The scenario's own rig and protocol, as the study runs them."""
+    candidates: Scenario
+    budget: Budget
+
+    @classmethod
+    def read(cls, source: ScenarioSource, seed: int | None, changes: Mapping[str, Any]) -> "Problem":
+        written = load_scenario(source, seed)
+        given = {name: value for name, value in lower_keys(changes).items() if value is not None}
+        spec = DesignSpec.parse((written.design or DesignSpec()).to_data() | given)
+        if spec.model.strip().casefold().replace("_", "-") not in model_names():
+            raise unknown_name("model", spec.model, model_names())
+        reference, job = job_of(written, spec)
+        rig, budget = candidate_rig(reference.rig, spec)
+        return cls(written, spec, job, reference, reference.replace(rig=rig), budget)
+
+    @property
+    def size(self) -> int:
+        if self.spec.size is None:
+            raise InputError("say how many sensors the array has, with --size or design.size")
+        return self.spec.size
+
+    @property
+    def flexible_times(self) -> tuple[str, ...]:
+        """Those that may shrink to fit the cycle, as they have no list of their own."""
+        return tuple(name for name in TIMES if self.spec.tune and not getattr(self.spec, f"{name}s"))
+
+    def start(self) -> Tuned:
+        """All candidates under the allowed protocol that is nearest to the written one."""
+        written, allowed = setting_of(self.candidates), options(self.candidates, self.spec)
+        nearest = {n: min(values, key=lambda v: abs(v - getattr(written, n))) for n, values in allowed.items()}
+        quickest = {n: min(values) for n, values in allowed.items() if n != "dose" and n not in self.flexible_times}
+        for changes in (nearest, nearest | quickest):
+            result = tuned(self.candidates, self.spec, written._replace(**changes), self.flexible_times)
+            if result.cycle <= (self.spec.max_cycle or math.inf) + 1e-6:
+                return result
+        rest = result.cycle - sum(getattr(result.setting, name) or 0 for name in TIMES)
+        raise InputError(
+            f"max_cycle binds: the shortest cycle takes {result.cycle:.0f} s, and the limit is {self.spec.max_cycle:g} s; "
+            f"{rest:.0f} s of it are phases other than exposure and cleaning, which only the protocol can shorten"
+        )
+
+
+def screen(scenario: Scenario, job: Job, workers: Workers, progress: Progress | None = None) -> Criterion:
+    campaigns = [Campaign.as_used(scenario, job, "screening", index) for index in range(CAMPAIGNS)]
+    return criterion_of(workers.map(examples, campaigns, progress), job)
+
+
+def loss(error: float, cycle: float) -> float:
+    return math.log(error + NEGLIGIBLE_ERROR) + TIME_WEIGHT * math.log(cycle)
+
+
+@dataclass(frozen=True)
+class Attempt:
+    setting: Setting
+    cycle: float
+    error: float
+    """Predicted, on average over the leading arrays."""
+
+
+@dataclass(frozen=True)
+class _Variant:
+    scenario: Scenario
+    spec: DesignSpec
+    job: Job
+    arrays: np.ndarray
+    setting: Setting
+    may_shorten: tuple[str, ...]
+
+
+def try_protocols(
+    problem: Problem, start: Tuned, leaders: np.ndarray, workers: Workers, progress: Progress | None = None
+) -> list[Attempt]:
+    """Each setting varied alone, then the best of each together. All meet the same samples. The best comes first."""
+    used, arrays = np.unique(leaders, return_inverse=True)
+    rig, first = start.scenario.rig, start.setting
+    scenario = start.scenario.replace(rig=only(rig, [rig.sensors[index].name for index in used]))
+
+    def attempts(changes: Sequence[dict[str, float]], report: Progress | None = None) -> list[Attempt | None]:
+        variants = []
+        for change in changes:
+            flexible = tuple(name for name in problem.flexible_times if len(change) > 1 or name not in change)
+            setting = first._replace(**change)
+            variants.append(
+                _Variant(scenario, problem.spec, problem.job, arrays.reshape(leaders.shape), setting, flexible)
+            )
+        return workers.map(_attempt, variants, report)
+
+    def rank(attempt: Attempt) -> float:
+        changed = sum(new != old for new, old in zip(attempt.setting[:2], first[:2], strict=True))
+        return loss(attempt.error, attempt.cycle) + CHANGE_WEIGHT * changed
+
+    allowed = options(start.scenario, problem.spec)
+    moves = [{name: x} for name, values in allowed.items() for x in values if not math.isclose(x, getattr(first, name))]
+    if not moves:
+        return []
+    unchanged, *results = attempts([{}, *moves], progress)
+    tried = sorted(((a, move) for a, move in zip(results, moves, strict=True) if a), key=lambda pair: -rank(pair[0]))
+    gains = {name: x for a, move in tried if not unchanged or rank(a) < rank(unchanged) for name, x in move.items()}
+    together = attempts([gains]) if len(gains) > 1 else []
+    return sorted(filter(None, [unchanged, *results, *together]), key=rank)
+
+
+def _attempt(variant: _Variant) -> Attempt | None:
+    try:
+        result = tuned(variant.scenario, variant.spec, variant.setting, variant.may_shorten)
+        if result.cycle > (variant.spec.max_cycle or math.inf) + 1e-6:
+            return None
+        criterion = criterion_of([examples(Campaign.as_used(result.scenario, variant.job, "protocol"))], variant.job)
+    except RunError:  # such as a temperature that the evaporator cannot reach
+        return None
+    return Attempt(result.setting, result.cycle, float(criterion.errors(variant.arrays).mean()))
