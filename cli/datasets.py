@@ -1,3 +1,82 @@
+"""Commands that look at a dataset."""
+
+from enum import StrEnum
+from pathlib import Path
+from typing import Annotated
+
 import typer
 
+from enose.cli.common import DatasetArgument, JsonOption, output_option, print_json, print_table, progress
+
 app = typer.Typer()
+
+
+class Table(StrEnum):
+    signal = "signal"
+    monitor = "monitor"
+    runs = "runs"
+
+
+@app.command()
+def info(file: DatasetArgument, as_json: JsonOption = False) -> None:
+    """Show what a dataset holds.
+
+    Example: enose info runs.nc
+    """
+    from enose.recordings.summary import summarise
+
+    summary = summarise(file)
+    if as_json:
+        return print_json(summary)
+    shape = "{samples} features a channel" if summary["is_feature_table"] else "{duration:g} s at {rate:g} Hz"
+    typer.echo(f"{file}: " + f"{{runs}} {{origin}} runs of {shape}".format(**summary))
+    print_table(["channel", "unit", "role"], [list(channel.values()) for channel in summary["channels"]], " ")
+    for key, columns in {
+        "labels": ["label", "runs"],
+        "groups": ["group", "values"],
+        "phases": ["phase", "seconds"],
+    }.items():
+        if summary[key]:
+            print_table(columns, summary[key].items(), " ")
+
+
+@app.command()
+def plot(
+    file: DatasetArgument,
+    output: Annotated[Path | None, output_option("The picture (.png, .svg, .pdf). [default: FILE.png]")] = None,
+    run: Annotated[list[int] | None, typer.Option(help="A run's number; repeat it. [default: one per label]")] = None,
+    channel: Annotated[list[str] | None, typer.Option(help="A channel; repeat it. [default: all sensors]")] = None,
+) -> None:
+    """Draw a dataset's curves with their phases.
+
+    Example: enose plot runs.nc --run 0 --run 5 -o curves.png
+    """
+    from enose.recordings.files import refuse_input
+    from enose.reports.curves import curves_figure
+    from enose.reports.page import save_figure
+
+    figure = curves_figure(file, run or (), channel or ())
+    refuse_input(output := output or file.with_suffix(".png"), file)
+    save_figure(figure, output)
+    typer.echo(f"Wrote {output}")
+
+
+@app.command()
+def export(
+    file: DatasetArgument,
+    output: Annotated[Path | None, output_option("The CSV file. [default: FILE.csv, if that is new]")] = None,
+    table: Annotated[Table, typer.Option(help="A row per sample of signal or monitor, or per run.")] = Table.signal,
+) -> None:
+    """Write a dataset as CSV.
+
+    Example: enose export runs.nc -o runs.csv
+    """
+    from enose.physics.errors import InputError
+    from enose.recordings.export import export_csv
+
+    # FILE.csv may well be the log that FILE was imported from.
+    if output is None and (output := file.parent / f"{file.stem}.csv").exists():
+        raise InputError(f"{output} exists; name the file to write with -o")
+    with progress("Exporting") as report:
+        export_csv(file, output, table.value, report)  # type: ignore[arg-type]
+    typer.echo(f"Wrote {output}")

@@ -7,6 +7,7 @@ from typing import Annotated
 import simpy
 
 from enose.controllers.device import EVAPORATOR, HEATER, Device
+from enose.controllers.interlock import OPEN_FOR, InterlockTripped
 from enose.physics.schema import Duration, Spec, TimeConstant, Unit
 from enose.physics.units import Quantity, to_unit
 
@@ -45,7 +46,11 @@ def hold_temperature(
         while True:
             reading = device.read(EVAPORATOR)
             duty = 0.0  # no heat without a temperature
-            if not math.isnan(reading.value):
+            if math.isnan(reading.value):
+                if reading.time - before.time > OPEN_FOR + 1 / device.rate:
+                    device.make_safe()
+                    raise InterlockTripped("interlock: the evaporator's thermometer is open or silent")
+            else:
                 if (elapsed := reading.time - before.time) > 0 and not math.isnan(before.value):
                     # Filtered, since a thermometer's last digit flickers.
                     change = (reading.value - before.value) / elapsed - slope

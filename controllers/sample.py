@@ -1,7 +1,8 @@
 """What is put in front of the nose."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
+from typing import Self
 
 import numpy as np
 
@@ -15,6 +16,15 @@ class Schedule:
     """Seconds from when the sample is presented, rising."""
     fractions: np.ndarray
     """(time, gas) mole fractions."""
+
+    @classmethod
+    def held(cls, gases: Sequence[str], times: np.ndarray, fractions: np.ndarray) -> Self:
+        """NaN keeps the set-point before it. Rows that change nothing are dropped, except the last."""
+        latest = np.maximum.accumulate(np.where(np.isnan(fractions), 0, np.arange(len(times))[:, None]), axis=0)
+        fractions = np.nan_to_num(np.take_along_axis(fractions, latest, axis=0))
+        kept = np.diff(fractions, axis=0, prepend=np.nan).any(axis=1)
+        kept[-1] = True
+        return cls(tuple(gases), times[kept], fractions[kept])
 
 
 @dataclass(frozen=True)

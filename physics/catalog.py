@@ -1,15 +1,16 @@
 """Sensors, coatings and compounds by name: the bundled ones, and a user's own."""
 
 import re
+from collections import Counter
 from collections.abc import Mapping
 from dataclasses import dataclass
 from functools import cache
 from pathlib import Path
-from typing import Any
+from typing import Any, get_args
 
 from enose.physics.compounds import DATA, Compound
 from enose.physics.errors import InputError, unknown_name
-from enose.physics.provenance import merged
+from enose.physics.provenance import Kind, merged
 from enose.physics.schema import Spec, lower_keys, read_yaml
 from enose.physics.sensors import Mos, Qcm
 
@@ -74,6 +75,21 @@ class Catalog:
         if self.compound_name(name):
             return self.compound(name)
         raise unknown_name("catalogue entry", name, [*self.parts, *self.compounds])
+
+    def overview(self) -> dict[str, list[dict[str, Any]]]:
+        """A row for each sensor, coating and compound, with how many of its parameters are of each kind."""
+        tables: dict[str, list[dict[str, Any]]] = {"sensors": [], "coatings": [], "compounds": []}
+        for name in [*self.parts, *self.compounds]:
+            entry = self.find(name)
+            kinds = Counter(parameter.kind for parameter in entry.parameters())
+            if isinstance(entry, Mos):
+                table, about = "sensors", {"curves": ", ".join(entry.gases)}
+            elif isinstance(entry, Qcm):
+                table, about = "coatings", {"note": entry.note or ""}
+            else:
+                table, about = "compounds", {"family": entry.family, "aliases": ", ".join(entry.aliases)}
+            tables[table].append({"name": name, **{kind: kinds[kind] for kind in get_args(Kind)}, **about})
+        return tables
 
     def extended(self, extra: CatalogFile) -> "Catalog":
         compounds, parts = dict(self.compounds), dict(self.parts)

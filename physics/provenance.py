@@ -6,7 +6,19 @@ from typing import Any, Literal, NamedTuple
 from enose.physics.schema import Spec
 
 Kind = Literal["sourced", "fitted", "assumed"]
-_NOT_PHYSICAL = {"kind", "name", "part", "unit", "note", "aliases", "family", "reads_in", "sourced", "fitted"}
+_NOT_PHYSICAL = {
+    "kind",
+    "name",
+    "part",
+    "unit",
+    "note",
+    "aliases",
+    "family",
+    "reads_in",
+    "sourced",
+    "fitted",
+    "intervals",
+}
 
 
 class Parameter(NamedTuple):
@@ -23,6 +35,8 @@ class Traced(Spec):
     """Each source, with the parameters taken from it."""
     fitted: dict[str, list[str]] = {}  # noqa: RUF012
     """Each data set, with the parameters fitted to it."""
+    intervals: dict[str, str] | None = None
+    """The 95 % interval of each calibrated parameter, for the reader."""
 
     def parameters(self) -> list[Parameter]:
         values = {name: value for name, value in self.to_data().items() if name not in _NOT_PHYSICAL}

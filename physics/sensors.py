@@ -137,6 +137,8 @@ class Qcm(Sensor):
     """The smallest spike."""
     spike_tail: float = Field(2.0, ge=1, le=100)
     """The Pareto index of spike sizes. Smaller is heavier."""
+    resolution: Annotated[float, Unit("Hz", low=1e-6, high=1e3)] | None = None
+    """For a counter that resolves more than whole cycles in the rig's gate."""
     offset: Annotated[float, Unit("Hz", low=-1e9, high=1e9)] = 0.0
     """The reading at switch-on."""
     uptake_reads: Literal["negative", "positive"] = "negative"

@@ -15,9 +15,8 @@ def replacing(path: str | Path, inputs: tuple[str | Path, ...] = ()) -> Iterator
 
     Enter it before the work starts: an unwritable path, or one of the job's own `inputs`, is refused on entry.
     """
+    refuse_input(path, *inputs)
     target = Path(path).resolve()
-    if any(target == Path(source).resolve() for source in inputs):
-        raise InputError(f"cannot write {path}: it is also an input; choose another name")
     scratch = target.with_name(f".{target.stem[:80]}.{token_hex(4)}.part{target.suffix}") if target.name else target
     try:
         if target.exists() and not target.is_file():
@@ -34,6 +33,11 @@ def replacing(path: str | Path, inputs: tuple[str | Path, ...] = ()) -> Iterator
         scratch.replace(target)
     finally:
         scratch.unlink(missing_ok=True)
+
+
+def refuse_input(output: str | Path, *inputs: str | Path | None) -> None:
+    if Path(output).is_file() and any(x and Path(x).is_file() and Path(output).samefile(x) for x in inputs):
+        raise InputError(f"cannot write {output}: it is also an input; choose another name")
 
 
 def write_text(path: str | Path, text: str) -> None:

@@ -68,7 +68,7 @@ def make_twin(source: ScenarioSource, truth: bool = False, **options: Any) -> "T
     scenario = load_scenario(source)
     scheduled = [gas for sample in scenario.samples.values() if sample.schedule for gas in sample.schedule.gases]
     room = {name: float(np.mean(span)) for name, span in vars(scenario.ambient).items()}
-    defaults = {
+    defaults: dict[str, Any] = {
         "compounds": scenario.compounds,
         "inputs": list(dict.fromkeys(scheduled)),
         "faults": scenario.faults,

@@ -161,7 +161,7 @@ def load_scenario(
     source: ScenarioSource, seed: int | None = None, rate: "Quantity | None" = None, rig: Rig | str | Path | None = None
 ) -> Scenario:
     """From a bundled name or a YAML file, with another seed, rate or rig if given."""
-    changes = {name: value for name, value in (("seed", seed), ("rate", rate)) if value is not None}
+    changes: dict[str, Any] = {name: value for name, value in (("seed", seed), ("rate", rate)) if value is not None}
     if rig is not None:
         changes["rig"] = rig if isinstance(rig, Rig) else Rig.load(rig)
     if isinstance(source, Scenario):

@@ -34,24 +34,15 @@ def schedule_rows(schedule: Schedule) -> list[dict[str, str]]:
     ]
 
 
-def held_schedule(gases: list[str], times: np.ndarray, ppm: np.ndarray) -> Schedule:
-    """A blank keeps the set-point before it. Rows that change nothing are dropped, except the last."""
-    latest = np.maximum.accumulate(np.where(np.isnan(ppm), 0, np.arange(len(ppm))[:, None]), axis=0)
-    ppm = np.nan_to_num(np.take_along_axis(ppm, latest, axis=0))
-    kept = np.diff(ppm, axis=0, prepend=np.nan).any(axis=1)
-    kept[-1] = True
-    return Schedule(tuple(gases), times[kept], 1e-6 * ppm[kept])
-
-
 def _checked(gases: list[str], times: np.ndarray, ppm: np.ndarray) -> Schedule:
     if not gases:
         raise InputError("it names no gas; in a log, head each gas's column like 'CO [ppm]'")
     if (wrong := np.flatnonzero(~(np.diff(times, prepend=0.0) >= 0))).size:
         raise InputError(f"times must start at 0 or later and rise, but row {wrong[0] + 1} has {times[wrong[0]]:g} s")
-    if (wrong := np.argwhere((ppm < 0) | (ppm > 1e6))).size:
-        row, gas = wrong[0]
+    if (outside := np.argwhere((ppm < 0) | (ppm > 1e6))).size:
+        row, gas = outside[0]
         raise InputError(f"{gases[gas]} is {ppm[row, gas]:g} ppm at {times[row]:g} s, outside 0 to 1,000,000")
-    return held_schedule(gases, times, ppm)
+    return Schedule.held(gases, times, 1e-6 * ppm)
 
 
 def _from_log(path: Path) -> tuple[list[str], np.ndarray, np.ndarray]:

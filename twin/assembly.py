@@ -145,6 +145,6 @@ def _counter(sensor: Qcm, rig: Rig) -> dict[str, Any]:
         "white": sensor.white_noise,
         "flicker": sensor.flicker_noise,
         "gate": rig.gate,
-        "resolution": 1 / rig.gate,
+        "resolution": sensor.resolution or 1 / rig.gate,
         "spike_chance": -np.expm1(-sensor.spike_rate * rig.gate),
     }

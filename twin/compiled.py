@@ -33,20 +33,24 @@ for _module in _LAWS:
             register_jitable(**_OPTIONS)(_law)
 
 
+def _jit(function: Callable[..., Any], **options: Any) -> Any:
+    return numba.njit(**_OPTIONS, **options | {"no_cfunc_wrapper": True})(function)
+
+
 def inner(function: Function) -> Function:
     """Compiled into the kernels that call it."""
-    return cast(Function, numba.njit(no_cpython_wrapper=True, no_cfunc_wrapper=True, **_OPTIONS)(function))
+    return cast(Function, _jit(function, no_cpython_wrapper=True))
 
 
 def kernel(function: Function) -> Function:
     """Compiled once, cached on disk, and callable from Python."""
     # Numba's cache watches only the kernel's own file, and would keep serving an edited law.
     function.__qualname__ += f"_{_FINGERPRINT}"
-    return cast(Function, numba.njit(cache=True, nogil=True, no_cfunc_wrapper=True, **_OPTIONS)(function))
+    return cast(Function, _jit(function, cache=True, nogil=True))
 
 
 def bound(function: Function, *examples: object) -> Function:
     """A kernel fixed to the types of `examples`, which spares each call microseconds of type inspection."""
-    if numba.config.DISABLE_JIT:  # type: ignore[attr-defined]
+    if numba.config.DISABLE_JIT:
         return function
     return cast(Function, cast(Any, function).compile(tuple(map(numba.typeof, examples))))

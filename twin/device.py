@@ -143,7 +143,8 @@ class Twin(Device):
         self._stop()
         held = self._inputs.copy()
         self.engine.swap(*self._assemble(rig))
-        self.engine.model.rig[0][["valve", "vent", "false_temperature"]] = held[["valve", "vent", "false_temperature"]]
+        for name in ("valve", "vent", "false_temperature"):
+            self._inputs[name] = held[name]
         self._refresh()
 
     def moles(self) -> dict[str, float]:

@@ -29,6 +29,8 @@ class Engine:
         self.progress.vectors[a.SCALE] = error_scales(model)
         self.clock = self.progress.clock[0]
         self.clock["proposal"], self.clock["tolerance"] = 0.1, tolerance
+        if len(model.qcm):  # a crystal's signal is a small change in all the water that it holds
+            self.clock["tolerance"] /= 5
         self._covered = 0.0
         self._stopped = 0.0
         self._one = np.empty(1)

@@ -45,12 +45,12 @@ def _fill_ideal(
             row += 1
         until = spans[row + 1, 0] if row + 1 < rows else 1e12
         if readout.flicker > 0:
-            if np.int64(time) != second:
-                is_next, second = np.int64(time) == second + 1, np.int64(time)
+            if int(time) != second:
+                is_next, second = int(time) == second + 1, int(time)
                 flicker_from = flicker_to if is_next else readout.flicker * noise.flicker(readout.flicker_key, second)
                 flicker_to = readout.flicker * noise.flicker(readout.flicker_key, second + 1)
             until = min(until, second + 1)
-        stop = min(max(np.int64(np.ceil((until * rate - first) / stride - 1e-6)), done + 1), len(result))
+        stop = min(max(int(np.ceil((until * rate - first) / stride - 1e-6)), done + 1), len(result))
         start, inverse_length, curve = spans[row, 0], 1 / spans[row, 1], progress.curves[row, output]
         c0, c1, c2, c3, stretch = curve[0], curve[1], curve[2], curve[3], result[done:stop]
         for position in range(len(stretch)):
@@ -99,7 +99,7 @@ def _read_divider(readout: Any, first: int, stride: int, rate: float, values: np
 def _count_cycles(progress: Progress, readout: Any, output: int, time: float) -> float:
     time = np.floor(time / readout.gate + 1e-9) * readout.gate  # a counter holds its last count
     row, tick = _row_at(progress.spans, progress.clock[0].rows, time), _tick(time)
-    curve, second = progress.curves[row, output], np.int64(time)
+    curve, second = progress.curves[row, output], int(time)
     value = _cubic(curve[0], curve[1], curve[2], curve[3], (time - progress.spans[row, 0]) / progress.spans[row, 1])
     if readout.resolution > 0:
         flicker = noise.flicker(readout.flicker_key, second)
@@ -107,7 +107,7 @@ def _count_cycles(progress: Progress, readout: Any, output: int, time: float) ->
             flicker += (time - second) * (noise.flicker(readout.flicker_key, second + 1) - flicker)
         value += readout.white * noise.normal(readout.white_key, tick) + readout.flicker * flicker
         value += noise.spike(readout.extra_key, tick, readout.spike_chance, readout.spike_size, readout.spike_tail)
-        value = gated_frequency(value, readout.gate, noise.uniform(readout.extra_key, -1 - tick))
+        value = gated_frequency(value, 1 / readout.resolution, noise.uniform(readout.extra_key, -1 - tick))
     return value * readout.scale + readout.offset
 
 
@@ -117,8 +117,8 @@ def _cubic(c0: float, c1: float, c2: float, c3: float, theta: float) -> float:
 
 
 @inner
-def _tick(time: float) -> Any:
-    return np.int64(time * TICKS_PER_SECOND + 0.5)
+def _tick(time: float) -> int:
+    return int(time * TICKS_PER_SECOND + 0.5)
 
 
 @inner

@@ -76,7 +76,7 @@ def outputs_of(model: Model, time: float, state: np.ndarray, result: np.ndarray)
 
 
 @inner
-def _combine(vectors: np.ndarray, w0: float, w1: float, w2: float, w3: float, target: int) -> None:
+def _combine(vectors: np.ndarray, w0: float, w1: float, w2: float, w3: float, target: Any) -> None:
     for i in range(vectors.shape[1]):
         change = w0 * vectors[0, i] + w1 * vectors[1, i] + w2 * vectors[2, i] + w3 * vectors[3, i]
         vectors[target, i] = vectors[STATE, i] + change
@@ -123,7 +123,7 @@ def _next_event(model: Model, progress: Progress) -> float:
 @inner
 def _step(model: Model, progress: Progress, limit: float) -> bool:
     clock, vectors, count = progress.clock[0], progress.vectors, len(model.gases)
-    growth = 5.0
+    rig, growth = model.rig[0], 5.0
     for _ in range(60):
         end = min(clock.start + clock.proposal, limit)
         length = end - clock.start
@@ -139,8 +139,8 @@ def _step(model: Model, progress: Progress, limit: float) -> bool:
             for earlier in range(stage):
                 for i in range(vectors.shape[1]):
                     vectors[stage, i] += _COUPLING[stage, earlier] * vectors[earlier, i]
-            _solve(vectors, vectors[stage], count)
-        error = _error(vectors) / clock.tolerance
+            _solve(vectors, vectors[stage], count, DIAGONAL * length * rig.feed_flow, rig.vent)
+        error = _error(vectors, count) / clock.tolerance
         factor = min(max(0.85 / np.cbrt(error + 1e-12), 0.1), growth)
         if error <= 1 and length > 0:
             if end < limit or factor < 1:
@@ -153,14 +153,22 @@ def _step(model: Model, progress: Progress, limit: float) -> bool:
 
 
 @inner
-def _error(vectors: np.ndarray) -> float:
+def _error(vectors: np.ndarray, count: int) -> float:
+    """The largest error, each relative to the size of its state."""
+    state, sizes = vectors[STATE], vectors[TRIAL]
+    for i in range(len(state)):
+        sizes[i] = vectors[a.SCALE, i] + (abs(state[i]) if i >= THERMAL_STATES else 0.0)
+    for gas in range(count):  # the little in the line and on the walls matters only as it reaches the chamber
+        chamber = abs(state[THERMAL_STATES + a.CHAMBER * count + gas])
+        for row in range(a.LINE, a.CHAMBER):
+            sizes[THERMAL_STATES + row * count + gas] += chamber
+        sizes[THERMAL_STATES + a.WALL * count + gas] += 3 * chamber
     worst = total = 0.0
-    for i in range(vectors.shape[1]):
+    for i in range(len(state)):
         error = _ERROR[0] * vectors[0, i] + _ERROR[1] * vectors[1, i]
-        error = abs(error + _ERROR[2] * vectors[2, i] + _ERROR[3] * vectors[3, i])
-        size = abs(vectors[STATE, i]) if i >= THERMAL_STATES else 0.0
-        worst = max(worst, error / (vectors[a.SCALE, i] + size))
-        total += error
+        sizes[i] = abs(error + _ERROR[2] * vectors[2, i] + _ERROR[3] * vectors[3, i]) / sizes[i]
+    for error in sizes:
+        worst, total = max(worst, error), total + error
     return worst if np.isfinite(total) else 1e30
 
 
@@ -179,10 +187,14 @@ def _factorise(rates: np.ndarray, vectors: np.ndarray, count: int, length: float
 
 
 @inner
-def _solve(vectors: np.ndarray, values: np.ndarray, count: int) -> None:
+def _solve(vectors: np.ndarray, values: np.ndarray, count: int, feeding: float, vent: float) -> None:
     exhaust = THERMAL_STATES + a.EXHAUST * count
     for i in range(len(values)):
         values[i] *= vectors[a.PIVOT, i]
+    for gas in range(count):
+        fed, line = feeding * values[THERMAL_STATES + a.FEED * count + gas], THERMAL_STATES + a.LINE * count + gas
+        values[line] += fed * (1 - vent) * vectors[a.PIVOT, line]
+        values[exhaust + gas] += fed * vent
     for i in range(THERMAL_STATES + count, exhaust):
         values[i] += vectors[a.PASSED, i - count] * values[i - count] * vectors[a.PIVOT, i]
     for gas in range(count):

@@ -43,14 +43,19 @@ def load_liquid(engine: Engine, rig: Rig, gases: Sequence[str], sample: Sample) 
     temperature = model.rig[0]["bath_temperature" if sample.in_vial else "temperature"]
     engine.state[a.LIQUID_TEMPERATURE] = temperature
     if sample.in_vial:
-        fractions, log_activities = moles / moles.sum(), np.empty(len(moles))
-        tables = model.sizes, model.areas, model.interactions, model.group_scratch
-        log_activity_coefficients(fractions, temperature, *tables, log_activities)
-        vapour = np.exp(log_activities) * fractions * saturation_densities(model, temperature) * rig.vial.volume
+        vapour = headspace_densities(model, moles, temperature) * rig.vial.volume
         vapour = moles * vapour / np.maximum(moles + vapour, 1e-300)  # a small sample is depleted by its headspace
         vapour[a.WATER] -= model.rig[0]["water_density"] * rig.vial.volume * (moles[a.WATER] > 0)
         amounts[a.SOURCE] += vapour
         amounts[a.LIQUID] -= vapour
+
+
+def headspace_densities(model: a.Model, moles: np.ndarray, temperature: float) -> np.ndarray:
+    """In mol/m³, over a liquid at equilibrium."""
+    fractions, log_activities = moles / moles.sum(), np.empty(len(moles))
+    tables = model.sizes, model.areas, model.interactions, model.group_scratch
+    log_activity_coefficients(fractions, temperature, *tables, log_activities)
+    return np.exp(log_activities) * fractions * saturation_densities(model, temperature)
 
 
 def select_source(model: a.Model, rig: Rig, in_vial: bool) -> None:

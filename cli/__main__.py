@@ -1,0 +1,3 @@
+from enose.cli.main import main
+
+main()

@@ -1,0 +1,33 @@
+"""Run this project from a clone, in an environment of its own: python dev.py demo | test | setup."""
+
+import os
+import subprocess
+import sys
+import venv
+from pathlib import Path
+
+ROOT = Path(__file__).resolve().parent
+ENVIRONMENT = ROOT / ".venv"
+PROGRAMS = ENVIRONMENT / ("Scripts" if os.name == "nt" else "bin")
+COMMANDS = {"demo": ["enose", "demo"], "test": ["pytest", "-n", "2"], "setup": ["enose", "--help"]}
+
+
+def set_up() -> None:
+    wanted, installed = (ROOT / "pyproject.toml").read_bytes(), ENVIRONMENT / "installed.toml"
+    if installed.exists() and installed.read_bytes() == wanted:
+        return
+    print(f"Installing into {ENVIRONMENT}; this takes a few minutes.", flush=True)
+    venv.create(ENVIRONMENT, with_pip=True, symlinks=os.name != "nt")
+    if subprocess.call([PROGRAMS / "python", "-m", "pip", "install", "--quiet", "--editable", ".[dev]"], cwd=ROOT):
+        sys.exit("The installation failed; pip says why above.")
+    installed.write_bytes(wanted)
+
+
+if __name__ == "__main__":
+    if sys.version_info < (3, 11):  # noqa: UP036
+        sys.exit("enose-twin needs Python 3.11 or later.")
+    if len(sys.argv) < 2 or sys.argv[1] not in COMMANDS:
+        sys.exit(__doc__)
+    set_up()
+    program, *arguments = COMMANDS[sys.argv[1]]
+    sys.exit(subprocess.call([PROGRAMS / program, *arguments, *sys.argv[2:]], cwd=ROOT))

@@ -1,0 +1,14 @@
+"""Which kinds of parameter a synthetic result rests on."""
+
+from collections import Counter
+from collections.abc import Iterable
+
+from enose.physics.compounds import WATER
+from enose.reports.page import Table
+from enose.twin.rig import Rig
+
+
+def basis_table(rig: Rig, compounds: Iterable[str]) -> Table:
+    parameters = rig.parameters() + [p for name in {WATER, *compounds} for p in rig.compound(name).parameters()]
+    counts = Counter((parameter.kind, parameter.source) for parameter in parameters)
+    return Table(["kind", "parameters", "from"], [(kind, n, source) for (kind, source), n in sorted(counts.items())])

@@ -1,0 +1,119 @@
+"""Figures of a dataset's own curves."""
+
+from collections.abc import Sequence
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+from matplotlib import colormaps
+from matplotlib.axes import Axes
+from matplotlib.figure import Figure
+from scipy.ndimage import median_filter
+
+from enose.physics.errors import InputError, unknown_name
+from enose.physics.units import is_convertible
+from enose.recordings import Source, load
+from enose.reports.page import new_figure
+
+if TYPE_CHECKING:
+    import xarray as xr
+
+MOST_PANELS = 12
+POINTS = 2000
+
+
+def curves_figure(source: Source, runs: Sequence[int] = (), channels: Sequence[str] = ()) -> Figure:
+    """A row of panels for each run, by default the first of each label, with its phases shaded."""
+    data = load(source)
+    if beyond := [run for run in runs if not 0 <= run < data.sizes["run"]]:
+        raise InputError(f"there is no run {beyond[0]}; runs count from 0 to {data.sizes['run'] - 1}")
+    if len(runs) > MOST_PANELS:
+        raise InputError(f"at most {MOST_PANELS} runs fit in one figure")
+    names = list(data["channel"].values)
+    if unknown := [name for name in channels if name not in names]:
+        raise unknown_name("channel", unknown[0], names)
+    shown = list(channels) or [n for n, role in zip(names, data["role"].values, strict=True) if role != "ambient"]
+    data = data.sel(channel=shown or names)
+    runs = runs or np.unique(data["label"].values.astype(str), return_index=True)[1][:MOST_PANELS].tolist()
+    units = list(dict.fromkeys(data["unit"].values))
+    columns = min(len(runs), 3 if len(runs) != 4 else 2)
+    rows = -(-len(runs) // columns) * len(units)
+    figure = new_figure(max(3.6 * columns, 8) + 1.5, max(2.6 * rows, 4))
+    panels = figure.subplots(rows, columns, squeeze=False).reshape(-1, len(units), columns).transpose(0, 2, 1)
+    panels = panels.reshape(-1, len(units))
+    for stack, index in zip(panels, runs, strict=False):
+        run = data.isel(run=index)
+        lines = [line for axes, unit in zip(stack, units, strict=True) for line in _draw_run(axes, run, unit)]
+        stack[0].set_title(f"run {index}: {run['label'].item()}".removesuffix(": "), size=10)
+        stack[-1].set_xlabel("feature" if data.attrs.get("axis") == "feature" else "time [s]")
+    for axes in panels[len(runs) :].ravel():
+        axes.remove()
+    lines = lines[:24]
+    figure.legend(lines, [line.get_gid() for line in lines], loc="outside right center", frameon=False, fontsize=8)
+    figure.suptitle(f"{data.attrs.get('title', '')} ({data.attrs.get('origin', '')})".strip(), size=11)
+    return figure
+
+
+def monitor_figure(source: Source, quantities: Sequence[str], run: int = 0) -> Figure:
+    """Temperatures and settings through one whole cycle."""
+    data = load(source).isel(run=run)
+    figure = new_figure(9.0, 1.2 + 1.5 * len(quantities))
+    time = data["cycle_time"].values + float(data["phase_start"].min())
+    for axes, name in zip(figure.subplots(len(quantities), sharex=True, squeeze=False)[:, 0], quantities, strict=True):
+        series = data["monitor"].sel(quantity=name)
+        axes.plot(time, series.values, lw=1.2)
+        axes.set_ylabel(f"{name} [{series['quantity_unit'].item()}]".removesuffix(" []"))
+        shade_phases(axes, data, named=name == quantities[0])
+    axes.set_xlabel("time from the first recorded sample [s]")
+    return figure
+
+
+def spikes_figure(source: Source, run: int = 0) -> Figure:
+    """One run of crystals as counted, and after a five-point median filter."""
+    data = load(source).isel(run=run)
+    figure = new_figure()
+    raw, filtered = figure.subplots(1, 2, sharey=True)
+    lines = _draw_run(raw, data, "Hz")
+    _draw_run(filtered, data.assign(signal=data["signal"].copy(data=median_filter(data["signal"], (1, 5)))), "Hz")
+    raw.set(title=f"{data['label'].item()}, as counted", xlabel="time [s]")
+    filtered.set(title="after a five-point median", xlabel="time [s]", ylabel="")
+    figure.legend(lines, [line.get_gid() for line in lines], loc="outside right center", frameon=False, fontsize=8)
+    return figure
+
+
+def shade_phases(axes: Axes, run: "xr.Dataset", named: bool = True) -> None:
+    left, right = axes.dataLim.intervalx
+    spans = [("exposure", float(run["exposure_start"]), float(run["exposure_end"]))]
+    if "phase" in run.coords:
+        spans = list(zip(run["phase"].values, run["phase_start"].values, run["phase_end"].values, strict=True))
+    visible = [(name, max(start, left), min(end, right)) for name, start, end in spans if start < right and end > left]
+    for number, (name, start, end) in enumerate(visible):
+        axes.axvspan(start, end, color=colormaps["Pastel2"](number % 8), alpha=0.35, lw=0, zorder=0)
+        if named and (share := (end - start) / max(right - left, 1e-9)) > 0.025:
+            style: dict[str, Any] = {"ha": "center", "va": "bottom", "rotation": 90 * (share < 0.012 * len(name))}
+            axes.text((start + end) / 2, 0.02, name, size=8, transform=axes.get_xaxis_transform(), **style)
+    axes.margins(x=0)
+
+
+def thinned(time: np.ndarray, values: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """Each stretch's lowest and highest value, which draws like the whole curve, spikes included."""
+    if len(time) <= 2 * POINTS:
+        return time, values
+    starts = np.arange(0, len(time), len(time) // POINTS)
+    extremes = np.column_stack([np.fmin.reduceat(values, starts), np.fmax.reduceat(values, starts)])
+    return np.repeat(time[starts], 2), extremes.ravel()
+
+
+def _draw_run(axes: Axes, run: "xr.Dataset", unit: str) -> list[Any]:
+    chosen = np.flatnonzero(run["unit"].values == unit)
+    signal, time = run["signal"].values[chosen], run["time"].values
+    lines = []
+    for index, values in zip(chosen, signal, strict=True):
+        style = {"color": f"C{index % 10}", "ls": ["-", "--", ":"][index // 10 % 3], "lw": 1}
+        lines += axes.plot(*thinned(time, values), gid=str(run["channel"].values[index]), **style)
+    positive = signal[signal > 0]
+    is_resistive = unit and (is_convertible(unit, "ohm") or is_convertible(unit, "S"))
+    if is_resistive and positive.size > 0.9 * np.isfinite(signal).sum() and positive.max() > 10 * positive.min():
+        axes.set_yscale("log")
+    axes.set_ylabel(unit)
+    shade_phases(axes, run)
+    return lines
