@@ -18,6 +18,9 @@ STEP_RATE = 2.0
 """Hz. Faster samples are averaged."""
 PENALTIES = np.geomspace(1, 1e-6, 7)
 BLOCKS = 5
+MEMBERS = 4
+LONGEST_LAG = 180
+"""Steps. Further out, a periodic schedule would pass for a delay."""
 
 
 class ReservoirRegressor(RegressorMixin, CurveEstimator):
@@ -29,7 +32,7 @@ class ReservoirRegressor(RegressorMixin, CurveEstimator):
     A 2-D table holds independent samples, and so gives the reservoir nothing to remember.
     """
 
-    def __init__(self, units: int = 200, random_state: int | None = 0):
+    def __init__(self, units: int = 600, random_state: int | None = 0):
         self.units = units
         self.random_state = random_state
 
@@ -67,13 +70,17 @@ class ReservoirRegressor(RegressorMixin, CurveEstimator):
         self.ignored_channels_ = [(self.inputs_.channels or range(len(follows)))[i] for i in np.flatnonzero(~follows)]
         self.scale_[(self.scale_ == 0) | ~follows[:, None]] = np.inf
         targets = np.column_stack([delayed(targets[:, index], lag).ravel() for index, lag in enumerate(lags)])
-        self.reservoir_ = Reservoir.draw(steps.shape[1], self.units, self.random_state)
+        self.reservoir_ = Reservoir.draw(steps.shape[1], self.units, self.random_state, MEMBERS)
         states = self.reservoir_.states((steps - self.centre_) / self.scale_).reshape(len(targets), -1)
         known = np.isfinite(targets).all(axis=1)
         if known.sum() < 2:
             raise InputError("fitting needs more than one sample with known concentrations")
         self.lowest_ = np.where(targets[known].min(axis=0) >= 0, 0.0, -np.inf)
-        self.readout_ = _readout(states[known], targets[known])
+        # One reservoir extrapolates a drifting array by luck, so the readouts of several small ones are averaged.
+        self.readout_ = np.zeros((states.shape[1] + 1, targets.shape[1]))
+        for member in range(MEMBERS):
+            own = np.r_[member : self.units : MEMBERS, self.units : states.shape[1]]
+            self.readout_[np.r_[own, -1]] += _readout(states[np.ix_(known, own)], targets[known]) / MEMBERS
         return self
 
     def predict(self, X: Any) -> np.ndarray:
@@ -117,15 +124,18 @@ class ReservoirRegressor(RegressorMixin, CurveEstimator):
     def _steps(self, curves: np.ndarray) -> np.ndarray:
         return curves.reshape(len(curves), -1, 1) if self.inputs_.is_table else step_means(curves, self.stride_)
 
+    def _drive(self, steps: np.ndarray) -> np.ndarray:
+        return (steps - self.centre_) / self.scale_
+
     def _estimates(self, curves: np.ndarray) -> np.ndarray:
-        states = self.reservoir_.states((self._steps(curves) - self.centre_) / self.scale_)
+        states = self.reservoir_.states(self._drive(self._steps(curves)))
         return self._read_out(states).transpose(0, 2, 1)
 
     def _read_out(self, states: np.ndarray) -> np.ndarray:
         return np.maximum(states @ self.readout_[:-1] + self.readout_[-1], self.lowest_)
 
     def _step(self, memory: dict[str, Any], values: np.ndarray) -> np.ndarray:
-        memory["state"] = self.reservoir_.advance(memory.get("state"), ((values - self.centre_) / self.scale_)[..., 0])
+        memory["state"] = self.reservoir_.advance(memory.get("state"), self._drive(values)[..., 0])
         return self._read_out(memory["state"])[0]
 
 
@@ -140,7 +150,7 @@ def _lags(steps: np.ndarray, targets: np.ndarray) -> np.ndarray:
     length = moves.shape[2]
     moves /= np.maximum(np.sqrt((moves**2).sum(axis=(0, 2)))[:, None], 1e-30)
     spectra = np.fft.rfft(moves, 2 * length), np.fft.rfft(changes, 2 * length).conj()
-    correlation = np.fft.irfft(np.einsum("rcf,rtf->ctf", *spectra))[..., : length // 4 + 1]
+    correlation = np.fft.irfft(np.einsum("rcf,rtf->ctf", *spectra))[..., : min(length // 4, LONGEST_LAG) + 1]
     return (correlation**2).sum(axis=0).argmax(axis=1)
 
 
@@ -155,16 +165,19 @@ def _follows(steps: np.ndarray, targets: np.ndarray) -> np.ndarray:
 
 
 def _readout(states: np.ndarray, targets: np.ndarray) -> np.ndarray:
-    """Each target's penalty is chosen on whole blocks of time, as neighbouring samples are nearly copies."""
+    """Each target's penalty is chosen on whole blocks of time, as neighbouring samples are nearly copies.
+
+    The largest one near the best is taken: the sensors will drift further than they did between blocks.
+    """
     features = np.column_stack([states, np.ones(len(states))])
     blocks = np.array_split(np.arange(len(states)), min(BLOCKS, len(states)))
     grams = np.array([features[block].T @ features[block] for block in blocks])
     moments = np.array([features[block].T @ targets[block] for block in blocks])
     gram, moment = grams.sum(axis=0), moments.sum(axis=0)
-    errors = np.zeros((len(PENALTIES), targets.shape[1]))
+    errors = np.tile((targets**2).sum(axis=0), (len(PENALTIES), 1))
     for index, penalty in enumerate(PENALTIES):
         for own_gram, own_moment in zip(grams, moments, strict=True):
             weights = ridge(gram - own_gram, moment - own_moment, penalty)
             errors[index] += (weights * (own_gram @ weights - 2 * own_moment)).sum(axis=0)
-    best = PENALTIES[errors.argmin(axis=0)]
+    best = PENALTIES[(errors <= 1.2 * np.abs(errors.min(axis=0))).argmax(axis=0)]
     return np.column_stack([ridge(gram, column, penalty) for column, penalty in zip(moment.T, best, strict=True)])

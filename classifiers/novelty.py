@@ -12,7 +12,7 @@ from enose.classifiers.views import Views, thinned
 from enose.recordings import InputError
 
 UNKNOWN = "unknown"
-_VIEWS = ("log change", "pattern", "shape", "log level")
+_VIEWS = ("log change", "fine log change", "slope", "pattern", "shape", "extremes", "pattern of extremes", "log level")
 
 
 class WithUnknown(CurveClassifier):
@@ -23,7 +23,7 @@ class WithUnknown(CurveClassifier):
 
     _is_rate_sensitive = True
 
-    def __init__(self, estimator: Any, false_alarms: float = 0.02):
+    def __init__(self, estimator: Any, false_alarms: float = 0.05):
         self.estimator = estimator
         self.false_alarms = false_alarms
 

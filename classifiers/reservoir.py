@@ -24,9 +24,11 @@ class Reservoir:
     mean_leak: np.ndarray
 
     @classmethod
-    def draw(cls, channels: int, units: int, seed: int | None) -> "Reservoir":
-        random = np.random.default_rng(seed)
-        weights = random.normal(0, 0.8 / np.sqrt(units), (units, units))  # a spectral radius near 0.8 forgets
+    def draw(cls, channels: int, units: int, seed: int | None, members: int = 1) -> "Reservoir":
+        """With several `members`, unit i belongs to member i % members and is connected only within it."""
+        random, member = np.random.default_rng(seed), np.arange(units) % members
+        # A spectral radius near 0.8 lets the past fade.
+        weights = random.normal(0, 0.8 * np.sqrt(min(members / units, 1)), (units, units)) * (member[:, None] == member)
         input_weights = random.normal(0, 0.5 / np.sqrt(channels), (channels, units))
         leaks = np.geomspace(1, 0.01, units), np.array([[1.0], [0.4], [0.15], [0.05], [0.015]])
         return cls(input_weights, weights, random.normal(0, 0.3, units), *leaks)
