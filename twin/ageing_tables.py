@@ -37,8 +37,9 @@ def aged_table(
     age: "Quantity | float",
     unit: int = 0,
     parts: Sequence[str] | None = None,
+    since: "Quantity | float" = 0.0,
 ) -> np.ndarray:
-    """The runs as the array would give them `age` later, if it drifted as virtual `unit` does.
+    """Runs made at the age `since`, as the array would give them at `age` if it drifted as virtual `unit` does.
 
     `gases` holds each run's gas, and `parts` each channel's part. Only the profile's five MOS wanders act.
     """
@@ -48,10 +49,13 @@ def aged_table(
     parts = parts or [str(channel) for channel in range(table.shape[1])]
     if (len(codes), len(parts)) != table.shape[:2]:
         raise InputError("give one gas for each run, and one part for each channel")
-    lives = [Life(profile, (unit, 0), part, str(channel), now) for channel, part in enumerate(parts)]
+    lives = [
+        [Life(profile, (unit, 0), part, str(channel), time) for time in (age_in_seconds(since), now)]
+        for channel, part in enumerate(parts)
+    ]
 
     def changes(cause: str, aspects: Sequence[object] = ("",)) -> np.ndarray:
-        return np.array([[life.change(cause, aspect) for life in lives] for aspect in aspects])
+        return np.array([[new.change(cause, each) - old.change(cause, each) for old, new in lives] for each in aspects])
 
     gain = np.exp(changes("sensitivity") + changes("selectivity", names.tolist()))[codes]
     shape = np.stack([changes("shape", [f"{name} {slope}" for name in names]) for slope in range(SLOPES)], axis=2)

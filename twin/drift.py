@@ -38,6 +38,8 @@ class Life:
 
     def change(self, cause: str, aspect: object = "") -> float:
         """Of the logarithm that the profile's `cause` moves. Each `aspect`, such as a gas, has paths of its own."""
+        if not self.age:
+            return 0.0
         wander: Wander = getattr(self.profile, cause)
         total, rest = wander.trend * laws.root_time(self.age), 1 - wander.shared
         owners = (), (self.part,), (self.part, self.sensor, self.fitted)

@@ -43,3 +43,14 @@ harsh:
     air: {siloxane: 5 ppb, hydrogen sulfide: 20 ppb}
   climate: {daily_temperature: 5 K, seasonal_temperature: 10 K, daily_humidity: -12 %, seasonal_humidity: -10 %}
   mean_life: 15 year
+
+uci-drift:
+  note: Sixteen Figaro sensors over their first 16 months in a laboratory. It says nothing about crystals.
+  baseline: {spread: 75.72 %, by_part: 98.54 %}
+  sensitivity: {spread: 63.46 %, by_part: 92.83 %}
+  selectivity: {spread: 76.97 %, scatter: 15.28 %, shared: 29.77 %, by_part: 84.54 %}
+  kinetics: {trend: -17.9 %, spread: 11.16 %, shared: 40.04 %, by_part: 90.13 %}
+  shape: {spread: 29.68 %, shared: 50.46 %, by_part: 88.17 %}
+  fitted:
+    "batches 1 to 5 of Vergara et al., Sens. Actuators B 166 (2012), UCI data set 224":
+      [baseline, sensitivity, selectivity, kinetics, shape]
