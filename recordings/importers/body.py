@@ -1,10 +1,10 @@
-"""The lines below the headings into columns: at once if they are tidy, else one by one."""
+"""The lines below the headings into columns: at once if they are tidy, else after screening."""
 
 import csv
 import io
 import re
 from collections.abc import Sequence
-from itertools import islice, zip_longest
+from itertools import pairwise
 from typing import Any, TypeAlias
 
 import numpy as np
@@ -19,8 +19,6 @@ SUMMARY = re.compile(r"(?:grand |sub)?(?:total|sum|mean|average|avg|min|max|std|
 
 def tidy_columns(body: str, dialect: Dialect, width: int, decimal: str | None) -> list[Cells]:
     """The whole body through pandas; empty if any line needs a closer look."""
-    import pandas as pd
-
     columns = list(zip(*dialect.sample[:3], strict=True))
     numeric = [
         i for i, cells in enumerate(columns) if any(cells) and all(c in MISSING or NUMBER.fullmatch(c) for c in cells)
@@ -35,8 +33,7 @@ def tidy_columns(body: str, dialect: Dialect, width: int, decimal: str | None) -
         typing = {"dtype": kinds, "keep_default_na": False, "na_values": dict.fromkeys(numeric, MISSING)}
         typing["skipinitialspace"] = True
     try:
-        data, separator = io.BytesIO(body.encode()), dialect.separator or r"\s+"
-        frame = pd.read_csv(data, sep=separator, header=None, decimal=decimal or ".", **typing)
+        frame = _parse(body, dialect, decimal, **typing)
     except ValueError:
         return []
     rows, found = frame.shape
@@ -54,40 +51,74 @@ def tidy_columns(body: str, dialect: Dialect, width: int, decimal: str | None) -
 
 
 def _texts(values: np.ndarray) -> list[str]:
-    return [cell if type(cell) is str else "" for cell in values.tolist()]
+    return [cell if type(cell) is str else "" if cell != cell else str(cell) for cell in values.tolist()]
 
 
-def untidy_columns(body: str, dialect: Dialect, width: int, notes: list[str]) -> list[Cells]:
-    """Line by line. Remarks are dropped; a damaged line keeps its place as a gap, since its cells may have shifted."""
-    reader = csv.reader(io.StringIO(body), delimiter=dialect.separator or " ", skipinitialspace=True, strict=True)
+def untidy_columns(body: str, dialect: Dialect, width: int, decimal: str | None, notes: list[str]) -> list[Cells]:
+    """The screened lines through pandas. A column with any cell that is not a plain number comes back as text."""
+    screened = _screen(body, dialect, width, notes)
+    missing = dict.fromkeys(dialect.valued, MISSING)
+    options = {"names": range(width), "keep_default_na": False, "na_values": missing, "low_memory": False}
     try:
-        rows = list(reader) if dialect.separator else [split(line, None) for line in body.split("\n")]
-    except csv.Error as error:
-        raise InputError(f"line {reader.line_num} of the table has a stray quotation mark ({error})") from None
-    needed, kept, remarks, damaged = dialect.valued[-1] + 1, [], [], []
-    for row in rows:
-        is_whole = len(row) == width or (len(row) >= needed and not "".join(row[width:]).strip())
-        if is_whole and row[0][:1].isdigit() and row[needed - 1][-1:].isdigit():
-            kept.append(row)
-        elif not (line := " ".join(row).strip()):
+        frame = _parse(screened, dialect, decimal, skipinitialspace=True, index_col=False, **options)
+    except ValueError as error:
+        raise InputError(f"its lines cannot be read as a table ({str(error).strip()[:80]})") from None
+    return [frame[i].to_numpy(float) if frame[i].dtype.kind in "fiu" else _texts(frame[i].to_numpy()) for i in frame]
+
+
+def _parse(body: str, dialect: Dialect, decimal: str | None, **options: Any) -> Any:
+    import pandas as pd
+
+    separator = dialect.separator or r"\s+"
+    return pd.read_csv(io.BytesIO(body.encode()), sep=separator, header=None, decimal=decimal or ".", **options)
+
+
+def _screen(body: str, dialect: Dialect, width: int, notes: list[str]) -> str:
+    """Drop remarks. A damaged line keeps its place as a gap, since its cells may have shifted."""
+    separator, needed = dialect.separator, dialect.valued[-1] + 1
+    kept: list[str] = []
+    remarks, damaged = [], []
+    for line in _records(body, separator):
+        count = line.count(separator) + 1 if separator else len(line.split())
+        if count == width and line.lstrip(" -")[:1].isdigit() and '"' not in line:
+            kept.append(line)
             continue
-        elif COMMENT.match(line) or SUMMARY.fullmatch(row[0].strip()) or _is_remark(row, is_whole):
+        row = split(line, separator)
+        is_whole = len(row) >= needed and not any(row[width:])
+        if not any(row):
+            continue
+        if COMMENT.match(line) or SUMMARY.fullmatch(row[0]) or _is_remark(row, is_whole):
             remarks.append(line)
-        else:
-            kept.append(row if is_whole else [""] * width)
-            damaged += [] if is_whole else [line]
+            continue
+        if not is_whole:
+            damaged.append(line)
+            above = split(kept[-1], separator) if kept else []
+            row = ["" if index in dialect.valued or is_value(cell) else cell for index, cell in enumerate(above)]
+        cells = [cell.replace('"', '""') for cell in [*row, *[""] * width][:width]]
+        kept.append((separator or " ").join(f'"{cell or "NaN" * (width == 1)}"' for cell in cells))
     if len(damaged) > max(2, len(kept) // 5):
         raise InputError(f"{len(damaged)} lines do not have {dialect.width} cells, the first {damaged[0][:60]!r}")
     if remarks:
         notes.append(f"skipped {len(remarks)} lines of text among the data, such as {remarks[0][:60]!r}")
     if damaged:
         notes.append(f"{len(damaged)} lines without {dialect.width} cells became gaps, such as {damaged[0][:60]!r}")
-    columns: list[Cells] = [*islice(zip_longest(*kept, fillvalue=""), width)]
-    return columns + [np.full(len(kept), np.nan)] * (width - len(columns))
+    return "\n".join(kept)
 
 
-def _is_remark(row: list[str], is_whole: bool) -> bool:
-    cells = [cell.strip() for cell in row]
+def _records(body: str, separator: str | None) -> list[str]:
+    """Lines, with those that a quoted cell spans joined."""
+    lines = body.split("\n")
+    if '"' not in body or not separator:
+        return lines
+    reader = csv.reader(lines, delimiter=separator, skipinitialspace=True, strict=True)
+    try:
+        ends = [reader.line_num for _ in reader]
+    except csv.Error as error:
+        raise InputError(f"line {reader.line_num} of the table has a stray quotation mark ({error})") from None
+    return ["\n".join(lines[start:end]) for start, end in pairwise([0, *ends])]
+
+
+def _is_remark(cells: list[str], is_whole: bool) -> bool:
     words = sum(cell not in MISSING and not is_value(cell) for cell in cells)
     if is_whole:
         return bool(words) and not any(map(is_value, cells))

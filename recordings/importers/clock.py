@@ -79,7 +79,7 @@ def _is_stamp(column: Column) -> bool:
     if not column.is_text:
         return False
     values = column.values[:: max(len(column.values) // 8, 1)]
-    return 2 * sum(bool(STAMP.fullmatch(text[:60])) for text in values) > np.count_nonzero(values)
+    return 2 * sum(bool(STAMP.fullmatch(text[:60])) for text in values) > sum(map(bool, values))
 
 
 def _is_clock(column: Column) -> bool:

@@ -42,7 +42,7 @@ def read_stamps(
 
     if any(re.match(r"\d{4}-\d\d-\d\d(?:[T ]\d\d:[-\d:.+Z]+)?$", text) for text in texts[:3]):
         stamps = pd.to_datetime(texts, format="ISO8601", utc=True, errors="coerce").tz_localize(None).to_numpy()
-        if len(known := stamps[~np.isnat(stamps)]) == np.count_nonzero(texts):
+        if len(known := stamps[~np.isnat(stamps)]) >= max(0.99 * np.count_nonzero(texts), 1):
             has_clock = any(":" in text for text in texts[:3])
             return (stamps - known[0]) / np.timedelta64(1, "s"), known[0] if has_clock else known[0].astype("M8[D]")
     days, clock = zip(*(_split(text, tick) for text in texts), strict=True)

@@ -89,7 +89,7 @@ def read_body(
         if not needed <= len(options.columns) <= width:
             raise InputError(f"--columns has {len(options.columns)} names for {needed} columns; write - to skip one")
         names = list(options.columns)
-    raw = tidy_columns(body, dialect, width, decimal) or untidy_columns(body, dialect, width, notes)
+    raw = tidy_columns(body, dialect, width, decimal) or untidy_columns(body, dialect, width, decimal, notes)
     skipped = {"-", *(name.casefold() for name in options.skip)}
     columns = []
     for index, (heading, cells) in enumerate(zip_longest(names, raw, fillvalue=""), 1):

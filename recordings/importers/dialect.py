@@ -4,11 +4,12 @@ import csv
 import re
 from collections import Counter
 from dataclasses import dataclass
+from itertools import islice
 
 from enose.physics.errors import InputError
 from enose.recordings.importers.cells import MISSING, STAMP, is_value
 from enose.recordings.importers.headings import is_time, spell, split_heading
-from enose.recordings.importers.table import NoTable
+from enose.recordings.importers.table import MAX_COLUMNS, NoTable
 
 COMMENT = re.compile(r"\s*(?:#(?![A-Z/0]+[!?]|N/A)|//|%|```|=~=)")
 _DIGIT = re.compile(r"\d")
@@ -60,10 +61,10 @@ def sniff(lines: list[str], decimal: str | None = None) -> Dialect:
     rows = [row for row in rows if len(row) == width]
     valued = [
         index
-        for index, column in enumerate(zip(*rows, strict=True))
+        for index, column in enumerate(islice(zip(*rows, strict=True), MAX_COLUMNS))
         if 2 * sum(map(is_value, column)) > sum(cell not in MISSING for cell in column)
     ]
-    if not valued or (separator is None and width > 2 * len(valued) + 1):
+    if not valued or (separator is None and min(width, MAX_COLUMNS) > 2 * len(valued) + 1):
         raise NoTable("it holds no table of numbers")
     return Dialect(separator, width, valued, rows)
 

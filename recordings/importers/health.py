@@ -41,11 +41,22 @@ def find_flags(pieces: Sequence[Piece], channels: Sequence[Channel], full_scale:
     found: dict[tuple[int, str], list[int]] = defaultdict(list)
     for number, piece in enumerate(pieces):
         own = {channel.name.casefold() for channel in piece.channels}
-        for row, (channel, values) in enumerate(zip(channels, piece.signal, strict=True)):
-            if channel.name.casefold() in own:
-                for problem in _problems(values, channel, full_scale):
+        for row in _suspects(piece.signal):
+            if channels[row].name.casefold() in own:
+                for problem in _problems(piece.signal[row], channels[row], full_scale):
                     found[row, problem].append(number)
     return [Flag(channels[row].name, problem, runs) for (row, problem), runs in sorted(found.items())]
+
+
+def _suspects(signal: np.ndarray) -> Sequence[int]:
+    """The channels worth a closer look. In a short run, clearing them all at once is much quicker."""
+    if not _FEWEST <= signal.shape[1] <= 1000:
+        return range(len(signal))
+    low, high = signal.min(axis=1, keepdims=True), signal.max(axis=1, keepdims=True)
+    sizes = np.sort(np.abs(signal[:, 1:] - signal[:, :-1]))
+    is_calm = sizes[:, -1] <= np.maximum(6 * sizes[:, sizes.shape[1] * 3 // 4], 0.1 * (high - low)[:, 0])
+    is_free = ((signal == low) | (signal == high)).sum(axis=1) < 5
+    return np.flatnonzero(~(is_calm & is_free & (low[:, 0] > 0))).tolist()
 
 
 def _problems(values: np.ndarray, channel: Channel, full_scale: float | None) -> Iterator[str]:

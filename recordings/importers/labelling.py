@@ -2,6 +2,7 @@
 
 import re
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 
@@ -51,7 +52,7 @@ def add_labels(by_file: dict[Path, list[Piece]], options: Options, notes: list[s
 
 def as_runs(pieces: list[Piece], options: Options) -> list[Run]:
     dates = [piece.meta["date"] for piece in pieces if is_instant(piece.meta.get("date"))]
-    origin = min(dates, default=np.datetime64("NaT", "s"))
+    origin: Any = min(dates, default=None)
     is_one_log = len({(piece.meta["file"], piece.meta.get("sheet")) for piece in pieces}) == 1
     names = {key: _free(key) for key in {key for piece in pieces for key in piece.meta} - {"label"}}
     whole = {key for key in names.keys() - {"file"} if all(map(_is_whole, {piece.meta.get(key) for piece in pieces}))}

@@ -114,9 +114,10 @@ def describe_paths(paths: list[Path], pattern: str | None) -> tuple[list[dict[st
 
 
 def _series(stem: str) -> str:
-    """A file name without its date or repeat number. CO2 keeps its 2, and 1-propanol its 1."""
+    """A file name without its date or repeat number. CO2, 1-propanol and dose_0.5 keep their numbers."""
     name = without_date(stem).strip("-_ .")
-    return "" if name.isdigit() else re.sub(r"^0\d+[-_ ]+", "", _REPEAT.sub("", name))
+    name = name if re.search(r"\d[.,]\d+$", name) else _REPEAT.sub("", name)
+    return "" if name.isdigit() else re.sub(r"^0\d+[-_ ]+", "", name)
 
 
 def _compile(pattern: str) -> re.Pattern[str]:

@@ -1,5 +1,9 @@
 """Importing against a few lines of pandas and xarray that read the same files and save one array."""
 
+import inspect
+import subprocess
+import sys
+
 import numpy as np
 import pandas as pd
 import pytest
@@ -31,6 +35,23 @@ def test_public_sets(real_data, tmp_path, best_time, figure, pattern, ours, thei
     taken = best_time(lambda: import_files(paths, tmp_path / "ours.nc", **ours))
     plain = best_time(lambda: plain_import(paths, tmp_path / "plain.nc", **theirs))
     figure(f"import {pattern.split('/')[0]} ({taken:.2f} s), time over plain pandas", taken / plain, "about 1")
+
+
+def test_the_whole_command(real_data, tmp_path, best_time, figure):
+    folder = real_data / "beer-arduino"
+    script = "import sys, pathlib, numpy as np, pandas as pd, xarray as xr\n" + inspect.getsource(plain_import)
+    script += "plain_import(sorted(pathlib.Path(sys.argv[1]).glob('*.csv')), 'plain.nc', header=None)"
+
+    def timed(*arguments):
+        command = [sys.executable, "-c", *arguments]
+        return best_time(lambda: subprocess.run(command, cwd=tmp_path, check=True, capture_output=True))
+
+    taken = timed("from enose.cli.main import main; main()", "import", folder, "-o", "ours.nc")
+    figure(
+        f"enose import beer-arduino ({taken:.2f} s), time over a pandas script",
+        taken / timed(script, folder),
+        "about 1",
+    )
 
 
 @pytest.mark.parametrize("grown", ["runs", "channels", "samples"])

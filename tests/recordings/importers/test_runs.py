@@ -16,6 +16,7 @@ def run(log):
     [
         (["tea/1.csv", "tea/2.csv", "wine/1.csv"], ["tea", "tea", "wine"], ""),
         (["CO2.csv", "CO_1.csv", "coffee2.csv", "tea (2).csv"], ["CO2", "CO", "coffee", "tea"], ""),
+        (["07_gin.csv", "dose_0.5.csv"], ["gin", "dose_0.5"], ""),
         (["day1/tea_r1.csv", "day2/Tea_r1.csv"], ["tea", "tea"], "folder"),
         ([f"{name}_R{n}.csv" for name in ("x/B1", "x/B2", "y/B1") for n in (1, 2)], [*"xxxxyy"], "series"),
     ],
