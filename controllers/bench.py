@@ -116,7 +116,11 @@ class Bench(Device):
             with station as connected:
                 if connected.load(sample):
                     return self.env.timeout(0)
-        return self.env.process(self._ask(self._operator, sample)) if self._operator else self.env.timeout(0)
+        return self.ask(sample.instruction)
+
+    def ask(self, instruction: str) -> simpy.Event:
+        """Have the operator do something, such as "refill the bubbler". The event fires when it is done."""
+        return self.env.process(self._ask(self._operator, instruction)) if self._operator else self.env.timeout(0)
 
     def make_safe(self) -> None:
         if not self._hands_off and self._exit:
@@ -208,12 +212,12 @@ class Bench(Device):
             row[:] = self._conversions[name](raw[instrument][:, station.inputs.index(terminal)])
         return block
 
-    def _ask(self, operator: Operator, sample: Sample) -> Any:
+    def _ask(self, operator: Operator, instruction: str) -> Any:
         answer: Future[object] = Future()
 
         def ask() -> None:
             try:
-                answer.set_result(operator(sample.instruction))
+                answer.set_result(operator(instruction))
             except BaseException as error:
                 answer.set_exception(error)
 

@@ -49,8 +49,9 @@ class Station:
         """Readings that come in a burst are spread back over the time since the last poll, `before`."""
         with self:
             readings = self.instrument.poll()
-        if readings and np.isfinite(now):
-            count = len(readings.values)
+        count = len(readings.values) if readings else 0
+        has_overflowed = count > 1 and now - before > count * self.instrument.period + 0.5  # so their times are unknown
+        if readings and np.isfinite(now) and not has_overflowed:
             spacing = min(self.instrument.period, (now - before) / count)
             self.track.append(now + 2 * EPSILON - spacing * np.arange(count)[::-1], readings.values)
             if not self.inputs or not np.isnan(readings.values).all():

@@ -94,11 +94,14 @@ class Journal:
             self.finished += 1
             self.ends_at = record["run"]["start"] + max((end for _, end in record["run"]["phases"].values()), default=0)
 
+    def close(self) -> None:
+        self._file.close()
+
     def __enter__(self) -> Self:
         return self
 
     def __exit__(self, *exception: object) -> None:
-        self._file.close()
+        self.close()
 
 
 def read_journal(path: str | Path, unfinished: bool = True) -> tuple[Layout, Iterator[Run]]:
@@ -107,7 +110,7 @@ def read_journal(path: str | Path, unfinished: bool = True) -> tuple[Layout, Ite
     if not path.is_file():
         raise InputError(f"{path}: no such file")
     with path.open("rb") as file:
-        kinds = defaultdict(list)
+        kinds: dict[str, list[dict[str, Any]]] = defaultdict(list)
         for record, _, _ in _records(file, path):
             kinds[record["kind"]] += [record] if record["kind"] in ("layout", "meta") else []
     if "samples" not in kinds:

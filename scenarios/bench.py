@@ -2,12 +2,12 @@
 
 import json
 import time
-from collections.abc import Iterator, Sequence
+from collections.abc import Generator, Iterator, Sequence
 from concurrent.futures import Future, ThreadPoolExecutor
 from contextlib import ExitStack, closing, contextmanager
-from dataclasses import asdict
+from dataclasses import asdict, replace
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, cast
 
 import numpy as np
 
@@ -19,7 +19,7 @@ from enose.controllers.signals import stopping_on_signals
 from enose.physics.errors import InputError
 from enose.recordings import Layout, Run, load, save_runs
 from enose.recordings.journal import Journal, journal_path, read_journal
-from enose.scenarios.bench_checks import Checks, Judge, Verdict, lost_samples
+from enose.scenarios.bench_checks import Checks, Judge, Verdict
 from enose.scenarios.bench_devices import DeviceSource, open_device
 from enose.scenarios.bench_recorder import Recorder, Status
 from enose.scenarios.campaign import Planned, campaign_layout, campaign_runs, plan
@@ -63,19 +63,20 @@ def run_campaign(
             device = stack.enter_context(open_device(device, scenario, operator))
         if controller is None:
             scenario.protocol.check(device)
+        bench = device if isinstance(device, Bench) else None
         layout, planned = campaign_layout(scenario, device), _plan(scenario, device)
-        remaining = planned[journal.finished * resume :]
+        if bench:
+            layout = replace(layout, attrs={**layout.attrs, "device": bench.file.to_yaml()})
+        remaining = planned[journal.finished if resume else 0 :]
         judge = Judge(checks, scenario, layout, remaining, controller)
-        began = _join(journal, layout, scenario, planned, resume)
-        if isinstance(device, Playback):
-            device.skip(journal.finished)
+        _join(journal, layout, scenario, planned, resume)
         observer = observer or Observer()
         observer.started(device, journal.finished, len(planned))
-        recorder = Recorder(device, journal, controller or scenario.protocol.control, observer.tick)
-        recorder.always_marks = controller is None
-        is_live = isinstance(device, Bench) and device.origin == "measured"
-        recorder.offset = max(journal.ends_at, time.time() - began - device.env.now if is_live and resume else 0.0)
-        clock_zero = np.datetime64("now") - np.timedelta64(round(device.env.now + recorder.offset), "s")
+        recorder = Recorder(device, journal, controller or scenario.protocol, observer.tick)
+        if isinstance(device, Playback):
+            device.skip(journal.finished)
+        elif resume and remaining and bench and bench.origin == "measured":
+            bench.env.run(bench.ask("clean out what is left of the interrupted run"))
 
         def report(index: int, run: Run) -> None:
             verdict = judge.verdict(index, run)
@@ -83,18 +84,13 @@ def run_campaign(
             observer.ended(verdict)
 
         pending: Future[None] | None = None
-        with closing(campaign_runs(scenario, device, remaining, recorder.control)) as runs:
-            for run in runs:
-                if isinstance(device, Bench):
-                    run.meta = {**run.meta, "lost_samples": lost_samples(run)}
-                if is_live:
-                    run.meta = {**run.meta, "date": clock_zero + round(run.start + recorder.offset)}
-                stored = recorder.finish(run)
-                while pending and not pending.done() and isinstance(device, Bench) and device.is_real_time:
-                    device.env.run(until=device.env.now + 0.05)  # the rig must not go unattended meanwhile
+        with closing(cast(Generator, campaign_runs(scenario, device, remaining, recorder.control))) as runs:
+            for run in map(recorder.finish, runs):
+                while pending and not pending.done() and bench and bench.is_real_time:
+                    bench.env.run(until=bench.env.now + 0.05)  # the rig must not go unattended meanwhile
                 if pending:
                     pending.result()
-                pending = worker.submit(report, journal.finished - 1, stored)
+                pending = worker.submit(report, journal.finished - 1, run)
         if pending:
             pending.result()
     return load(output)
@@ -117,10 +113,12 @@ def _journalled(output: Path, resume: bool, overwrite: bool) -> Iterator[Journal
             yield journal
             is_complete = True
         finally:
-            if journal.finished and (is_complete or (journal.header, journal.finished) != before):
+            if journal.finished and (
+                is_complete or not output.exists() or (journal.header, journal.finished) != before
+            ):
                 save_runs(*read_journal(path, unfinished=False), output)
             if is_complete or not journal.has_samples:
-                journal.__exit__()
+                journal.close()
                 path.unlink()
 
 
@@ -142,8 +140,8 @@ def _exact(scenario: Scenario) -> Scenario:
     return scenario.replace(variation=scenario.variation.replace(dose=0.0, composition=0.0))
 
 
-def _join(journal: Journal, layout: Layout, scenario: Scenario, planned: Sequence[Planned], resume: bool) -> float:
-    """Start the journal, or check that it is of this campaign. Returns when the campaign began, by the calendar."""
+def _join(journal: Journal, layout: Layout, scenario: Scenario, planned: Sequence[Planned], resume: bool) -> None:
+    """Start the journal, or check that it is of this campaign."""
     identity = {
         "order of runs": [item.sample.label for item in planned],
         "phases": scenario.protocol.to_data()["phases"],
@@ -156,4 +154,3 @@ def _join(journal: Journal, layout: Layout, scenario: Scenario, planned: Sequenc
             raise InputError(
                 f"cannot resume: the interrupted campaign had another {what.replace('phases', 'protocol')}"
             )
-    return float(journal.header["campaign"]["began"])

@@ -1,8 +1,10 @@
 """Following a cycle as it runs: its samples into the journal, and its state to whoever is watching."""
 
 import math
+import time
 from collections.abc import Callable
 from dataclasses import replace
+from datetime import datetime
 from typing import NamedTuple
 
 import numpy as np
@@ -12,10 +14,11 @@ from enose.controllers import Controller, Cycle, Device, layout_of
 from enose.controllers.bench import Bench
 from enose.controllers.device import EVAPORATOR
 from enose.controllers.playback import Playback
-from enose.controllers.protocol import Process
+from enose.controllers.protocol import Process, Protocol
 from enose.controllers.runner import KEPT_SECONDS
 from enose.recordings import Run
 from enose.recordings.journal import Journal
+from enose.scenarios.bench_checks import lost_samples
 
 TICK = 0.5
 
@@ -33,14 +36,21 @@ class Status(NamedTuple):
 
 
 class Recorder:
-    """`control` is the controller, followed. `offset` is the time that the campaign had run before this device's 0."""
+    """`control` is the controller, followed."""
 
     def __init__(
-        self, device: Device, journal: Journal, controller: Controller, watch: Callable[[Status], None] | None
+        self, device: Device, journal: Journal, controller: Controller | Protocol, watch: Callable[[Status], None]
     ) -> None:
-        self._device, self._journal, self._controller, self._watch = device, journal, controller, watch
+        self._device, self._journal, self._watch = device, journal, watch
+        self._controller = controller.control if isinstance(controller, Protocol) else controller
+        self._always_marks = isinstance(controller, Protocol)
         self._names = [channel.name for channel in layout_of(device).channels]
-        self.offset, self.always_marks = 0.0, False
+        self._is_live = isinstance(device, Bench) and device.origin == "measured"
+        self._clock_zero = time.time() - device.env.now
+        # What the campaign had run before this device's clock began, the break included on a real rig.
+        self._offset = journal.ends_at
+        if self._is_live and journal.finished:
+            self._offset = max(self._offset, self._clock_zero - journal.header["campaign"]["began"])
         self._written = range(0)
 
     def control(self, device: Device, cycle: Cycle) -> Process:
@@ -52,46 +62,52 @@ class Recorder:
         process = device.env.process(self._controller(device, cycle))
         while True:
             yield simpy.AnyOf(device.env, [process, device.env.timeout(TICK)])
-            self._save(cycle)
+            saved = self._save(cycle)
             if not process.is_alive:
                 return (yield process)
-            if self._watch:
-                self._watch(self._status(cycle))
+            self._watch(self._status(cycle, saved))
 
     def finish(self, run: Run) -> Run:
         """Returns the run as it is stored."""
         is_same = self._written and self._written.start == round(run.start * self._device.rate)
         kept = len(self._written) if is_same and len(self._written) <= run.signal.shape[1] else 0
-        run = replace(run, start=run.start + self.offset)
+        meta = {**run.meta, "lost_samples": lost_samples(run)} if isinstance(self._device, Bench) else dict(run.meta)
+        if self._is_live:
+            meta["date"] = np.datetime64(datetime.fromtimestamp(self._clock_zero + run.start), "s")
+        run = replace(run, start=run.start + self._offset, meta=meta)
         self._journal.outline(run, is_new=not kept)
         self._journal.extend(run.signal[:, kept:])
         self._journal.finish(run)
         return run
 
-    def _save(self, cycle: Cycle) -> None:
+    def _save(self, cycle: Cycle) -> np.ndarray | None:
+        """Returns the samples that it added to the journal."""
         device, marks = self._device, cycle.marks
-        if self.always_marks and not marks:  # the operator may be away for hours
+        if self._always_marks and not marks:  # the operator may be away for hours
             device.release(device.env.now - KEPT_SECONDS)
-            return
+            return None
         times = [mark.start for mark in marks] or [cycle.start]
         recorded = [place for place, mark in enumerate(marks) if mark.record] if marks else [0]
         if not recorded:
-            return
+            return None
         bounds = times[recorded[0]], [*times, device.env.now][recorded[-1] + 1]
-        span = range(*(math.ceil(time * device.rate - 1e-6) for time in bounds))
+        span = range(*(math.ceil(bound * device.rate - 1e-6) for bound in bounds))
         is_new = not self._written or span.start != self._written.start
         fresh = span if is_new else span[len(self._written) :]
-        if fresh:
-            if is_new or len(marks) != self._marks_seen:
-                run = cycle.to_run()
-                self._journal.outline(replace(run, start=run.start + self.offset), is_new)
-            self._journal.extend(device.samples(self._names, fresh))
-            self._written, self._marks_seen = span, len(marks)
+        if not fresh:
+            return None
+        if is_new or len(marks) != self._marks_seen:
+            run = cycle.to_run()
+            self._journal.outline(replace(run, start=run.start + self._offset), is_new)
+        self._journal.extend(block := device.samples(self._names, fresh))
+        self._written, self._marks_seen = span, len(marks)
+        return block
 
-    def _status(self, cycle: Cycle) -> Status:
+    def _status(self, cycle: Cycle, saved: np.ndarray | None) -> Status:
         device, now = self._device, self._device.env.now
-        names, newest = [*self._names, *({EVAPORATOR} & device.channels.keys())], int(now * device.rate + 1e-6)
-        values = dict(zip(names, device.samples(names, range(newest, newest + 1))[:, 0].tolist(), strict=True))
+        newest = int(now * device.rate + 1e-6)
+        block = device.samples(self._names, range(newest, newest + 1)) if saved is None else saved
+        values = dict(zip(self._names, block[:, -1].tolist(), strict=True))
         phase, since = (cycle.marks[-1].name, cycle.marks[-1].start) if cycle.marks else ("load", cycle.start)
-        temperature = values.pop(EVAPORATOR, np.nan)
+        temperature = device.read(EVAPORATOR).value if EVAPORATOR in device.channels else np.nan
         return Status(self._journal.finished, cycle.sample.label, phase, now - since, temperature, values)

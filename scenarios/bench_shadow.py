@@ -44,7 +44,8 @@ class Shadow:
         """For the rig's next run: each sensor's RMS distance from the twin, as a share of the larger response."""
         self._note_room(run)
         predicted, rate = next(self._runs), self._layout.rate
-        ours, theirs = [], []
+        ours: list[int] = []
+        theirs: list[int] = []
         for name in run.phases.keys() & predicted.phases.keys():
             here, there = (_span(each, name, rate) for each in (run, predicted))
             ours += here[: len(there)]
@@ -53,8 +54,8 @@ class Shadow:
             return {}
         order = np.argsort(ours)
         rows = [list(self._units).index(name) for name in self._names], [self._rows.index(x) for x in self._names]
-        measured = run.signal[np.ix_(rows[0], np.array(ours)[order])].astype(float)
-        expected = predicted.signal[np.ix_(rows[1], np.array(theirs)[order])] * np.array(self._scales)[:, None]
+        measured = run.signal[rows[0]][:, np.array(ours)[order]].astype(float)
+        expected = predicted.signal[rows[1]][:, np.array(theirs)[order]] * np.array(self._scales)[:, None]
         units = np.array([self._units[name] for name in self._names])
         return dict(zip(self._names, _shares(measured, expected, units, rate).tolist(), strict=True))
 

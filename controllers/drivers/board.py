@@ -21,6 +21,7 @@ from enose.physics.schema import Unit, Voltage
 
 THERMOMETER, DUTY = "thermometer", "duty"
 _BOOT_TIME = 4.0
+_PING_TIME = 0.25
 _RETRY_TIME = 0.05
 _ATTEMPTS = 60
 _LOOKAHEAD = 0.5  # how far an accelerated emulator may run on one ping; well inside its host timeout
@@ -113,6 +114,8 @@ class Board(Instrument):
 
     def poll(self) -> Readings | None:
         self._receive()
+        if self.host.now() > self._next_ping + _PING_TIME:  # the port may have overflowed, and hold only old times
+            self._ask(b"P", self._ping_payload())
         if self._failure:
             raise DeviceError(self._failure)
         if self.host.now() >= self._next_ping:
@@ -159,7 +162,7 @@ class Board(Instrument):
 
     def _send(self, frame: bytes) -> None:
         self.link.write(frame)
-        self._next_ping = self.host.now() + 0.25
+        self._next_ping = self.host.now() + _PING_TIME
 
     def _ask(self, kind: bytes, payload: bytes, attempts: int = 0) -> wire.State:
         frame = self._command(kind, payload)

@@ -120,6 +120,7 @@ class Lines(Instrument):
         line, trusted = (stamp, self.host.now()), self._trusted
         if trusted and (step := self._step(trusted, line)):
             self.time += step
+            line = stamp, min(line[1], trusted[1] + 1.01 * step)  # it may have waited in a backlog
         elif trusted and self._doubted and self._step(self._doubted, line):
             # Two lines agree on a new count: a restart, or a narrower counter wrapped. The host's clock bridges it.
             self.time += max(round((line[1] - trusted[1]) / self.period), 2) * self.period

@@ -120,6 +120,14 @@ def test_events_that_the_host_slept_through_are_stamped_when_they_happen():
         assert bench.env.run(bench.env.process(controller(bench.env))) == pytest.approx(2, abs=0.02)
 
 
+def test_the_time_is_right_after_the_port_overflowed():
+    cable = ramp_cable()
+    with bench_on(cable) as bench:
+        cable.pass_time(5_000_000)
+        del cable._outgoing[100:]
+        assert bench.read("s0").time == pytest.approx(5, abs=0.02)
+
+
 @pytest.mark.parametrize("rate", ["0.5 Hz", "18.5 Hz", "1 kHz"])
 def test_the_emulator_passes_the_contract(rate):
     with bench_on(ramp_cable(), rate=rate) as bench:

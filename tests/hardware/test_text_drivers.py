@@ -45,6 +45,21 @@ def test_a_sixteen_bit_counter_that_wraps_costs_one_sample():
     np.testing.assert_array_equal(record(lines(host, ["counter", "a"], delimiter=";"), 3), expected)
 
 
+@pytest.mark.parametrize("columns", [["millis", "a"], ["unused", "a"]])
+def test_a_port_that_overflows_while_the_host_is_held_up_leaves_a_gap(columns):
+    host = Script((k / 100, b"%d,%d\n" % (10 * k, k)) for k in range(900) if not 200 < k <= 500)
+
+    def stall():
+        yield bench.env.timeout(1)
+        host.sleep(5 - host.time)
+
+    bench = lines(host, columns)
+    bench.env.process(stall())
+    got = record(bench, 8)
+    assert np.nanmax(np.abs(got - np.arange(1, 801))) <= 3
+    assert np.isnan(got[210:490]).all()
+
+
 def test_without_a_clock_jitter_does_no_harm_and_missing_lines_are_gaps():
     jitter = np.random.default_rng(0).uniform(0, 0.1, 40)
     host = Script((k + jitter[k], b"%d\t 1\n" % k if k != 20 else b"2x\n") for k in range(40) if k != 10)
