@@ -48,7 +48,7 @@ def read_training(X: Any) -> tuple[np.ndarray, Inputs]:
         return _checked_table(values, given, names), given
     ends = _ends(values)
     if np.isfinite(onsets).all():
-        given = replace(given, onset=max(float(onsets.min()), 0.0))
+        given = replace(given, onset=float(onsets.min()))
     spans = ends - _delays(onsets, given) * (given.rate or 1.0)
     if spans.min() < 0.8 * np.median(spans):
         raise InputError(
@@ -164,6 +164,8 @@ def _on_grid(values: np.ndarray, given: Inputs, onsets: np.ndarray, names: np.nd
                 f"run {names[run]} is too short: it lasts {end * per_sample:.4g} {unit}, "
                 f"and the model needs {(wanted[-1] + step) * per_sample:.4g}"
             )
+        if wanted[0] < -allowed and onsets[run] < 0:  # a shorter baseline can be extended, a missed response cannot
+            raise InputError(f"run {names[run]} begins {-onsets[run]:.4g} s into the exposure, which the model needs")
         for channel, curve in enumerate(values[run, :, : min(end, max(int(wanted[-1]) + 2, 1))]):
             known = np.flatnonzero(np.isfinite(curve))
             gaps = np.diff(known, prepend=-1, append=len(curve)) - 1

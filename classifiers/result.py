@@ -8,7 +8,8 @@ import numpy as np
 from enose.classifiers.leaks import Audit
 from enose.classifiers.timeline import Timeline
 
-WIDEST_CONFUSION = 14
+WIDEST_CONFUSION = 100
+"""Characters."""
 
 
 @dataclass(frozen=True)
@@ -52,7 +53,7 @@ class Evaluation:
     def tables(self) -> list[tuple[str, list[str], list[list[Any]]]]:
         """Each as (title, columns, rows)."""
         rows = [(name, row) for name, row in zip(self.classes, self.confusion.tolist(), strict=True) if sum(row)]
-        if len(self.classes) <= WIDEST_CONFUSION:
+        if sum(max(len(name), 3) + 2 for name in self.classes) <= WIDEST_CONFUSION:
             tables = [("Confusion", ["true \\ predicted", *self.classes], [[name, *row] for name, row in rows])]
         else:
             answers = [

@@ -1,5 +1,6 @@
 """Model files. They hold data only: opening one builds known estimator classes and runs nothing from the file."""
 
+import sys
 from importlib import import_module
 from pathlib import Path
 from typing import Any
@@ -12,22 +13,19 @@ _HARMLESS = {"numpy.dtype", "sklearn.svm._classes.SVC"}
 
 def save_model(model: Any, path: str | Path) -> None:
     """Write a fitted model with its preprocessing, channels, units and rate."""
-    import skops.io
     from sklearn.utils.validation import check_is_fitted
 
     check_is_fitted(model)
     with replacing(path) as scratch:
-        skops.io.dump({"enose_model_version": FORMAT_VERSION, "model": model}, scratch)
+        _skops().dump({"enose_model_version": FORMAT_VERSION, "model": model}, scratch)
         _trusted_types(scratch, "this model")  # refuse now what could not be opened later
 
 
 def load_model(path: str | Path) -> Any:
-    import skops.io
-
     if not Path(path).is_file():
         raise InputError(f"{path}: no such file")
     try:
-        content = skops.io.load(path, trusted=_trusted_types(path, str(path)))
+        content = _skops().load(path, trusted=_trusted_types(path, str(path)))
         version, model = int(content["enose_model_version"]), content["model"]
     except (InputError, PermissionError):
         raise
@@ -38,10 +36,21 @@ def load_model(path: str | Path) -> Any:
     return model
 
 
-def _trusted_types(path: str | Path, what: str) -> list[str]:
-    import skops.io
+def _skops() -> Any:
+    """On import, skops walks all of scikit-learn, whose shim for PyTorch would load that too, at twice the cost."""
+    shim = "sklearn.externals.array_api_compat.torch"
+    if "skops.io" in sys.modules or shim in sys.modules:
+        return import_module("skops.io")
+    modules: dict[str, Any] = sys.modules
+    modules[shim] = None  # makes its import fail, which the walk passes over
+    try:
+        return import_module("skops.io")
+    finally:
+        del modules[shim]
 
-    names = skops.io.get_untrusted_types(file=path)
+
+def _trusted_types(path: str | Path, what: str) -> list[str]:
+    names = _skops().get_untrusted_types(file=path)
     if foreign := [name for name in names if name not in _HARMLESS and not _is_ours(name)]:
         raise InputError(f"{what} needs {', '.join(foreign)}, which a model file may not hold: it could run code")
     return names

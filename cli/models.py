@@ -113,6 +113,8 @@ def train(
     rate = f" at {inputs.rate:g} Hz" if inputs.rate else ""
     typer.echo(f"{output}: {model} for {', '.join(answers)}")
     typer.echo(f"from {inputs.shape[1]} values{rate} of {', '.join(inputs.channels)}")
+    if ignored := getattr(fitted, "ignored_channels_", None):
+        typer.echo(f"ignoring what does not follow the gases: {', '.join(ignored)}")
 
 
 @app.command()
@@ -138,8 +140,11 @@ def predict(
         return print_json({**result.columns, "summary": result.summary})
     if not output:
         rows = result.rows()
-        step = -(-len(rows) // 40) if "time [s]" in result.columns else 1
-        print_table(list(result.columns), rows[::step], f"One row in {step}; -o writes all" if step > 1 else None)
+        step = 1
+        if "time [s]" in result.columns:
+            step = -(-len(rows) // 40)
+            rows = [(run, f"{time:.8g}", *rest) for run, time, *rest in rows[::step]]
+        print_table(list(result.columns), rows, f"One row in {step}; -o writes all" if step > 1 else None)
     if "accuracy" in result.summary:
         typer.echo("{correct} of {scored} runs ({accuracy:.1%}) match their label".format(**result.summary))
     elif result.summary:

@@ -58,9 +58,15 @@ def test_saved_model_predicts_the_same_from_any_layout(name, campaign, tmp_path)
     assert loaded.predict(test.isel(run=[3]))[0] == answers[3]
 
 
-def test_importing_loads_no_heavy_library():
-    code = "import sys, enose.classifiers; sys.exit(bool({'torch', 'sklearn', 'xarray'} & set(sys.modules)))"
-    assert subprocess.run([sys.executable, "-c", code]).returncode == 0
+def test_heavy_libraries_load_only_when_needed(campaign, tmp_path):
+    save_model(create("ssae-bpnn", **QUICK["ssae-bpnn"]).fit(campaign()), tmp_path / "m")
+    code = """
+import sys, numpy, enose.classifiers
+assert not {'torch', 'sklearn', 'xarray'} & set(sys.modules)
+enose.classifiers.load_model(sys.argv[1]).predict(numpy.ones((1, 4, 120)))
+assert 'torch' not in sys.modules
+"""
+    assert subprocess.run([sys.executable, "-c", code, tmp_path / "m"]).returncode == 0
 
 
 @pytest.mark.parametrize(

@@ -37,6 +37,7 @@ def test_what_cannot_be_matched_is_named(model, campaign):
     for wrong, message in [
         (data.drop_sel(channel="C"), "needs channel C"),
         (data.isel(time=slice(60)), "run 0 is too short: it lasts 30 s"),
+        (data.isel(time=slice(30, None)), "begins 5 s into the exposure"),
         (data.assign_coords(unit=("channel", ["count"] * 5)), "channel A is in 'count'"),
         (data["signal"].values, "takes 4 channels"),
         (data["signal"].values[0, :4], "give one run as"),
