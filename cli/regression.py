@@ -1,3 +1,88 @@
+from contextlib import ExitStack, suppress
+from pathlib import Path
+from typing import Annotated
+
 import typer
 
+from enose.cli.common import (
+    JobsOption,
+    JsonOption,
+    ScenarioArgument,
+    SeedOption,
+    output_option,
+    print_json,
+    print_table,
+    progress,
+)
+
 app = typer.Typer()
+
+
+@app.command()
+def regress(
+    scenario: ScenarioArgument,
+    model: Annotated[str, typer.Option(help="A bundled method, a saved model, or module:name.")] = "default",
+    drift: Annotated[str | None, typer.Option(help="A profile's name or file. [default: typical]")] = None,
+    min_accuracy: Annotated[str | None, typer.Option(help="Fail below this at any age, such as 90%.")] = None,
+    min_stressed: Annotated[str | None, typer.Option(help="The same in other conditions and with faults.")] = None,
+    until: Annotated[str | None, typer.Option(help='Hold those only up to this age, such as "6 months".')] = None,
+    baseline: Annotated[Path | None, typer.Option(help="Fail if worse than this stored result.")] = None,
+    tolerance: Annotated[str | None, typer.Option(help="The loss that must be noticed. [default: 3%]")] = None,
+    save_baseline: Annotated[Path | None, typer.Option(help="Store the result here, unless it fails.")] = None,
+    months: Annotated[str | None, typer.Option(help="The ages. [default: 0,1,3,6,12,18,24,36]")] = None,
+    units: Annotated[int | None, typer.Option(help="Virtual units. [default: 10]")] = None,
+    repeats: Annotated[int | None, typer.Option(help="Runs of each sample for each unit and age. [default: 5]")] = None,
+    full: Annotated[bool, typer.Option("--full", help="Run every condition, fault and cause at every age.")] = False,
+    explain: Annotated[bool, typer.Option(help="Find the cause and the sensor that hurt most.")] = True,
+    rate: Annotated[str | None, typer.Option(help="Sampling rate. [default: a trained model's, or 1 Hz]")] = None,
+    retrain: Annotated[bool, typer.Option("--retrain", help="Train on day 0 even if the model is trained.")] = False,
+    adapt: Annotated[bool, typer.Option(help="Let an adaptive model see each set of runs, unlabelled.")] = True,
+    output: Annotated[Path | None, output_option("A folder for report.html, junit.xml and result.json.")] = None,
+    seed: SeedOption = None,
+    jobs: JobsOption = None,
+    scheduler: Annotated[str | None, typer.Option(help="A Dask scheduler's address, in place of --jobs.")] = None,
+    cache: Annotated[Path | None, typer.Option(help="A folder for generated runs. [default: the user's cache]")] = None,
+    as_json: JsonOption = False,
+) -> None:
+    """Score a classifier on synthetic drift. Exit 1 if it has regressed, or if the sample is too small to tell.
+
+    Example: enose regress liquor --model pca-svm --min-accuracy 70% --until "0 months" -o report
+    """
+    from enose.recordings.files import replacing
+    from enose.scenarios import regression
+    from enose.scenarios.parallel import Workers
+
+    inputs = (scenario, model, drift or scenario)
+    with ExitStack() as stack:
+        if output:
+            from enose.reports.regression import report_folder
+
+            write = stack.enter_context(report_folder(output, (*inputs, baseline or scenario)))
+        if save_baseline:
+            with suppress(_Unused), replacing(save_baseline, inputs):
+                raise _Unused
+        result = regression.regress(
+            scenario, model, drift=drift, baseline=baseline, seed=seed, retrain=retrain, adapt=adapt,
+            workers=Workers(jobs, scheduler, cache or True), progress=stack.enter_context(progress("Virtual units")),
+            min_accuracy=min_accuracy, min_stressed=min_stressed, until=until, tolerance=tolerance,
+            ages=months and [f"{month} month" for month in months.replace(",", " ").split()],
+            units=units, repeats=repeats, full=full or None, explain=explain and None, rate=rate,
+        )  # fmt: skip
+        if output:
+            write(result)
+    if save_baseline and result.passed:
+        result.save(save_baseline)
+    elif save_baseline:
+        typer.echo(f"{save_baseline} is left as it was, since the gate was not passed", err=True)
+    if as_json:
+        print_json(result.as_dict())
+    else:
+        for title, columns, rows in result.tables():
+            print_table(columns, rows, title)
+            typer.echo()
+        typer.echo("\n".join([*result.findings(), f"Verdict: {result.verdict}"]))
+    raise typer.Exit(0 if result.passed else 1)
+
+
+class _Unused(Exception):
+    """Leaves a `replacing` block that only checked its path."""

@@ -54,6 +54,8 @@ class Matrix(Spec):
     faults: dict[str, Stress] = Field(default_factory=_faults, max_length=100)
     full: bool = False
     """Run conditions, faults and causes at every age and with all repeats, not at two ages and with two."""
+    explain: bool = True
+    """Also age one cause, and one sensor, at a time."""
     rate: Rate | None = None
     """The default is the rate that a model was trained at, or else 1 Hz, or more for short runs."""
 
@@ -62,14 +64,17 @@ class Matrix(Spec):
     def _in_order(cls, ages: list[float]) -> list[float]:
         return sorted({0.0, *ages})
 
-    def cases(self, causes: list[str]) -> list["Case"]:
+    def cases(self, causes: list[str], sensors: list[str]) -> list["Case"]:
         later, few = self.ages[1:], self.repeats if self.full else min(self.repeats, 2)
         stressed = self.ages if self.full else [0.0, *later[len(later) // 2 :][:1]]
         explained = later if self.full else sorted({*later[len(later) // 4 :][:1], *later[3 * len(later) // 4 :][:1]})
+        causes = causes if self.explain else []
         cases = [Case("age", NOMINAL, age, self.repeats) for age in self.ages]
         for kind, names in (("condition", self.conditions), ("fault", self.faults)):
             cases += [Case(kind, name, age, few) for name in names for age in stressed]
-        return cases + [Case("cause", name, age, few) for name in causes for age in explained]
+        for kind, parts in (("cause", causes), ("sensor", sensors if causes else [])):
+            cases += [Case(kind, name, age, few) for name in parts for age in explained]
+        return cases
 
 
 class Case(NamedTuple):

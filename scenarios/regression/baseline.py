@@ -1,0 +1,118 @@
+"""A stored baseline: a model's answers, and what is needed to know the same runs again."""
+
+import json
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any, Self
+
+import numpy as np
+
+from enose.physics.errors import InputError
+from enose.scenarios.regression.matrix import Case
+from enose.scenarios.scenario import Scenario
+
+FORMAT_VERSION = 1
+SAME_SIGNALS = 1e-3
+"""Above what another solver setting or platform moves the signature."""
+_WITHOUT_EFFECT = {"note", "sourced", "fitted", "aliases"}
+_NOT_IN_TEST_RUNS = {
+    "name",
+    "description",
+    "repeats",
+    "order",
+    "age",
+    "link_faults",
+    "drift.name",
+    "regression.explain",
+}
+_REMEDY = "so it is not compared; if the change is meant, save a new baseline"
+
+
+@dataclass(frozen=True)
+class Baseline:
+    path: str
+    settings: dict[str, Any]
+    correct: dict[Case, np.ndarray]
+    signatures: dict[Case, np.ndarray]
+
+    @classmethod
+    def load(cls, path: str | Path) -> Self:
+        try:
+            stored = json.loads(Path(path).read_bytes())
+            if stored["format_version"] > FORMAT_VERSION:
+                raise InputError(f"it has format {stored['format_version']}; upgrade enose-twin")
+            # Read and written again, the scenario is spelt as this release spells it.
+            settings = _settings(Scenario.parse(stored["scenario"]), stored["compounds"])
+            entries = {Case(*entry["case"]): entry for entry in stored["answers"]}
+            correct = {case: np.array([list(unit) for unit in e["correct"]]) == "1" for case, e in entries.items()}
+            return cls(str(path), settings, correct, {c: np.array(e["signature"], float) for c, e in entries.items()})
+        except OSError as error:
+            raise InputError(f"baseline {path}: {error.strerror}; save one first") from None
+        except InputError as error:
+            raise InputError(f"baseline {path}: {error}") from None
+        except (ValueError, KeyError, TypeError, RecursionError):
+            raise InputError(
+                f"{path} is damaged or not a baseline; 'enose regress --save-baseline' writes one"
+            ) from None
+
+    def check_settings(self, scenario: Scenario) -> None:
+        now = _settings(scenario, _compounds(scenario))
+        # A later release may know more about a compound; what matters of that shows in the signals.
+        names = [n for n in now | self.settings if not n.startswith("compounds.") or (n in now and n in self.settings)]
+        if changed := [name for name in names if now.get(name) != self.settings.get(name)]:
+            name, more = changed[0], f", and {len(changed) - 1} more differ" * (len(changed) > 1)
+            raise InputError(
+                f"baseline {self.path} was made from another scenario or other physics ({name} was "
+                f"{self.settings.get(name, 'not set')} and is {now.get(name, 'not set')}{more}), {_REMEDY}"
+            )
+
+    def answers_to(self, correct: Mapping[Case, np.ndarray], signatures: Mapping[Case, np.ndarray]) -> dict[Case, Any]:
+        """Its answers, once the runs are known to be the same."""
+        stored = {(case.kind, case.name, case.month): case for case in self.correct}
+        answers = {}
+        for case, now in signatures.items():
+            old = stored.get((case.kind, case.name, case.month))
+            shapes = old and (self.correct[old].shape, self.signatures[old].shape) == (correct[case].shape, now.shape)
+            if not (old and shapes and np.allclose(now, self.signatures[old], _TOLERANCES, 1e-12)):
+                raise InputError(
+                    f"baseline {self.path} was made with other physics (the signals differ: {case.title}), {_REMEDY}"
+                )
+            answers[case] = self.correct[old]
+        return answers
+
+
+_TOLERANCES = SAME_SIGNALS * np.array([[1], [1], [20]])  # roughness counts single steps of the ADC
+
+
+def baseline_data(
+    scenario: Scenario, correct: Mapping[Case, np.ndarray], signatures: Mapping[Case, np.ndarray]
+) -> dict[str, Any]:
+    answers = [
+        {
+            "case": list(case),
+            "correct": ["".join(map(str, unit.astype(int))) for unit in correct[case]],
+            "signature": [[float(f"{value:.7g}") for value in row] for row in signature],
+        }
+        for case, signature in signatures.items()
+    ]
+    stored = {"scenario": scenario.to_data(), "compounds": _compounds(scenario), "answers": answers}
+    return {"format_version": FORMAT_VERSION, **stored}
+
+
+def _compounds(scenario: Scenario) -> dict[str, Any]:
+    return {name: scenario.rig.compound(name).to_data() for name in scenario.compounds}
+
+
+def _settings(scenario: Scenario, compounds: Mapping[str, Any]) -> dict[str, Any]:
+    leaves = _leaves(scenario.to_data() | {"compounds": compounds})
+    return {name: value for name, value in leaves if not {name, name.split(".")[0]} & _NOT_IN_TEST_RUNS}
+
+
+def _leaves(data: Any, path: str = "") -> Iterator[tuple[str, Any]]:
+    if not isinstance(data, Mapping | list):
+        yield path[1:], data
+        return
+    for name, value in data.items() if isinstance(data, Mapping) else enumerate(data):
+        if name not in _WITHOUT_EFFECT:
+            yield from _leaves(value, f"{path}.{name}")

@@ -1,0 +1,97 @@
+"""Verdicts: against thresholds, and against a baseline's answers to the same runs."""
+
+import math
+from collections.abc import Mapping
+from contextlib import suppress
+from typing import Annotated, Any, Literal, NamedTuple
+
+import numpy as np
+from pydantic import BeforeValidator
+
+from enose.physics.drift import MONTH
+from enose.physics.schema import Percent, Spec, Unit
+from enose.scenarios.regression.matrix import Case
+from enose.scenarios.regression.statistics import accuracy_range, paired_margin
+from enose.twin.drift_profile import Age
+
+Verdict = Literal["pass", "fail", "inconclusive"]
+Answers = Mapping[Case, np.ndarray]
+FALSE_ALARMS = 0.004
+"""Allowed to the test of all runs, and again to the tests of single cases together."""
+MISSES = 0.025
+
+
+def _as_percent(value: Any) -> Any:
+    """0.9 and 90 both mean 90 %."""
+    with suppress(TypeError, ValueError):
+        return f"{float(value) * (100 if float(value) <= 1 else 1)} %"
+    return value
+
+
+Accuracy = Annotated[Percent, BeforeValidator(_as_percent)]
+
+
+class Check(NamedTuple):
+    name: str
+    verdict: Verdict
+    message: str
+
+
+class Gate(Spec):
+    min_accuracy: Accuracy | None = None
+    """At each age, in the scenario's own conditions."""
+    min_stressed: Accuracy | None = None
+    """In each of the other conditions, and with each fault."""
+    until: Age | None = None
+    """The thresholds hold up to this age. The default is all ages."""
+    tolerance: Annotated[float, Unit("", "%", 0.01, 100)] = 0.03
+    """The loss against the baseline that must not go unnoticed."""
+
+    def against_thresholds(self, correct: Answers) -> list[Check]:
+        checks = []
+        for case, answers in correct.items():
+            least = self.min_accuracy if case.kind == "age" else self.min_stressed
+            if least is None or not case.is_gated or (self.until is not None and case.age > self.until + 1e-6 * MONTH):
+                continue
+            low, high = accuracy_range(answers)
+            verdict: Verdict = "pass" if low >= least else "fail" if high < least else "inconclusive"
+            message = f"{answers.mean():.1%} ({low:.1%} to {high:.1%}) against a least {least:.1%}"
+            checks.append(
+                Check(case.title, verdict, message + f"{_TOO_FEW}: add units or repeats" * (verdict == "inconclusive"))
+            )
+        return checks
+
+    def against_baseline(self, correct: Answers, baseline: Answers) -> list[Check]:
+        """Fails on a clear loss of over half the tolerance. Passes only where a loss of the tolerance is ruled out."""
+        losses = {case: baseline[case].astype(float) - correct[case] for case in correct if case.is_gated}
+        pooled = _by_sample(list(losses.values()))
+        loss, margin = float(pooled.mean()), paired_margin(pooled, MISSES)
+        verdict: Verdict = "pass" if loss + margin < self.tolerance else "inconclusive"
+        if loss > max(paired_margin(pooled, FALSE_ALARMS), self.tolerance / 2):
+            verdict = "fail"
+        message = f"{_points(loss, margin)} on {sum(each.size for each in losses.values())} paired runs"
+        if verdict == "inconclusive":
+            needed = len(pooled) * max(2.0, (2.5 * margin / self.tolerance) ** 2) if len(pooled) > 1 else 10
+            message += f"{_TOO_FEW}: ruling out a loss of {100 * self.tolerance:g} takes about {needed:.0f} units"
+        checks = [Check("all cases against the baseline", verdict, message)]
+        for case, each in losses.items():  # the mean of all would hide a large loss in one
+            if each.mean() > max(paired_margin(each, FALSE_ALARMS / len(losses)), self.tolerance):
+                message = _points(each.mean(), paired_margin(each, MISSES))
+                checks.append(Check(f"{case.title} against the baseline", "fail", message))
+        return checks
+
+
+_TOO_FEW = "; the sample is too small to tell"
+
+
+def _by_sample(losses: list[np.ndarray]) -> np.ndarray:
+    """Cases measure the same samples, so each sample's losses are summed, and scaled to keep the mean over runs."""
+    total = np.zeros(max(each.shape for each in losses))
+    for each in losses:
+        total[:, : each.shape[1]] += each
+    return total * total.size / sum(each.size for each in losses)
+
+
+def _points(loss: float, margin: float) -> str:
+    spread = f" ± {100 * margin:.1f}" if math.isfinite(margin) else ""
+    return f"{100 * abs(loss):.1f}{spread} points {'worse' if loss > 0 else 'better' if loss else 'apart'}"

@@ -1,0 +1,136 @@
+"""The model under test: a bundled method, a saved model, or the user's own estimator or PyTorch module."""
+
+import copy
+import sys
+from dataclasses import dataclass
+from functools import reduce
+from importlib import import_module
+from pathlib import Path
+from typing import Any, Self
+
+import numpy as np
+from sklearn.base import BaseEstimator, clone
+from sklearn.exceptions import NotFittedError
+from sklearn.utils.validation import check_is_fitted
+
+from enose.classifiers import create, load_model
+from enose.classifiers.base import CurveEstimator
+from enose.classifiers.inputs import Inputs, read_like, read_training
+from enose.physics.errors import InputError
+from enose.scenarios.regression.networks import Network, is_network
+
+
+def open_model(source: Any, folder: Path) -> Any:
+    """An estimator, from an object or from a name, a model file or `module:name` as seen from `folder`."""
+    if isinstance(source, str | Path):
+        if (folder / source).is_file() or (Path(source).suffix and ":" not in Path(source).name):
+            return load_model(folder / source)
+        if ":" not in str(source):
+            return create(str(source))
+        source = _imported(str(source), folder)
+    if is_network(source):
+        return Network(source)
+    if callable(source) and (isinstance(source, type) or not hasattr(source, "predict")):
+        try:
+            made = source()
+        except TypeError:  # it may want the data's sizes, as a network's builder does
+            return Network(source)
+        source = Network(source) if is_network(made) else made
+    if not hasattr(source, "predict"):
+        raise InputError(f"a model needs a predict method or must be a PyTorch module, not a {type(source).__name__}")
+    return source
+
+
+def is_trained(model: Any) -> bool:
+    try:
+        if hasattr(model, "fit"):
+            check_is_fitted(model) if isinstance(model, BaseEstimator) else None
+            return isinstance(model, BaseEstimator) or any(name.endswith("_") for name in vars(model))
+    except NotFittedError:
+        return False
+    return True
+
+
+@dataclass
+class Candidate:
+    """A trained model with the form of input it takes: a dataset, or an array on `inputs` that may be flattened."""
+
+    model: Any
+    labels: np.ndarray
+    inputs: Inputs | None = None
+    is_flat: bool = False
+
+    @classmethod
+    def prepare(cls, model: Any, runs: Any, train: bool, seed: int) -> Self:
+        """Train a copy on `runs`, or only learn from them how to call the model."""
+        truth = runs["label"].values.astype(str)
+        forms = [(None, False)]
+        if not isinstance(model, CurveEstimator):
+            forms = [(read_training(runs)[1], is_flat) for is_flat in (False, True)]  # type: ignore[misc]
+        errors = []
+        for inputs, is_flat in forms:
+            candidate = cls(_fresh(model, seed) if train else model, np.unique(truth), inputs, is_flat)
+            try:
+                if train:
+                    candidate.model.fit(candidate._input(runs), truth)
+                answers = candidate.predict(runs.isel(run=slice(2 * len(candidate.labels))))
+            except InputError:
+                raise
+            except Exception as error:  # the user's code may raise anything
+                errors.append(f"{'flat rows' if is_flat else '(run, channel, time) values'}: {error!r:.300}")
+                continue
+            if not np.isin(known := np.asarray(getattr(candidate.model, "classes_", answers)), truth).any():
+                candidate._named(known)
+            return candidate
+        raise InputError(f"the model fails on {'; and on '.join(errors)}")
+
+    def predict(self, runs: Any) -> np.ndarray:
+        answers = np.asarray(self.model.predict(self._input(runs)))
+        if answers.size != runs.sizes["run"]:
+            raise InputError(f"the model must give one label a run, not values of shape {answers.shape}")
+        answers = answers.ravel()
+        return answers.astype(str) if answers.dtype.kind in "USO" else self._named(answers)
+
+    def adapted(self, runs: Any) -> "Candidate":
+        """A copy that has seen these runs, without their labels."""
+        follower = copy.deepcopy(self)
+        follower.model.adapt(follower._input(runs))
+        return follower
+
+    def _input(self, runs: Any) -> Any:
+        if self.inputs is None:
+            return runs.assign_coords(label=("run", np.full(runs.sizes["run"], "")))
+        values = np.array(read_like(runs, self.inputs))  # a model may write into it
+        return values.reshape(len(values), -1) if self.is_flat else values
+
+    def _named(self, answers: np.ndarray) -> np.ndarray:
+        """Numbers are labels if the model's classes are the scenario's, or else places among the sorted labels."""
+        classes = np.asarray(getattr(self.model, "classes_", [])).astype(str)
+        if classes.size and np.isin(classes, self.labels).all() and not isinstance(self.model, Network):
+            return answers.astype(str)
+        if np.isin(answers, np.arange(len(self.labels))).all():
+            return self.labels[answers.astype(int)]
+        raise InputError(
+            f"the model answers {', '.join(map(str, np.unique(answers)[:5]))}, "
+            f"but the scenario's labels are {', '.join(self.labels[:10])}"
+        )
+
+
+def _fresh(model: Any, seed: int) -> Any:
+    """An untrained copy. Seeds that were left open are set, so that a suite can be repeated."""
+    model = clone(model, safe=False)
+    settings = model.get_params() if hasattr(model, "get_params") else {}
+    unset = {name: seed for name, value in settings.items() if name.endswith("random_state") and value is None}
+    return model.set_params(**unset) if unset else model
+
+
+def _imported(reference: str, folder: Path) -> Any:
+    where, _, name = reference.rpartition(":")
+    if where.endswith(".py"):
+        folder, where = (folder / where).parent, Path(where).stem
+    if str(folder) not in sys.path:
+        sys.path.insert(0, str(folder))
+    try:
+        return reduce(getattr, name.split("."), import_module(where))
+    except Exception as error:  # the user's code may raise anything
+        raise InputError(f"cannot load the model {reference}: {error!r:.300}") from None

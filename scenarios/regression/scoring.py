@@ -1,0 +1,89 @@
+"""One virtual unit's part of a suite: train, then answer every case."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from enose.physics.errors import RunError
+from enose.physics.noise import stream_key
+from enose.scenarios.parallel import Workers
+from enose.scenarios.regression.cells import Cell, record, signature, with_one_aged
+from enose.scenarios.regression.matrix import Case
+from enose.scenarios.regression.models import Candidate, open_model
+from enose.scenarios.scenario import Scenario
+
+
+@dataclass(frozen=True)
+class Job:
+    scenario: Scenario
+    cases: list[Case]
+    """Ages come first, in order. Sensors are put together from their runs."""
+    unit: int
+    model: Any
+    folder: Path
+    train: bool
+    adapt: bool
+    training_seed: int
+    cache: Path | str | bool
+
+
+@dataclass
+class Scores:
+    correct: dict[Case, np.ndarray] = field(default_factory=dict)
+    signatures: dict[Case, np.ndarray] = field(default_factory=dict)
+    errors: dict[Case, str] = field(default_factory=dict)
+    reused: int = 0
+
+
+def fill_cache(job: Job) -> int:
+    """Make the unit's runs, and return how many sets were there already."""
+    workers = Workers(1, cache=job.cache)
+    for _ in _recordings(job, workers):
+        pass
+    return workers.reused
+
+
+def score_unit(job: Job) -> Scores:
+    workers, scores = Workers(1, cache=job.cache), Scores()
+    model, explained = open_model(job.model, job.folder), [case for case in job.cases if case.kind == "sensor"]
+    names = [sensor.name for sensor in job.scenario.rig.sensors]
+    before: dict[float, Candidate] = {}
+    latest = day_0 = None
+
+    def answer(case: Case, runs: Any) -> Candidate:
+        """An adaptive model has followed the earlier ages, and now sees these runs."""
+        candidate = before[case.age]
+        try:
+            candidate = candidate.adapted(runs) if job.adapt and hasattr(model, "adapt") else candidate
+            scores.correct[case] = candidate.predict(runs) == runs["label"].values.astype(str)
+        except Exception as error:  # the user's code may raise anything
+            if case.kind == "age" and not case.age:
+                raise RunError(f"the model fails on day 0: {error!r:.300}") from None
+            scores.correct[case], scores.errors[case] = np.zeros(runs.sizes["run"], bool), f"{error!r:.200}"
+        return candidate
+
+    for case, runs in _recordings(job, workers):
+        seed = stream_key(job.training_seed, job.unit) % 2**31
+        latest = latest or Candidate.prepare(model, runs, job.train, seed)
+        if case is None:
+            continue
+        if case.is_gated:
+            scores.signatures[case] = signature(runs)
+        before.setdefault(case.age, latest)
+        follower = answer(case, runs)
+        if case.kind == "age":
+            latest, day_0 = follower, runs if day_0 is None else day_0
+            for each in (each for each in explained if each.age == case.age):
+                count = each.repeats * len(job.scenario.samples)
+                answer(each, with_one_aged(day_0, runs, names.index(each.name), count))
+    scores.reused = workers.reused
+    return scores
+
+
+def _recordings(job: Job, workers: Workers) -> Iterator[tuple[Case | None, Any]]:
+    cases = [None] * job.train + [case for case in job.cases if case.kind != "sensor"]
+    cells = [Cell(job.scenario, job.unit, case, 0 if case else job.training_seed) for case in cases]
+    return zip(cases, workers.stream(record, cells), strict=True)
