@@ -23,7 +23,7 @@ class Answer(NamedTuple):
 
 
 class ReservoirClassifier(CurveClassifier):
-    """A reservoir driven by each channel's change since the run began, so an unrecovered baseline is no clue.
+    """A reservoir driven by each channel's change since the run began, so it needs no recovered baseline.
 
     Each stretch of the run has its own readout. Its penalty and its confidence are set on held-out groups.
     """

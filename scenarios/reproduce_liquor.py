@@ -67,7 +67,9 @@ def reproduce_liquor(
         accuracy = _score(data, folds, device, name, *([("epochs", epochs)] if name in BY_EPOCHS else []))
         methods[name] = accuracy, time.perf_counter() - start
         progress(len(methods), total)
-    scores = {(name, ("epochs", epochs)): methods[name][0] for name in BY_EPOCHS if name in methods}
+    scores: dict[Any, Accuracy] = {
+        (name, ("epochs", epochs)): methods[name][0] for name in BY_EPOCHS if name in methods
+    }
     pending = [key for key in wanted if key not in scores]
     workers = Parallel(1 if quick or device != "cpu" else jobs or -1, return_as="generator")
     for key, accuracy in zip(
@@ -106,13 +108,13 @@ def _sweeps(score: Score, quick: bool) -> list[PaperTable]:
     def swept(**params: Any) -> Any:
         return score("ssae-bpnn", epochs=10, **params)
 
-    rows = [[depth, swept(hidden=(200,) * depth), _published(BY_DEPTH.get(depth))] for depth in (1, 2, 3, 4)[some]]
+    rows = [[depth, swept(hidden=(200,) * depth), _published(BY_DEPTH.get(depth))] for depth in [1, 2, 3, 4][some]]
     tables.append(PaperTable("Depth, 200 units a layer", ["hidden layers", "twin", "published"], rows, True))
-    seconds, betas = (50, 100, 200)[some], (0.01, 0.1, 1.0)[some]
-    rows = [[first, *(swept(hidden=(first, second)) for second in seconds)] for first in (50, 100, 200, 400)[some]]
+    seconds, betas = [50, 100, 200][some], [0.01, 0.1, 1.0][some]
+    rows = [[first, *(swept(hidden=(first, second)) for second in seconds)] for first in [50, 100, 200, 400][some]]
     columns = ["first layer", *(f"second layer {second}" for second in seconds)]
     tables.append(PaperTable("Width (published best: 200 and 100)", columns, rows, True))
-    rows = [[rho, *(swept(rho=rho, beta=beta) for beta in betas)] for rho in (0.001, 0.01, 0.05, 0.2)[some]]
+    rows = [[rho, *(swept(rho=rho, beta=beta) for beta in betas)] for rho in [0.001, 0.01, 0.05, 0.2][some]]
     columns = ["rho", *(f"beta {beta:g}" for beta in betas)]
     return [*tables, PaperTable("Sparsity (published best: rho 0.01, beta 0.1)", columns, rows, True)]
 
