@@ -1,11 +1,13 @@
 """What `enose run` shows: live curves on a terminal, and plain lines anywhere else."""
 
 import math
+import os
 from collections import deque
 from contextlib import suppress
 from typing import Self
 
 from rich.console import Console, Group
+from rich.control import Control
 from rich.live import Live
 from rich.table import Table
 from rich.text import Text
@@ -63,8 +65,12 @@ class View(Observer):
 
     def ask(self, instruction: str) -> None:
         self._instruction = f"Please {instruction}, then press Enter."
-        self._console.print(self._instruction, soft_wrap=True) if not self._live.is_started else self._console.bell()
+        if not self._live.is_started:
+            self._console.print(self._instruction, soft_wrap=True)
+        self._console.bell()
         wait_for_enter()
+        if self._live.is_started and os.isatty(0):
+            self._console.control(Control.move(y=-1))  # takes back the echo of Enter, which would shift the view
         self._instruction = ""
 
     def _headline(self, status: Status) -> str:
@@ -77,10 +83,9 @@ class View(Observer):
         width = max(self._console.width - 40, 10)
         shown = history[::-1][:: -(-len(history) // width) or 1][::-1]
         for name in list(status.values if status and shown else ())[: min(_MOST_CURVES, self._console.height - 4)]:
-            curve = sparkline([values[name] for values in shown])
-            table.add_row(
-                Text(name), Text(f"{shown[-1][name]:.8g} {self._units[name]}", justify="right"), Text(curve, "cyan")
-            )
+            curve, unit = sparkline([values[name] for values in shown]), self._units[name]
+            newest = f"{shown[-1][name]:.{9 if unit == 'Hz' else 5}g} {unit}"
+            table.add_row(Text(name), Text(newest, justify="right"), Text(curve, "cyan"))
         return Group(
             Text(self._headline(status) if status else "", "bold"), table, Text(self._instruction, "bold yellow")
         )

@@ -6,6 +6,7 @@ import time
 from collections.abc import Iterator
 from contextlib import contextmanager
 from types import FrameType
+from typing import Any
 
 # Ctrl-Z is among them: a suspended host would leave the outputs as they are.
 _NAMES = ("SIGINT", "SIGTERM", "SIGHUP", "SIGQUIT", "SIGTSTP", "SIGBREAK")
@@ -35,7 +36,7 @@ def _handle(number: int, frame: FrameType | None = None) -> None:
 @contextmanager
 def stopping_on_signals() -> Iterator[None]:
     """Raise `Stopped` once for a burst of signals. One that is ignored, as under nohup, or handled stays so."""
-    previous = {}
+    previous: dict[int, Any] = {}
     if threading.current_thread() is threading.main_thread():
         for number in (getattr(signal, name) for name in _NAMES if hasattr(signal, name)):
             if signal.getsignal(number) in (signal.SIG_DFL, signal.default_int_handler):
@@ -45,6 +46,8 @@ def stopping_on_signals() -> Iterator[None]:
     try:
         yield
     finally:
+        if time.monotonic() < _State.quiet_until:  # Ctrl-C may still be held down; later it interrupts as usual
+            previous.pop(signal.SIGINT, None)
         for number, handler in previous.items():
             if threading.current_thread() is threading.main_thread():
                 signal.signal(number, handler)
