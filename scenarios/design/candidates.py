@@ -37,7 +37,7 @@ def candidate_rig(rig: Rig, spec: DesignSpec) -> tuple[Rig, Budget]:
             parts.setdefault(sensor.name, sensor)
 
     own = {sensor.name: sensor for sensor in rig.sensors}
-    known = Catalog(dict.fromkeys([*catalog.parts, *own, *parts], {}), {})
+    known = Catalog({name: {} for name in [*catalog.parts, *own, *parts]}, {})
     avoided = {_known(known, name, "avoid") for name in spec.avoid}
     prices = {_known(known, name, "prices"): price for name, price in spec.prices.items()}
     kept: list[Sensor] = []

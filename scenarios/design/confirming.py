@@ -1,4 +1,4 @@
-"""Scoring arrays with a real model: trained on a newly made unit, and tested on fresh runs, after drift and on another."""
+"""Scoring arrays with a real model: trained on a new unit, then tested on fresh runs, after drift and on another."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -70,11 +70,10 @@ def confirm(
 ) -> list[list[Score]]:
     """A score for each array of each scenario. All meet the same samples and units, which `purpose` decides."""
     counted = STAGES[: 2 if job.service_life else 1]
-    stages = STAGES[: 2 if job.shared_model else 3] if every_stage else counted
+    stages = STAGES[: 2 if job.shared_model or job.own_unit else 3] if every_stage else counted
     trials = []
     for scenario, arrays in entries:
         rig = only(scenario.rig, list(dict.fromkeys(name for array in arrays for name in array)))
-        rig = rig.replace(sensors=[sensor.replace(unit=None) for sensor in rig.sensors])
         trials += [Trial(scenario.replace(rig=rig), job, arrays, stages, purpose, index) for index in range(units)]
     results, scores = workers.map(run_trial, trials, progress), []
     for first in range(0, len(trials), units):

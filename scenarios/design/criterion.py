@@ -6,13 +6,14 @@ smells nothing can still earn its place by cancelling a nuisance in the others.
 
 import math
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import combinations
 
 import numba
 import numpy as np
 
-RIDGE = 0.002
+Arrays = np.ndarray | Sequence[Sequence[int]]
+RIDGE = 3e-4
 """Added to each feature's variance, as a share of it: a model trained on few runs cannot cancel nuisances exactly."""
 
 
@@ -21,56 +22,66 @@ class Criterion:
     """Both jobs need only c^T S^-1 c for an array's block of S, and each contrast c between two columns of `signals`.
 
     For classes that is a squared Mahalanobis distance. For a target it is the share of its variance that the best
-    linear estimate explains, J / (1 + J) for the Fisher information J.
+    linear estimate explains, J / (1 + J) for the Fisher information J. The error is the mean over several units.
     """
 
     covariance: np.ndarray
-    """(feature, feature), with `width` features for each candidate in turn."""
+    """(unit, feature, feature), with `width` features for each candidate in turn."""
     signals: np.ndarray
+    """(unit, feature, column)."""
     contrasts: np.ndarray
     width: int
     is_classes: bool
 
     @classmethod
     def of_classes(cls, features: np.ndarray, samples: np.ndarray, answers: np.ndarray) -> "Criterion":
-        """For (run, candidate, width) features. Samples with the same answer need not be told apart."""
+        """For one unit's (run, candidate, width) features. Samples with the same answer need not be told apart."""
         values = _standardised(features)
         _, first, codes = np.unique(samples, return_index=True, return_inverse=True)
         means = np.array([values[codes == code].mean(axis=0) for code in range(len(first))])
         values -= means[codes]
         pairs = [(a, b) for a, b in combinations(range(len(first)), 2) if answers[first[a]] != answers[first[b]]]
         scatter = _ridged(values.T @ values / (len(values) - len(means)))
-        return cls(scatter, np.ascontiguousarray(means.T), np.array(pairs), features.shape[2], True)
+        return cls(scatter, np.ascontiguousarray(means.T[None]), np.array(pairs), features.shape[2], True)
 
     @classmethod
     def of_targets(cls, features: np.ndarray, targets: np.ndarray) -> "Criterion":
         values, wanted = _standardised(features), _standardised(targets)
         signals = np.column_stack([values.T @ wanted / len(values), np.zeros(values.shape[1])])
         pairs = [(target, wanted.shape[1]) for target in range(wanted.shape[1])]
-        return cls(_ridged(values.T @ values / len(values)), signals, np.array(pairs), features.shape[2], False)
+        return cls(_ridged(values.T @ values / len(values)), signals[None], np.array(pairs), features.shape[2], False)
 
-    def log_errors(self, arrays: np.ndarray | Sequence[Sequence[int]]) -> np.ndarray:
+    @classmethod
+    def over_units(cls, units: Sequence["Criterion"]) -> "Criterion":
+        stacked = {name: np.concatenate([getattr(unit, name) for unit in units]) for name in ("covariance", "signals")}
+        return replace(units[0], **stacked)
+
+    def log_errors(self, arrays: Arrays) -> np.ndarray:
         """For (array, sensor) indices. An array that begins like the one before it costs only its last sensors."""
         arrays = np.ascontiguousarray(arrays, np.int64)
-        return _log_errors(self.covariance, self.signals, self.contrasts, self.width, self.is_classes, arrays)
+        by_unit = [
+            _log_errors(covariance, signals, self.contrasts, self.width, self.is_classes, arrays)
+            for covariance, signals in zip(self.covariance, self.signals, strict=True)
+        ]
+        return np.logaddexp.reduce(by_unit) - math.log(len(by_unit))
 
-    def errors(self, arrays: np.ndarray | Sequence[Sequence[int]]) -> np.ndarray:
+    def errors(self, arrays: Arrays) -> np.ndarray:
         return self.as_errors(self.log_errors(arrays))
-
-    def likeness(self, array: np.ndarray) -> np.ndarray:
-        """(sensor, sensor): the correlation between the answers that each would give alone."""
-        readings = []
-        for first in array * self.width:
-            own = slice(first, first + self.width)
-            readings.append((own, np.linalg.solve(self.covariance[own, own], self.signals[own])))
-        total = self.covariance + self.signals @ self.signals.T / self.signals.shape[1] * self.is_classes
-        shared = np.array([[np.trace(a.T @ total[i, j] @ b) for j, b in readings] for i, a in readings])
-        sizes = np.sqrt(np.maximum(np.diag(shared), 1e-300))
-        return shared / sizes / sizes[:, None]
 
     def as_errors(self, log_errors: np.ndarray) -> np.ndarray:
         """The union bound can exceed what guessing scores."""
-        return np.minimum(np.exp(log_errors), 1 - self.is_classes / self.signals.shape[1])
+        return np.minimum(np.exp(log_errors), 1 - self.is_classes / self.signals.shape[2])
+
+    def likeness(self, array: np.ndarray) -> np.ndarray:
+        """(sensor, sensor): the correlation between the answers that each would give alone."""
+        blocks, shared = [slice(first, first + self.width) for first in array * self.width], np.zeros(1)
+        for covariance, signals in zip(self.covariance, self.signals, strict=True):
+            weights = [np.linalg.solve(covariance[own, own], signals[own]) for own in blocks]
+            total = covariance + signals @ signals.T / signals.shape[1] * self.is_classes
+            readouts = list(zip(blocks, weights, strict=True))
+            shared = shared + np.array([[np.sum(a * (total[i, j] @ b)) for j, b in readouts] for i, a in readouts])
+        sizes = np.sqrt(np.maximum(np.diag(shared), 1e-300))
+        return shared / sizes / sizes[:, None]
 
 
 def _standardised(values: np.ndarray) -> np.ndarray:
@@ -81,7 +92,7 @@ def _standardised(values: np.ndarray) -> np.ndarray:
 
 def _ridged(covariance: np.ndarray) -> np.ndarray:
     covariance[np.diag_indices_from(covariance)] += RIDGE
-    return covariance
+    return covariance[None].astype(np.float32)
 
 
 @numba.njit(cache=True, nogil=True, fastmath={"reassoc", "contract"}, error_model="numpy")
@@ -104,7 +115,7 @@ def _log_errors(
                 features[row] = arrays[index, place] * width + row - first
             for column in range(last):  # a sensor's rows together, as they do not wait for each other
                 for row in range(max(first, column), last):
-                    rest = covariance[features[column], features[row]]
+                    rest = np.float64(covariance[features[column], features[row]])
                     for earlier in range(column):
                         rest -= factor[row, earlier] * factor[column, earlier]
                     if row == column:
@@ -127,7 +138,7 @@ def _log_errors(
         for square in squares[size]:
             if not is_classes:
                 total += math.sqrt(max(1 - square, 1e-12)) / len(contrasts)
-            elif square < nearest + 200:  # the union bound: 2 Q(distance / 2) for each pair, over the classes
+            elif square < nearest + 100:  # the union bound: 2 Q(distance / 2) for each pair, over the classes
                 total += math.erfc(math.sqrt(square / 8)) / columns
         result[index] = math.log(total) if total > 1e-250 else -nearest / 8 - 10
     return result

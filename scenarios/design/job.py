@@ -27,6 +27,7 @@ class Job:
     """The compounds that carry the answer."""
     service_life: float | None
     shared_model: bool
+    own_unit: bool
     model: str
     drift: Profile
 
@@ -61,7 +62,7 @@ def job_of(scenario: Scenario, spec: DesignSpec) -> tuple[Scenario, Job]:
     differing = [name for name in scenario.compounds if len({_amounts(s, name) for s in samples.values()}) > 1]
     repeats = SCHEDULE_REPEATS if is_stream else max(math.ceil(spec.runs / len(samples)), FEWEST_REPEATS)
     job = Job(classes, tuple(targets), is_stream, tuple(targets or differing), spec.service_life or None,
-              spec.shared_model, spec.model, drift)  # fmt: skip
+              spec.shared_model, spec.own_unit, spec.model, drift)  # fmt: skip
     return scenario.replace(repeats=repeats), job
 
 

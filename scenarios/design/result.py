@@ -46,10 +46,11 @@ class Role:
     chosen_in: float
     """The share of the draws of uncertain parameters in which its part is chosen."""
     assumed: list[str]
+    is_kept: bool
 
     @property
     def rests_on_assumptions(self) -> bool:
-        return bool(self.assumed) and not self.chosen_in >= FIRM
+        return bool(self.assumed) and not (self.is_kept or self.chosen_in >= FIRM)
 
     def summary(self) -> dict[str, Any]:
         sensor, data = self.sensor, self.sensor.to_data()

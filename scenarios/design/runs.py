@@ -2,23 +2,21 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import TYPE_CHECKING, Any
+from itertools import pairwise
+from typing import Any
 
 import numpy as np
 
 from enose.physics.errors import InputError
 from enose.physics.noise import stream, stream_key
 from enose.physics.sensors import Mos
-from enose.recordings import Layout, Run, from_runs
+from enose.recordings import Layout, Run
 from enose.scenarios.campaign import campaign_runs, make_twin, plan
 from enose.scenarios.design.criterion import Criterion
 from enose.scenarios.design.job import Job
 from enose.scenarios.scenario import Scenario
 from enose.twin.drift import aged
 from enose.twin.rig import Feed, Rig
-
-if TYPE_CHECKING:
-    import xarray as xr
 
 WINDOWS = np.array([0.0, 0.06, 0.2, 0.5, 1.0])
 """Of the time from exposure to the run's end. With the baseline they give five features."""
@@ -34,7 +32,7 @@ class Campaign:
     scenario: Scenario
     job: Job
     purpose: tuple[object, ...]
-    unit: int | None = 0
+    unit: int | None
     """None takes another unit every few runs."""
     age: float | None = 0.0
     """None takes another age within the service life, and another way of ageing, every few runs."""
@@ -42,7 +40,7 @@ class Campaign:
     @classmethod
     def as_used(cls, scenario: Scenario, job: Job, *purpose: object) -> "Campaign":
         """With all the variation that one trained model will meet."""
-        unit = None if job.shared_model else scenario.rig.unit
+        unit = None if job.shared_model else another_unit(scenario.seed, *purpose)
         return cls(scenario, job, purpose, unit, None if job.service_life else 0.0)
 
     def record(self) -> tuple[Layout, list[Run]]:
@@ -56,12 +54,11 @@ class Campaign:
         runs = list(campaign_runs(scenario, twin, plan(scenario), before_run=change_rig))
         return Layout([c for c in twin.channels.values() if c.role != "ambient"], twin.rate, twin.origin), runs
 
-    def dataset(self) -> "xr.Dataset":
-        return from_runs(*self.record())
-
     def _rig(self, scenario: Scenario, run: int) -> Rig:
         unit = another_unit(scenario.seed, run) if self.unit is None else self.unit
-        rig = scenario.rig.replace(unit=unit)
+        rig = scenario.rig
+        if not self.job.own_unit:
+            rig = rig.replace(unit=unit, sensors=[s if s.unit is None else s.replace(unit=None) for s in rig.sensors])
         age = stream(scenario.seed, "age", run).uniform(0, self.job.service_life or 0) if self.age is None else self.age
         return aged(rig, scenario.compounds, self.job.drift, age, seed=scenario.seed + run) if age else rig
 
@@ -101,6 +98,9 @@ def examples_in(layout: Layout, runs: Sequence[Run], rig: Rig, job: Job) -> Exam
 
 
 def criterion_of(parts: Sequence[Examples], job: Job) -> Criterion:
+    """Each part is one unit's runs, unless one model serves them all."""
+    if len(parts) > 1 and not (job.shared_model or job.own_unit):
+        return Criterion.over_units([criterion_of([part], job) for part in parts])
     features, wanted = (np.concatenate([getattr(part, name) for part in parts]) for name in ("features", "wanted"))
     if not job.targets:
         return Criterion.of_classes(features, wanted, np.array([job.classes[label] for label in wanted]))
@@ -113,7 +113,7 @@ def criterion_of(parts: Sequence[Examples], job: Job) -> Criterion:
 def _windows(levels: np.ndarray, onset: float) -> np.ndarray:
     first, length = min(round(onset), levels.shape[1] - 1), levels.shape[1]
     edges = first + (WINDOWS * (length - first)).astype(int)
-    spans = [(0, first), *zip(edges[:-1], edges[1:], strict=True)]
+    spans = [(0, first), *pairwise(edges)]
     means = np.column_stack([levels[:, start : max(end, start + 1)].mean(axis=1) for start, end in spans])
     means[:, 1:] -= means[:, :1]
     return means

@@ -20,7 +20,8 @@ from enose.scenarios.design.tuning import Setting, Tuned, options, setting_of, t
 from enose.scenarios.parallel import Progress, Workers
 from enose.scenarios.scenario import Scenario, ScenarioSource, load_scenario
 
-CAMPAIGNS = 4
+FIRST_UNITS, LATER_UNITS = range(4), range(4, 10)
+"""Some candidates are lucky in the first units, so the shortlist meets others."""
 NEGLIGIBLE_ERROR = 0.002
 TIME_WEIGHT = 0.15
 """Halving the cycle is worth a tenth more error."""
@@ -72,13 +73,15 @@ class Problem:
                 return result
         rest = result.cycle - sum(getattr(result.setting, name) or 0 for name in TIMES)
         raise InputError(
-            f"max_cycle binds: the shortest cycle takes {result.cycle:.0f} s, and the limit is {self.spec.max_cycle:g} s; "
-            f"{rest:.0f} s of it are phases other than exposure and cleaning, which only the protocol can shorten"
+            f"max_cycle binds: the shortest cycle takes {result.cycle:.0f} s, and the limit is "
+            f"{self.spec.max_cycle:g} s; {rest:.0f} s of it are phases other than exposure and cleaning"
         )
 
 
-def screen(scenario: Scenario, job: Job, workers: Workers, progress: Progress | None = None) -> Criterion:
-    campaigns = [Campaign.as_used(scenario, job, "screening", index) for index in range(CAMPAIGNS)]
+def screen(
+    scenario: Scenario, job: Job, workers: Workers, progress: Progress | None = None, units: range = FIRST_UNITS
+) -> Criterion:
+    campaigns = [Campaign.as_used(scenario, job, "screening", unit) for unit in units]
     return criterion_of(workers.map(examples, campaigns, progress), job)
 
 

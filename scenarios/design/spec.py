@@ -39,12 +39,14 @@ class DesignSpec(Spec):
     """How long the array must work without retraining, under the scenario's `drift` or else the typical one."""
     shared_model: bool = False
     """One model must serve every unit built. Otherwise each unit is trained on its own runs."""
+    own_unit: bool = False
+    """Choose among the very sensors that a calibrated rig describes, and not among parts to be bought."""
 
     candidates: Annotated[list[str | dict[str, Any]], LISTED, Field(max_length=1024)] = []  # noqa: RUF012
     """Parts, sensor entries, rig files, catalogue files, and the words rig, catalog, mos and qcm.
 
     The default is the rig's sensors and the catalogue's parts of their kind."""
-    heater_voltages: Annotated[list[Annotated[float, Unit("", "%", 50, 130)]], LISTED, FEW] = [0.85, 1.0]  # noqa: RUF012
+    heater_voltages: Annotated[list[Annotated[float, Unit("", "%", 50, 130)]], LISTED, FEW] = [0.7, 0.85, 1.0]  # noqa: RUF012
     """Of nominal, for each MOS that has no heater voltage of its own."""
     copies: int = Field(1, ge=1, le=MAX_SIZE)
     """The most of one candidate in an array."""
@@ -80,6 +82,8 @@ class DesignSpec(Spec):
     def _one_job(self) -> Self:
         if self.classes and self.quantify:
             raise InputError("give 'classes' or 'quantify', not both")
+        if self.shared_model and self.own_unit:
+            raise InputError("'shared_model' is for many units and 'own_unit' for one; give either")
         return self
 
 

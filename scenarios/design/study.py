@@ -3,6 +3,7 @@
 import math
 from collections import Counter
 from collections.abc import Sequence
+from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
@@ -10,21 +11,42 @@ import numpy as np
 from enose.physics.errors import InputError
 from enose.scenarios.design.budget import Budget
 from enose.scenarios.design.candidates import only
-from enose.scenarios.design.confirming import Array, Score, confirm
+from enose.scenarios.design.confirming import Array, confirm
 from enose.scenarios.design.criterion import Criterion
 from enose.scenarios.design.detection import detection_limits
+from enose.scenarios.design.job import Job
 from enose.scenarios.design.result import Design, Doubt, Option, Role
-from enose.scenarios.design.screening import Problem, loss, screen, try_protocols
+from enose.scenarios.design.screening import LATER_UNITS, Problem, loss, screen, try_protocols
 from enose.scenarios.design.search import Found, every_array, on_front, search
 from enose.scenarios.design.tuning import Tuned, tuned
 from enose.scenarios.design.uncertainty import DRAWS_IN_A_RIG, Draws, assumptions, choose_again, part_of
 from enose.scenarios.parallel import Progress, Workers
 from enose.scenarios.scenario import Scenario, ScenarioSource
 
-FINALISTS, TRIAL_UNITS = 8, 2
+SHORTLIST, FINALISTS, TRIAL_UNITS = 16, 8, 2
 LARGEST_REFERENCE = 32
 MOST_RANKED = 2_000_000
 _STEPS = 6
+
+
+@dataclass(frozen=True)
+class _Round:
+    """Candidates simulated under one protocol, and searched."""
+
+    protocol: Tuned
+    budget: Budget
+    criterion: Criterion
+    found: Found
+
+    @classmethod
+    def of(cls, protocol: Tuned, budget: Budget, criterion: Criterion, size: int) -> "_Round":
+        return cls(protocol, budget, criterion, search(criterion, budget, size))
+
+    def names(self, indices: Any) -> Array:
+        return _names(self.protocol.scenario, indices)
+
+    def holding(self, names: Array) -> Scenario:
+        return self.protocol.scenario.replace(rig=only(self.protocol.scenario.rig, names))
 
 
 def design(
@@ -46,67 +68,48 @@ def design(
 
     with workers or Workers() as workers:
         start = problem.start()
-        criterion = screen(start.scenario, job, workers, step(0))
-        found = search(criterion, problem.budget, size)
-        attempts = try_protocols(problem, start, found.arrays[size][:FINALISTS], workers, step(1))
+        first = _Round.of(start, problem.budget, screen(start.scenario, job, workers, step(0)), size)
+        leaders = first.found.arrays[size][:FINALISTS]
+        attempts = try_protocols(problem, start, leaders, workers, step(1))
 
-        listed = _shortlist(found, size)
-        budget, names = problem.budget.among(listed), _names(start.scenario, listed)
-        shortlist = start.scenario.replace(rig=only(start.scenario.rig, names))
-        rounds = [(start, criterion, found)]
-        if attempts and attempts[0].setting != start.setting:
-            better = tuned(shortlist, spec, attempts[0].setting)
-            again = screen(better.scenario, job, workers, step(2))
-            rounds.insert(0, (better, again, search(again, budget, size)))
-        (protocol, criterion_then, found_then), array = _best_finalist(problem, rounds, workers, step(3))
-
-        chosen = _names(protocol.scenario, array)
-        smaller = [_names(protocol.scenario, arrays[0]) for count, arrays in found_then.arrays.items() if count < size]
-        without = [chosen[:at] + chosen[at + 1 :] for at in range(size) if size > 1]
-        entries = [(protocol.scenario, [chosen, *smaller, *without])]
-        if len(own := problem.reference.rig.sensors) <= LARGEST_REFERENCE:
-            entries.append((problem.reference, [_names(problem.reference, range(len(own)))]))
-        (score, *others), *reference = confirm(entries, job, "score", spec.units, workers, True, step(4))
-
-        in_doubt = protocol.scenario.replace(rig=only(protocol.scenario.rig, names))
-        doubt = _doubt(problem, in_doubt, budget, [names.index(name) for name in chosen], workers, step(5))
-
-    built = protocol.scenario.replace(rig=only(protocol.scenario.rig, chosen))
-    usage = dict(zip(_names(start.scenario, range(len(problem.budget.usage))), problem.budget.usage, strict=True))
-    roles = [
-        Role(
-            sensor,
-            *usage[sensor.name].tolist(),
-            carry_over=float(protocol.carry_over[index]),
-            clips=protocol.clips(index),
-            error_without=others[len(smaller) + place].error if without else math.nan,
-            stand_in=_stand_in(
-                protocol.scenario, criterion_then, budget if protocol is not start else problem.budget, array, place
-            ),
-            chosen_in=doubt.parts.get(part_of(sensor), 0.0) if spec.draws else math.nan,
-            assumed=assumptions(sensor, job.decisive),
+        listed = np.union1d(np.argsort(first.found.merit, kind="stable")[: max(3 * size, SHORTLIST)], leaders).tolist()
+        shortlist = first.names(listed)
+        better = tuned(first.holding(shortlist), spec, attempts[0].setting if attempts else start.setting)
+        criterion = screen(better.scenario, job, workers, step(2), LATER_UNITS)
+        second = _Round.of(better, problem.budget.among(listed), criterion, size)
+        best, array = _best_finalist(
+            problem, [second, first][: 1 + (better.setting != start.setting)], workers, step(3)
         )
-        for place, (index, sensor) in enumerate(zip(array.tolist(), built.rig.sensors, strict=True))
-    ]
+
+        chosen, own = best.names(array), tuple(sensor.name for sensor in problem.reference.rig.sensors)
+        smaller = [best.names(arrays[0]) for count, arrays in best.found.arrays.items() if count < size]
+        without = [chosen[:at] + chosen[at + 1 :] for at in range(size) if size > 1]
+        entries = [(best.protocol.scenario, [chosen, *smaller, *without]), (problem.reference, [own])]
+        entries = entries[: 1 + (len(own) <= LARGEST_REFERENCE)]
+        (score, *others), *reference = confirm(entries, job, "score", spec.units, workers, True, step(4))
+        places = [shortlist.index(name) for name in chosen]
+        doubt = _doubt(problem, best.holding(shortlist), second.budget, places, workers, step(5))
+
+    errors_without = [other.error for other in others[len(smaller) :]] or [math.nan]
     return Design(
-        scenario=_as_written(built, problem.written),
+        scenario=_as_written(best.holding(chosen), problem.written),
         job=job,
         spec=spec,
-        roles=roles,
-        setting=protocol.setting,
-        cycle=protocol.cycle,
+        roles=[_role(best, array, place, error, doubt, job) for place, error in enumerate(errors_without)],
+        setting=best.protocol.setting,
+        cycle=best.protocol.cycle,
         score=score,
-        predicted=float(criterion_then.errors([array.tolist()])[0]),
+        predicted=float(best.criterion.errors(array[None])[0]),
         reference=reference[0][0] if reference else None,
         reference_size=len(own),
-        smaller=dict(zip(smaller, others[: len(smaller)], strict=True)),
-        front=_front(start.scenario, criterion, found, problem.budget),
+        smaller=dict(zip(smaller, others, strict=False)),
+        front=_front(first),
         attempts=attempts,
-        likeness=criterion_then.likeness(array),
-        detection_limits=detection_limits(built),
+        likeness=best.criterion.likeness(array),
+        detection_limits=detection_limits(best.holding(chosen)),
         doubt=doubt,
-        candidates=len(usage),
-        scored=sum(searched.scored for *_, searched in rounds),
+        candidates=len(problem.budget.usage),
+        scored=first.found.scored + second.found.scored,
     )
 
 
@@ -133,29 +136,19 @@ def _names(scenario: Scenario, indices: Any) -> Array:
     return tuple(scenario.rig.sensors[index].name for index in indices)
 
 
-def _shortlist(found: Found, size: int) -> list[int]:
-    """The finalists' sensors, and the candidates that came closest to being one."""
-    nearest = np.argsort(found.merit, kind="stable")[: max(3 * size, 20)]
-    return np.union1d(nearest, found.arrays[size][:FINALISTS]).tolist()
-
-
 def _best_finalist(
-    problem: Problem, rounds: Sequence[tuple[Tuned, Criterion, Found]], workers: Workers, progress: Progress | None
-) -> tuple[tuple[Tuned, Criterion, Found], np.ndarray]:
-    """The model has the last word, also on whether the changed protocol is better than the written one."""
-    finalists = [found.arrays[problem.size][: FINALISTS >> place] for place, (*_, found) in enumerate(rounds)]
-    entries = [
-        (protocol.scenario, [_names(protocol.scenario, array) for array in arrays])
-        for (protocol, *_), arrays in zip(rounds, finalists, strict=True)
+    problem: Problem, rounds: Sequence[_Round], workers: Workers, progress: Progress | None
+) -> tuple[_Round, np.ndarray]:
+    """The model's trials are few and the criterion is not the model, so each has an equal say."""
+    finalists = [(one, one.found.arrays[problem.size][: FINALISTS // (1 + 3 * at)]) for at, one in enumerate(rounds)]
+    entries = [(one.protocol.scenario, [one.names(array) for array in arrays]) for one, arrays in finalists]
+    scores = confirm(entries, problem.job, "trial", TRIAL_UNITS, workers, progress=progress)
+    losses = [
+        (loss(score.error, one.protocol.cycle) + loss(predicted, one.protocol.cycle), one, array)
+        for (one, arrays), scored in zip(finalists, scores, strict=True)
+        for array, score, predicted in zip(arrays, scored, one.criterion.errors(arrays), strict=True)
     ]
-    scores: list[list[Score]] = confirm(entries, problem.job, "trial", TRIAL_UNITS, workers, progress=progress)
-    losses = {
-        (place, rank): loss(score.error, rounds[place][0].cycle)
-        for place, scored in enumerate(scores)
-        for rank, score in enumerate(scored)
-    }
-    place, rank = min(losses, key=losses.__getitem__)
-    return rounds[place], finalists[place][rank]
+    return min(losses, key=lambda entry: entry[0])[1:]
 
 
 def _doubt(
@@ -170,25 +163,35 @@ def _doubt(
     return Doubt(shares, [best for _, best, _ in results], [own for *_, own in results], len(scenario.rig.sensors))
 
 
-def _stand_in(
-    scenario: Scenario, criterion: Criterion, budget: Budget, array: np.ndarray, place: int
-) -> tuple[str, float] | None:
-    """The other part that best takes this sensor's place, and the error predicted then."""
-    sensors = scenario.rig.sensors
-    others = [i for i, s in enumerate(sensors) if i not in array and part_of(s) != part_of(sensors[array[place]])]
+def _role(best: _Round, array: np.ndarray, place: int, error_without: float, doubt: Doubt, job: Job) -> Role:
+    sensors, index = best.protocol.scenario.rig.sensors, int(array[place])
+    part, stand_in = part_of(sensors[index]), None
+    others = [other for other, sensor in enumerate(sensors) if other not in array and part_of(sensor) != part]
     swapped = np.array([[*np.delete(array, place), other] for other in others], int).reshape(-1, len(array))
-    if not len(swapped := swapped[budget.allows(swapped, len(array))]):
-        return None
-    best = swapped[criterion.log_errors(swapped).argmin()]
-    return sensors[best[-1]].name, float(criterion.errors(best[None])[0])
+    if len(swapped := swapped[best.budget.allows(swapped, len(array))]):
+        next_best = swapped[best.criterion.log_errors(swapped).argmin()]
+        stand_in = sensors[next_best[-1]].name, float(best.criterion.errors(next_best[None])[0])
+    price, power = best.budget.usage[index].tolist()
+    return Role(
+        sensors[index],
+        price,
+        power,
+        carry_over=float(best.protocol.carry_over[index]),
+        clips=best.protocol.clips(index),
+        error_without=error_without,
+        stand_in=stand_in,
+        chosen_in=doubt.parts.get(part, 0.0) if doubt.best else math.nan,
+        assumed=assumptions(sensors[index], job.decisive),
+        is_kept=index in best.budget.keep,
+    )
 
 
-def _front(scenario: Scenario, criterion: Criterion, found: Found, budget: Budget) -> list[Option]:
+def _front(first: _Round) -> list[Option]:
     front = []
-    for count, arrays in found.arrays.items():
-        used, errors = budget.used(arrays), criterion.as_errors(found.log_errors[count])
+    for count, arrays in first.found.arrays.items():
+        used, errors = first.budget.used(arrays), first.criterion.as_errors(first.found.log_errors[count])
         rows = np.flatnonzero(on_front(used[:, 0]) | on_front(used[:, 1]))
-        front += [Option(_names(scenario, arrays[row]), float(errors[row]), *used[row].tolist()) for row in rows]
+        front += [Option(first.names(arrays[row]), float(errors[row]), *used[row].tolist()) for row in rows]
     return front
 
 

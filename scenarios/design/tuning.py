@@ -17,9 +17,8 @@ from enose.scenarios.samples import DROPLET
 from enose.scenarios.scenario import Scenario
 from enose.twin.rig import Adc, Conditions
 
-E12 = np.outer(10.0 ** np.arange(2, 7), [1, 1.2, 1.5, 1.8, 2.2, 2.7, 3.3, 3.9, 4.7, 5.6, 6.8, 8.2]).ravel().round()
-SMALLEST_LOAD = 470.0
-"""Assumed, in ohm: at 5 V it keeps the power in a sensing element under 14 mW."""
+E12 = np.outer(10.0 ** np.arange(2, 7), [1, 1.2, 1.5, 1.8, 2.2, 2.7, 3.3, 3.9, 4.7, 5.6, 6.8, 8.2]).ravel().round()[8:]
+"""From 470 ohm, which at 5 V keeps the power in a sensing element under 14 mW."""
 UNIT_MARGIN = 2.0
 """Another unit, or an older one, may conduct this many times more."""
 SHORTEST_PHASES = 5.0
@@ -123,8 +122,8 @@ def tuned(scenario: Scenario, spec: DesignSpec, setting: Setting, may_shorten: t
 
 
 def best_load(lowest: float, highest: float, adc: Adc) -> float:
-    """The geometric mean gives both ends of the range the same resolution; a smaller load keeps the ADC from clipping."""
-    fitting = E12[(E12 >= SMALLEST_LOAD) & (E12 <= max(largest_load(lowest / UNIT_MARGIN, adc), SMALLEST_LOAD))]
+    """The geometric mean resolves both ends of the range alike. A smaller load keeps the ADC from clipping."""
+    fitting = E12[: max(np.searchsorted(E12, largest_load(lowest / UNIT_MARGIN, adc), "right"), 1)]
     return float(fitting[np.abs(np.log(fitting / math.sqrt(lowest * highest))).argmin()])
 
 
