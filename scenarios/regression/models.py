@@ -42,10 +42,10 @@ def open_model(source: Any, folder: Path) -> Any:
 
 
 def is_trained(model: Any) -> bool:
+    if not (hasattr(model, "fit") and isinstance(model, BaseEstimator)):
+        return not hasattr(model, "fit") or any(name.endswith("_") for name in vars(model))
     try:
-        if hasattr(model, "fit"):
-            check_is_fitted(model) if isinstance(model, BaseEstimator) else None
-            return isinstance(model, BaseEstimator) or any(name.endswith("_") for name in vars(model))
+        check_is_fitted(model)
     except NotFittedError:
         return False
     return True
@@ -59,6 +59,7 @@ class Candidate:
     labels: np.ndarray
     inputs: Inputs | None = None
     is_flat: bool = False
+    by_place: bool = False
 
     @classmethod
     def prepare(cls, model: Any, runs: Any, train: bool, seed: int) -> Self:
@@ -73,23 +74,20 @@ class Candidate:
             try:
                 if train:
                     candidate.model.fit(candidate._input(runs), truth)
-                answers = candidate.predict(runs.isel(run=slice(2 * len(candidate.labels))))
+                first = runs.isel(run=slice(2 * len(candidate.labels)))
+                candidate._read_labels(np.asarray(candidate.model.predict(candidate._input(first))))
+                return candidate
             except InputError:
                 raise
             except Exception as error:  # the user's code may raise anything
                 errors.append(f"{'flat rows' if is_flat else '(run, channel, time) values'}: {error!r:.300}")
-                continue
-            if not np.isin(known := np.asarray(getattr(candidate.model, "classes_", answers)), truth).any():
-                candidate._named(known)
-            return candidate
         raise InputError(f"the model fails on {'; and on '.join(errors)}")
 
     def predict(self, runs: Any) -> np.ndarray:
         answers = np.asarray(self.model.predict(self._input(runs)))
         if answers.size != runs.sizes["run"]:
             raise InputError(f"the model must give one label a run, not values of shape {answers.shape}")
-        answers = answers.ravel()
-        return answers.astype(str) if answers.dtype.kind in "USO" else self._named(answers)
+        return self.labels[answers.ravel().astype(int)] if self.by_place else answers.ravel().astype(str)
 
     def adapted(self, runs: Any) -> "Candidate":
         """A copy that has seen these runs, without their labels."""
@@ -103,17 +101,17 @@ class Candidate:
         values = np.array(read_like(runs, self.inputs))  # a model may write into it
         return values.reshape(len(values), -1) if self.is_flat else values
 
-    def _named(self, answers: np.ndarray) -> np.ndarray:
-        """Numbers are labels if the model's classes are the scenario's, or else places among the sorted labels."""
-        classes = np.asarray(getattr(self.model, "classes_", [])).astype(str)
-        if classes.size and np.isin(classes, self.labels).all() and not isinstance(self.model, Network):
-            return answers.astype(str)
-        if np.isin(answers, np.arange(len(self.labels))).all():
-            return self.labels[answers.astype(int)]
-        raise InputError(
-            f"the model answers {', '.join(map(str, np.unique(answers)[:5]))}, "
-            f"but the scenario's labels are {', '.join(self.labels[:10])}"
-        )
+    def _read_labels(self, answers: np.ndarray) -> None:
+        """Numbers that are not the scenario's labels are places among its sorted labels."""
+        known = np.asarray(getattr(self.model, "classes_", np.unique(answers)))
+        are_places = known.dtype.kind in "iuf" and np.isin(known, np.arange(len(self.labels))).all()
+        are_labels = np.isin(known.astype(str), self.labels)
+        self.by_place = bool(are_places and (isinstance(self.model, Network) or not are_labels.all()))
+        if not (self.by_place or are_labels.any()):
+            raise InputError(
+                f"the model answers {', '.join(map(str, known[:5]))}, "
+                f"but the scenario's labels are {', '.join(self.labels[:10])}"
+            )
 
 
 def _fresh(model: Any, seed: int) -> Any:

@@ -58,7 +58,8 @@ class Network(BaseEstimator):
         with torch.no_grad():
             scores = module.eval()(torch.tensor((X - self.centre_) / self.width_ if is_ours else X).to(weight))
         module.train(was_training)
-        return scores.argmax(1).cpu().numpy()
+        places = scores.argmax(1).cpu().numpy()
+        return self.classes_[places] if is_ours else places
 
     def _built(self, **sizes: int) -> Any:
         if is_network(self.module) and not isinstance(self.module, type):

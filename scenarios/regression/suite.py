@@ -52,7 +52,9 @@ def regress(
     scenario, stored = load_scenario(scenario, seed), Baseline.load(baseline) if baseline else None
     opened, workers = open_model(model, Path.cwd()), workers or Workers()
     train = retrain or not is_trained(opened)
-    scenario = _filled_in(scenario, drift, settings, opened, train)
+    matrix = _matrix(scenario, settings, gate, opened, train)
+    profile = load_profile(drift or scenario.drift or DEFAULT_PROFILE)
+    scenario = scenario.replace(rate=matrix.rate, drift=profile, regression=matrix, age=[0.0])
     cases, units, size = _cases(scenario, train)
     if stored:
         stored.check_settings(scenario)
@@ -74,21 +76,25 @@ def regress(
     checks = gate.against_thresholds(correct) + (gate.against_baseline(correct, answers) if answers else [])
     errors = {case: error for unit in scores for case, error in unit.errors.items()}
     notes = [f"The model raised {error} ({case.title}); those runs count as wrong." for case, error in errors.items()]
+    if not train and correct[cases[0]].mean() < 1.2 / len(scenario.samples):
+        notes.insert(0, "The model only guesses on day 0. If it has not learnt this rig yet, have it retrained.")
     name = str(model) if is_named else type(getattr(opened, "module", opened)).__name__
     threshold = gate.min_accuracy or DEFAULT_THRESHOLD
     reused = sum(unit.reused for unit in scores) if found is None else found
     return Regression(scenario, name, train, correct, signatures, threshold, checks, notes[:3], reused, answers)
 
 
-def _filled_in(scenario: Scenario, drift: Any, settings: Mapping[str, Any], model: Any, train: bool) -> Scenario:
+def _matrix(scenario: Scenario, settings: Mapping[str, Any], gate: Gate, model: Any, train: bool) -> Matrix:
     matrix = Matrix.parse((scenario.regression or Matrix()).to_data() | dict(settings))
+    if gate.min_stressed is not None and not (matrix.conditions or matrix.faults):
+        raise InputError("min_stressed: the matrix has no condition or fault to hold it to")
     # Few samples keep the suite quick, but a trained model must meet the noise and timing that it knows.
     enough = max(1.0, FEWEST_SAMPLES / scenario.protocol.longest(recorded_only=True))
     known = getattr(getattr(model, "inputs_", None), "rate", None) or scenario.rate
     rate = matrix.rate or (min(scenario.rate, float(np.ceil(enough))) if train else known)
-    matrix = matrix.replace(rate=rate, manufactured=train if matrix.manufactured is None else matrix.manufactured)
-    profile = load_profile(drift or scenario.drift or DEFAULT_PROFILE)
-    return scenario.replace(rate=rate, drift=profile, regression=matrix, age=[0.0])
+    ages = {round(age): age for age in (gate.until or 0.0, *matrix.ages)}
+    manufactured = train if matrix.manufactured is None else matrix.manufactured
+    return matrix.replace(rate=rate, manufactured=manufactured, ages=sorted(ages.values()))
 
 
 def _cases(scenario: Scenario, train: bool) -> tuple[list[Case], int, float]:

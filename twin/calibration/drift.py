@@ -151,6 +151,7 @@ def _trend(means: np.ndarray, pairs: _Pairs) -> float:
     if steps.sum() < 3 or pairs.ages[-1] * YEAR < SHORTEST_SPAN:
         return 0.0
     course = np.sqrt(pairs.ages[pairs.second]) - np.sqrt(pairs.ages[pairs.first])
-    x, y = (values[steps] / np.sqrt(pairs.lags[steps]) for values in (course, means))
+    lags = np.maximum(pairs.lags[steps], SHORTEST_SPAN / YEAR)  # shorter steps hold scatter and noise, not less walk
+    x, y = (values[steps] / np.sqrt(lags) for values in (course, means))
     trend = x @ y / (x @ x)
     return float(trend) if trend**2 * (x @ x) > 4 * ((y - trend * x) ** 2).sum() / (len(x) - 1) else 0.0
