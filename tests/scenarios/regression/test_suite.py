@@ -107,7 +107,8 @@ def test_the_command_gates_on_a_baseline_and_writes_its_reports(command, run, tm
 
 
 def test_a_gate_is_checked_at_the_age_it_holds_until(run):
-    assert run(min_accuracy="85 %", until="10 months").checks[-1][:2] == ("nominal at month 10", "fail")
+    *earlier, last = run(min_accuracy="85 %", until="10 months").checks
+    assert {check.verdict for check in earlier} == {"pass"} and last.verdict != "pass" and "month 10" in last.name
 
 
 def test_a_baseline_knows_another_scenario_and_other_physics(run, folder, tmp_path, monkeypatch):
