@@ -3,7 +3,7 @@
 import os
 import pickle
 import time
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Generator, Iterable, Iterator
 from contextlib import ExitStack, closing, suppress
 from dataclasses import dataclass, field
 from functools import cache
@@ -65,7 +65,7 @@ class Workers:
 
     def stream(
         self, function: Callable[[Task], Result], tasks: Iterable[Task], progress: Progress | None = None
-    ) -> Iterator[Result]:
+    ) -> Generator[Result, None, None]:
         """As `map`, yielding each result as soon as those before it are done."""
         listed, folder = list(tasks), self._folder()
         paths = [folder and folder / f"{task_key(function, task)}.result" for task in listed]

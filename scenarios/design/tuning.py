@@ -17,8 +17,10 @@ from enose.scenarios.samples import DROPLET
 from enose.scenarios.scenario import Scenario
 from enose.twin.rig import Adc, Conditions
 
-E12 = np.outer(10.0 ** np.arange(2, 7), [1, 1.2, 1.5, 1.8, 2.2, 2.7, 3.3, 3.9, 4.7, 5.6, 6.8, 8.2]).ravel().round()[8:]
-"""From 470 ohm, which at 5 V keeps the power in a sensing element under 14 mW."""
+E12 = (
+    np.outer(10.0 ** np.arange(2, 6), [1, 1.2, 1.5, 1.8, 2.2, 2.7, 3.3, 3.9, 4.7, 5.6, 6.8, 8.2]).ravel().round()[8:-3]
+)
+"""From 470 ohm, which at 5 V keeps the power in a sensing element under 14 mW, to 470 kohm, which an ADC can bear."""
 UNIT_MARGIN = 2.0
 """Another unit, or an older one, may conduct this many times more."""
 SHORTEST_PHASES = 5.0
