@@ -1,3 +1,113 @@
+"""Commands that hold the twin against recordings."""
+
+from pathlib import Path
+from typing import Annotated
+
 import typer
 
+from enose.cli.common import DatasetArgument, JsonOption, output_option, print_json, print_table, progress
+
 app = typer.Typer()
+
+Inputs = Annotated[
+    str,
+    typer.Option(
+        help="The ppm channels or components of the stimulus, with commas between, or 'label'. [default: as imported]",
+        show_default=False,
+    ),
+]
+Since = Annotated[str | None, typer.Option(help="Use each run from this time, such as '300 s'.")]
+Until = Annotated[str | None, typer.Option(help="Use each run up to this time.")]
+Exposure = Annotated[
+    tuple[str, str] | None, typer.Option(metavar="START END", help="The exposure's timing, if the dataset lacks it.")
+]
+
+
+def _names(inputs: str) -> list[str]:
+    return [name.strip() for name in inputs.split(",") if name.strip()]
+
+
+@app.command()
+def calibrate(
+    file: DatasetArgument,
+    output: Annotated[Path, output_option("The rig file to write (.yaml).")],
+    inputs: Inputs = "",
+    since: Since = None,
+    until: Until = None,
+    exposure: Exposure = None,
+    rig: Annotated[Path | None, typer.Option(help="A rig file with what you know: flow, ADC, loads, parts.")] = None,
+    drift: Annotated[bool, typer.Option("--drift", help="Fit a drift profile to dated runs instead.")] = False,
+    as_json: JsonOption = False,
+) -> None:
+    """Fit a rig file to recordings.
+
+    Example: enose calibrate log.nc --inputs CO,ethylene --until "11000 s" -o rig.yaml
+    """
+    from enose.recordings import replacing
+    from enose.twin.calibration import calibrate
+
+    if drift:
+        return _fit_drift(file, output, as_json)
+    with replacing(output, (file,)) as scratch, progress("Fitting") as report:
+        result = calibrate(file, _names(inputs), since=since, until=until, exposure=exposure, rig=rig, progress=report)
+        result.save(scratch)
+    if as_json:
+        return print_json({"output": output, **result.as_dict()})
+    rows = [
+        (e.sensor or "all", e.parameter, e.text, "" if e.determined else "not determined") for e in result.estimates
+    ]
+    print_table(["sensor", "parameter", "value (95 % interval)", ""], rows)
+    rows_left = [(name, left, result.noise[name]) for name, left in result.residuals.items()]
+    print_table(["sensor", "RMS residual", "noise"], rows_left, "\nIn ln G for a MOS, in Hz for a crystal:")
+    counts = f"{len(result.undetermined)} of its {len(result.estimates)} parameters"
+    typer.echo("\n".join(["", *result.notes, f"Wrote {output}. The data do not determine {counts}."]))
+
+
+def _fit_drift(file: Path, output: Path, as_json: bool) -> None:
+    from enose.recordings import replacing
+    from enose.twin.calibration.drift import fit_drift
+
+    with replacing(output, (file,)) as scratch:
+        profile = fit_drift(file, source=file.name)
+        profile.save(scratch)
+    if as_json:
+        return print_json({"output": output, "profile": profile.to_data()})
+    print_table(["parameter", "value", "kind"], [parameter[:3] for parameter in profile.parameters()])
+    typer.echo(f"Wrote {output}")
+
+
+@app.command()
+def compare(
+    rig: Annotated[Path, typer.Argument(metavar="RIG", help="A rig file.")],
+    file: DatasetArgument,
+    output: Annotated[Path | None, output_option("Write the predictions as a dataset (.nc).")] = None,
+    plot: Annotated[Path | None, typer.Option(help="The picture. [default: FILE-compared.png]")] = None,
+    inputs: Inputs = "",
+    since: Since = None,
+    until: Until = None,
+    exposure: Exposure = None,
+    as_json: JsonOption = False,
+) -> None:
+    """Predict a recording from its inputs alone, and report the error.
+
+    Example: enose compare rig.yaml log.nc --since "11000 s" -o predicted.nc
+    """
+    from enose.recordings import save
+    from enose.recordings.files import check_writable
+    from enose.reports.calibration import comparison_figure
+    from enose.reports.page import save_figure
+    from enose.twin.calibration import compare
+
+    plot = plot or (output.parent if output else Path()) / f"{file.stem}-compared.png"
+    for path in filter(None, (output, plot)):
+        check_writable(path, rig, file)
+    with progress("Predicting") as report:
+        result = compare(rig, file, _names(inputs), since=since, until=until, exposure=exposure, progress=report)
+    if output:
+        save(result.predicted, output)
+    save_figure(comparison_figure(result), plot)
+    if as_json:
+        return print_json({"output": output, "plot": plot, **result.as_dict()})
+    rows = [(error.channel, error.text, error.shown(error.response_error)) for error in result.errors]
+    print_table(["channel", "RMS error", "from each run's own baseline" * any(row[2] for row in rows)], rows)
+    typer.echo("\n".join([*result.notes, "Scored from {:g} to {:g} s.".format(*result.scored), f"Wrote {plot}"]))

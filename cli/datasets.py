@@ -51,12 +51,12 @@ def plot(
 
     Example: enose plot runs.nc --run 0 --run 5 -o curves.png
     """
-    from enose.recordings.files import refuse_input
+    from enose.recordings.files import check_writable
     from enose.reports.curves import curves_figure
     from enose.reports.page import save_figure
 
     figure = curves_figure(file, run or (), channel or ())
-    refuse_input(output := output or file.with_suffix(".png"), file)
+    check_writable(output := output or file.with_suffix(".png"), file)
     save_figure(figure, output)
     typer.echo(f"Wrote {output}")
 

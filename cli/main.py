@@ -1,5 +1,6 @@
 """The `enose` command. Command modules import their work lazily, so that `--help` is quick."""
 
+import io
 import sys
 
 import typer
@@ -19,6 +20,9 @@ for module in (simulation, datasets, importing, calibration, models, bench, regr
 
 
 def main() -> None:
+    for stream in (sys.stdout, sys.stderr):  # a label may hold letters that the console cannot show
+        if isinstance(stream, io.TextIOWrapper):
+            stream.reconfigure(errors="replace")
     try:
         app()
     except (InputError, RunError, OSError) as error:

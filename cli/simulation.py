@@ -90,12 +90,12 @@ def simulate(
 
     Example: enose simulate liquor -o runs.nc --rate "1 Hz"
     """
-    from enose.recordings.files import refuse_input
+    from enose.recordings.files import check_writable
     from enose.recordings.summary import summarise
     from enose.scenarios import load_scenario, simulate
 
     chosen = load_scenario(scenario, seed, rate, rig)
-    refuse_input(output, scenario, rig)
+    check_writable(output, scenario, rig)
     with progress("Simulating") as report:
         summary = summarise(simulate(chosen, output, jobs=jobs, truth=truth, progress=report))
     if as_json:

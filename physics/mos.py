@@ -13,13 +13,13 @@ OXIDATION_WIDTH = 110.0
 """Assumed, in K: width of a gas's sensitivity peak over surface temperature."""
 
 
-def gas_drive(ratio: Real, power: float) -> Real:
+def gas_drive(ratio: Real, power: Real) -> Real:
     """One gas's part of the surface reaction: (1 + c / knee)^power - 1, with `ratio` = c / knee.
 
     With power = exponent / mixing, that gas alone gives G / G0 = (1 + c / knee)^exponent: the datasheets' power
     law above the knee, and linear and finite in clean air.
     """
-    return ratio if power == 1 else (1 + ratio) ** power - 1
+    return (1 + ratio) ** power - 1
 
 
 def steady_response(drive: Real, mixing: Real) -> Real:

@@ -133,6 +133,16 @@ class Spec(BaseModel):
         """A copy with SI values swapped in, unchecked."""
         return self.model_copy(update=changes)
 
+    def clipped(self, name: str, value: float) -> Self:
+        """A copy with one SI value swapped in, moved into the field's range."""
+        field = type(self).model_fields[name]
+        for rule in field.metadata:
+            if isinstance(rule, Unit):
+                scale, offset = conversion(rule.shown, rule.si)
+                value = min(max(value, rule.low * scale + offset), rule.high * scale + offset)
+            value = min(max(value, getattr(rule, "ge", value)), getattr(rule, "le", value))
+        return self.replace(**{name: float(value)})
+
     def to_data(self) -> dict[str, Any]:
         """Plain data with units that `parse` reads back. Defaults are written out, so the meaning cannot shift."""
         return self.model_dump(mode="json", exclude_none=True)

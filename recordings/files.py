@@ -15,29 +15,33 @@ def replacing(path: str | Path, inputs: tuple[str | Path, ...] = ()) -> Iterator
 
     Enter it before the work starts: an unwritable path, or one of the job's own `inputs`, is refused on entry.
     """
-    refuse_input(path, *inputs)
+    scratch = check_writable(path, *inputs)
+    try:
+        scratch.touch()
+        yield scratch
+        scratch.replace(Path(path).resolve())
+    finally:
+        scratch.unlink(missing_ok=True)
+
+
+def check_writable(path: str | Path, *inputs: str | Path | None) -> Path:
+    """Refuse an output that cannot be written or that is one of `inputs`. Returns a free scratch path beside it."""
     target = Path(path).resolve()
-    scratch = target.with_name(f".{target.stem[:80]}.{token_hex(4)}.part{target.suffix}") if target.name else target
     try:
         if target.exists() and not target.is_file():
             raise InputError(f"cannot write {path}: it is a folder or a device; give a file name")
+        if target.exists() and any(x and Path(x).is_file() and target.samefile(x) for x in inputs):
+            raise InputError(f"cannot write {path}: it is also an input; choose another name")
         if target.exists() and not os.access(target, os.W_OK):
             raise InputError(f"cannot write {path}: it is read-only")
+        scratch = target.with_name(f".{target.stem[:80]}.{token_hex(4)}.part{target.suffix}")
         scratch.touch()
     except FileNotFoundError:
         raise InputError(f"cannot write {path}: its folder does not exist or takes no files") from None
     except OSError as error:
         raise InputError(f"cannot write {path}: {error.strerror}") from None
-    try:
-        yield scratch
-        scratch.replace(target)
-    finally:
-        scratch.unlink(missing_ok=True)
-
-
-def refuse_input(output: str | Path, *inputs: str | Path | None) -> None:
-    if Path(output).is_file() and any(x and Path(x).is_file() and Path(output).samefile(x) for x in inputs):
-        raise InputError(f"cannot write {output}: it is also an input; choose another name")
+    scratch.unlink()
+    return scratch
 
 
 def write_text(path: str | Path, text: str) -> None:

@@ -2,7 +2,7 @@
 
 import os
 import shutil
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Generator, Iterator, Sequence
 from contextlib import closing
 from dataclasses import dataclass, replace
 from importlib.metadata import version
@@ -93,7 +93,7 @@ def campaign_runs(
     planned: Sequence[Planned],
     controller: Controller | None = None,
     before_run: Callable[[int], None] | None = None,
-) -> Iterator[Run]:
+) -> Generator[Run, None, None]:
     """Make the planned runs on any device. `before_run` is called with each one's index."""
     set_conditions, ageing = getattr(device, "set_conditions", None), None
     if scenario.drift and hasattr(device, "retune"):

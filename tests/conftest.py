@@ -1,5 +1,6 @@
 import json
 import sys
+from functools import cache
 from itertools import pairwise
 from pathlib import Path
 from typing import NamedTuple
@@ -106,3 +107,92 @@ def ideal_cycle():
         return run
 
     return prepare
+
+
+@pytest.fixture(scope="session")
+def public_set(real_data):
+    """A public data set by name, imported as docs/importing.md does it."""
+    from enose.recordings.importers import import_files
+
+    wine = {
+        "rate": "18.5 Hz",
+        "exposure": ("10 s", "90 s"),
+        "columns": "humidity [%],temperature [degC],MQ-3,MQ-4,MQ-6,MQ-3,MQ-4,MQ-6",
+        "unit": "kohm",
+    }
+    strengths = "ethanol [%] = Ea-C1: 1, Ea-C2: 2.5, Ea-C3: 5, Ea-C4: 10, Ea-C5: 15, Ea-C6: 20"
+    breath = {"columns": "TGS822,TGS813,oxygen [count],flow [mL/min]", "ambient": "oxygen", "load": "14 kohm"}
+    crystals = "{day}/{label}/measurement-{repeat}"
+    recipes = {
+        "wine": ("wine-spoilage", wine | {"exclude": "Ethanol", "pattern": "{label}_{bottle}_R{repeat}"}),
+        "ethanol": ("wine-spoilage/Ethanol", wine | {"amount": strengths}),
+        "dynamic": ("uci-dynamic", {}),
+        "drift": ("uci-drift", {}),
+        "qcm6": ("qcm-vapours", {"array": 1, "pattern": crystals}),
+        "qcm4": ("qcm-vapours", {"array": 2, "pattern": crystals}),
+        "breath": ("breath-tgs", breath | {"rate": "20 Hz", "exposure": ("12 s", "102 s"), "full_scale": 4095}),
+        "beer": ("beer-arduino", {"unit": "count", "exposure": ("5 s", "45 s")}),
+    }
+    return cache(lambda name: import_files(real_data / recipes[name][0], **recipes[name][1]).dataset)
+
+
+@pytest.fixture(scope="session")
+def known_rig_trial():
+    """Calibrate on the noisy output of a random rig, and pair each estimate with its true value."""
+    import numpy as np
+
+    from enose.scenarios import Scenario, simulate
+    from enose.twin.calibration import calibrate
+
+    def trial(kind, seed):
+        rng = np.random.default_rng(seed)
+
+        def near(value, unit=""):
+            return f"{value * np.exp(0.3 * rng.standard_normal())} {unit}".strip()
+
+        def kinetics():
+            times = {"rise": 4, "recovery": 9, "slow_rise": 30, "slow_recovery": 70}
+            return {name: near(value, "s") for name, value in times.items()} | {"slow_share": near(30, "%")}
+
+        def oxide(*gases):
+            curves = {gas: {"knee": near(30, "ppm"), "exponent": near(0.5)} for gas in gases}
+            return {"kind": "mos", "baseline": near(40, "kohm"), "gases": curves, "mixing": near(0.5), **kinetics()}
+
+        path = {"line_volume": "2 mL", "chamber_volume": near(40, "mL")}
+        if kind == "schedule":
+            rig = {"sensors": [oxide("CO", "ethylene") | {"warm_up": 0.2, "memory": 0.1} for _ in range(3)]}
+            rig |= {"powered_for": "0 s", "feeds": {"CO": {"delay": near(8, "s"), "lag": near(2, "s")}}}
+            rig["feeds"]["ethylene"] = {"delay": near(12, "s"), "lag": near(6, "s")}
+            levels = rng.uniform(0, 300, (50, 2)) * (rng.random((50, 2)) < 0.5)
+            rows = [
+                {"at": f"{100 * n + 100} s", "CO": f"{a} ppm", "ethylene": f"{b} ppm"}
+                for n, (a, b) in enumerate(levels)
+            ]
+            rest = {"samples": {"steps": {"schedule": rows}}}
+        elif kind == "headspace":
+            rig = {"sensors": [oxide("ethanol") for _ in range(3)], "vial": {"mass_transfer": near(0.005, "m/s")}}
+            samples = {x: {"liquid": {"ethanol": x}, "headspace": True} for x in ("0.1 %", "0.5 %", "2 %", "10 %")}
+            rest = {"samples": samples, "repeats": 3, "rate": "2 Hz"}
+        else:
+            films = [
+                {gas: {"partition": near(3000), "slowing": by} for gas, by in (("ethanol", 1), ("toluene", near(2)))}
+                for _ in range(3)
+            ]
+            rig = {"sensors": [{"kind": "qcm", "gases": f | {"water": {"partition": 0}}, **kinetics()} for f in films]}
+            rig["feeds"] = dict.fromkeys(("ethanol", "toluene"), {"delay": near(2, "s"), "lag": near(2, "s")})
+            samples = {gas: {"gas": {gas: ["500 ppm", "5000 ppm"]}} for gas in ("ethanol", "toluene")}
+            rest = {"samples": samples, "repeats": 8}
+        scenario = Scenario.parse(
+            {"seed": seed, "rig": rig | {"gas_path": path, "adc": {"bits": 24, "noise": "0 V"}}, **rest}
+        )
+        sensors = {sensor.name: sensor for sensor in scenario.rig.sensors}
+
+        def truth(estimate):
+            value = sensors.get(estimate.sensor, scenario.rig)
+            for step in estimate.parameter.split("."):
+                value = value[step] if isinstance(value, dict) else getattr(value, step)
+            return value
+
+        return [(estimate, truth(estimate)) for estimate in calibrate(simulate(scenario)).estimates]
+
+    return trial

@@ -194,7 +194,8 @@ def _mos_pools(model: Model, state: np.ndarray, slope: np.ndarray) -> None:
         drive = 0.0
         for gas in range(count):
             curve = model.mos_gases[number, gas]
-            drive += mos.gas_drive(fractions[gas] * curve.inverse_knee, curve.power)
+            ratio = fractions[gas] * curve.inverse_knee
+            drive += ratio if curve.power == 1 else mos.gas_drive(ratio, curve.power)  # the same, without a pow
         steady = mos.steady_response(drive, sensor.mixing)
         _relax(model, index, steady - state[index], sensor.rise, sensor.recovery, slope)
         _relax(model, index + 1, steady - state[index + 1], sensor.slow_rise, sensor.slow_recovery, slope)

@@ -1,0 +1,47 @@
+"""The twin's curves over a recording's."""
+
+import numpy as np
+from matplotlib.figure import Figure
+
+from enose.reports.curves import thinned
+from enose.reports.page import new_figure
+from enose.twin.calibration import Comparison
+
+MOST_CHANNELS = 32
+MOST_RUNS = 6
+
+
+def comparison_figure(result: Comparison) -> Figure:
+    """For each channel the overlay and, beside it, the residual. Several runs are drawn end to end."""
+    errors, measured = result.errors[:MOST_CHANNELS], result.measured
+    labels = measured["label"].values.astype(str)
+    runs = np.unique(labels, return_index=True)[1] if len(set(labels)) > 1 else np.arange(len(labels))
+    runs = runs[np.unique(np.linspace(0, len(runs) - 1, MOST_RUNS).round().astype(int))]
+    time = measured["time"].values
+    shifts = np.arange(len(runs)) * 1.03 * np.ptp(time)
+    figure = new_figure(12.0, 1.0 + 1.35 * len(errors))
+    panels = figure.subplots(len(errors), 2, sharex=True, squeeze=False, width_ratios=(3, 2))
+    for (overlay, residual), error in zip(panels, errors, strict=True):
+        real, twin = (data["signal"].sel(channel=error.channel) for data in (measured, result.predicted))
+        left = result.residuals(error.channel)
+        for run, shift in zip(runs, shifts, strict=True):
+            lines = overlay.plot(*thinned(time + shift, real.values[run]), color="0.25", lw=0.8)
+            lines += overlay.plot(*thinned(time + shift, twin.values[run]), color="C1", lw=0.9)
+            residual.plot(*thinned(time + shift, left[run]), color="C0", lw=0.7)
+            for axes in (overlay, residual):
+                if result.scored != (time[0], time[-1]):
+                    axes.axvspan(*np.add(result.scored, shift), color="C2", alpha=0.1, lw=0)
+        if error.unit == "ln" and twin.min() > 0 and twin.max() > 10 * twin.min():
+            overlay.set_yscale("log")
+        overlay.set_ylabel(f"{error.channel}\n{real['unit'].item()}", size=8)
+        residual.axhline(0, color="0.6", lw=0.6)
+        residual.set_ylabel(f"RMS {error.text}", size=8)
+    panels[0, 0].set_title(", ".join(labels[runs]) if len(runs) > 1 else "", size=9)
+    panels[0, 1].set_title("twin - recording (as a logarithm for MOS); green is scored", size=9)
+    for axes in panels[-1]:
+        axes.set_xlabel("time [s]")
+        axes.margins(x=0)
+    figure.legend(
+        lines, [f"recording ({measured.attrs['origin']})", "twin"], loc="outside upper left", ncols=2, frameon=False
+    )
+    return figure

@@ -1,0 +1,145 @@
+"""Predicting a recording from its inputs alone, and measuring the error."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+from typing import TYPE_CHECKING, Any, NamedTuple
+
+import numpy as np
+
+from enose.physics.errors import InputError
+from enose.physics.sensors import Mos, Qcm
+from enose.physics.units import Quantity, conversion, to_unit
+from enose.recordings import Source, load, sample_rate
+from enose.twin.calibration.observations import quiet_median
+from enose.twin.calibration.stimulus import Stimulus, odour_name, read_stimulus
+from enose.twin.rig import Rig
+
+if TYPE_CHECKING:
+    import xarray as xr
+
+
+class ChannelError(NamedTuple):
+    channel: str
+    error: float
+    """RMS of ln(predicted / measured) over positive samples for a MOS, and of the difference in Hz for a crystal."""
+    response_error: float
+    """The same after each run's own baseline, from before its exposure, is taken out of both; NaN if it has none."""
+    unit: str
+
+    @property
+    def text(self) -> str:
+        return self.shown(self.error)
+
+    def shown(self, value: float) -> str:
+        return "" if np.isnan(value) else f"{100 * value:.1f} %" if self.unit == "ln" else f"{value:.3g} Hz"
+
+
+@dataclass(frozen=True)
+class Comparison:
+    measured: "xr.Dataset"
+    predicted: "xr.Dataset"
+    """With the recording's channels and units. Inputs are copied; channels that the rig lacks are NaN."""
+    errors: list[ChannelError]
+    scored: tuple[float, float]
+    notes: list[str]
+
+    def residuals(self, channel: str) -> np.ndarray:
+        """(run, time), on the scale of that channel's error."""
+        unit = next(error.unit for error in self.errors if error.channel == channel)
+        predicted, measured = (data["signal"].sel(channel=channel) for data in (self.predicted, self.measured))
+        return _difference(predicted.values, measured.values, unit, str(measured["unit"].item()))
+
+    def as_dict(self) -> dict[str, Any]:
+        return {"errors": [error._asdict() for error in self.errors], "scored": self.scored, "notes": self.notes}
+
+
+def compare(
+    rig: Rig | str | Path,
+    source: Source,
+    inputs: Sequence[str] = (),
+    *,
+    since: "Quantity | None" = None,
+    until: "Quantity | None" = None,
+    exposure: "Sequence[Quantity] | None" = None,
+    progress: Callable[[int, int], None] | None = None,
+) -> Comparison:
+    """Run the noise-free twin from rest through each run's stimulus. Errors count from `since` to `until`."""
+    rig, data = rig if isinstance(rig, Rig) else Rig.load(rig), load(source).compute()
+    if data.attrs.get("axis") == "feature":
+        raise InputError("this is a table of features; a comparison needs curves")
+    units = dict(zip(map(str, data["channel"].values), map(str, data["unit"].values), strict=True))
+    sensors = [_reading_like(sensor, units[sensor.name]) for sensor in rig.sensors if sensor.name in units]
+    if not sensors:
+        theirs, ours = ", ".join(list(units)[:8]), ", ".join(sensor.name for sensor in rig.sensors[:8])
+        raise InputError(f"the rig's sensors ({ours}) and the recording's channels ({theirs}) share no name")
+    time = data["time"].values
+    first, last = (to_unit(x, "s", name) if x else None for x, name in ((since, "--since"), (until, "--until")))
+    is_scored = (time >= (first or 0)) & (time < (np.inf if last is None else last))
+    if not is_scored.any():
+        raise InputError(f"--since and --until leave nothing of the recording's {time[-1]:g} s")
+    stimulus = read_stimulus(data, rig, inputs or _fitted_inputs(rig, data), exposure)
+    if unknown := [gas for gas in stimulus.gases if gas not in rig.names.compounds]:
+        raise InputError(f"the rig knows nothing of {unknown[0]!r}; calibrate it on runs with that, or give --inputs")
+    names = [sensor.name for sensor in sensors]
+    curves = _predict(rig.replace(sensors=sensors), stimulus, len(time), sample_rate(data), progress)
+    is_input = (data["role"].values == "input") | np.isin(list(units), [*inputs, *stimulus.gases])
+    signal = np.where(is_input[:, None], data["signal"].values, np.nan).astype(float)
+    is_before = (time - time[0] < stimulus.windows[:, :1])[
+        :, : np.searchsorted(time, time[0] + stimulus.windows[:, 0].max())
+    ]
+    errors = []
+    for sensor, predicted in zip(sensors, curves.transpose(1, 0, 2), strict=True):
+        index, unit = list(units).index(sensor.name), "Hz" if isinstance(sensor, Qcm) else "ln"
+        signal[:, index] = predicted / (conversion(units[sensor.name] or "Hz", "Hz")[0] if unit == "Hz" else 1.0)
+        left = _difference(signal[:, index], data["signal"].values[:, index], unit, units[sensor.name])
+        early = np.where(is_before, left[:, : is_before.shape[1]], np.nan)
+        offsets = quiet_median(early, 1)[:, None] if early.size else np.nan
+        errors.append(ChannelError(sensor.name, _rms(left[:, is_scored]), _rms((left - offsets)[:, is_scored]), unit))
+    signal[np.broadcast_to((np.arange(len(time)) >= data["samples"].values[:, None])[:, None], signal.shape)] = np.nan
+    prediction = data.assign(signal=(data["signal"].dims, signal)).assign_attrs(origin="synthetic")
+    lacking = [name for name, role in zip(units, data["role"].values, strict=True) if role == "sensor"]
+    notes = [f"The rig has no sensor {name}." for name in lacking if name not in (*names, *inputs, *stimulus.gases)]
+    return Comparison(data, prediction, errors, (float(time[is_scored][0]), float(time[is_scored][-1])), notes)
+
+
+def _fitted_inputs(rig: Rig, data: "xr.Dataset") -> list[str]:
+    """What the rig was calibrated on, as far as it shows."""
+    if any(odour_name(label) in rig.compounds for label in data["label"].values) and "amount" not in data:
+        return ["label"]
+    if "amount" in data and all(gas.endswith("odour") for gas in rig.feeds) and rig.feeds:
+        return [] if data.sizes["component"] == 1 and data["component"].item() == "concentration" else ["label"]
+    return [str(name) for name in data["channel"].values if rig.names.compound_name(name) in rig.feeds]
+
+
+def _reading_like(sensor: Mos | Qcm, unit: str) -> Mos | Qcm:
+    if isinstance(sensor, Qcm) or not unit:
+        return sensor
+    return sensor.replace(reads_in=Mos.parse(sensor.to_data() | {"reads_in": unit}, sensor.name).reads_in)
+
+
+def _predict(
+    rig: Rig, stimulus: Stimulus, count: int, rate: float, progress: Callable[[int, int], None] | None
+) -> np.ndarray:
+    names, first = [sensor.name for sensor in rig.sensors], int(np.ceil(stimulus.lead * rate))
+    curves, done = np.empty((len(stimulus.samples), len(names), count)), dict[str, int]()
+    for run, (sample, window) in enumerate(zip(stimulus.samples, stimulus.windows, strict=True)):
+        if (same := done.setdefault(repr((sample, window, sample.schedule and run)), run)) == run:
+            twin = stimulus.play(rig, sample, window, count / rate, rate)
+            curves[run] = twin.samples(names, range(first, first + count))
+        else:
+            curves[run] = curves[same]
+        if progress:
+            progress(run + 1, len(curves))
+    return curves
+
+
+def _difference(predicted: np.ndarray, measured: np.ndarray, scale: str, unit: str) -> np.ndarray:
+    if scale == "Hz":
+        return (predicted - measured) * conversion(unit or "Hz", "Hz")[0]
+    return np.log(np.where(predicted > 0, predicted, np.nan) / np.where(measured > 0, measured, np.nan))
+
+
+def _rms(values: np.ndarray) -> float:
+    known = values[np.isfinite(values)]
+    return float(np.sqrt(np.mean(known**2))) if known.size else np.nan

@@ -1,0 +1,196 @@
+"""What a recording says was put in front of its sensors, and playing that to a twin."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import TYPE_CHECKING, Literal
+
+import numpy as np
+
+from enose.controllers import Sample, Schedule
+from enose.controllers.device import PUMP, SETPOINT, VALVE
+from enose.physics.compounds import WATER
+from enose.physics.errors import InputError, unknown_name
+from enose.physics.units import ZERO_CELSIUS, Quantity, conversion, is_convertible, to_unit
+from enose.twin.device import Options, Twin
+from enose.twin.rig import Conditions, Rig
+
+if TYPE_CHECKING:
+    import xarray as xr
+
+Kind = Literal["schedule", "gas", "tubes", "vial", "droplet", "odours"]
+NOMINAL = 1e-4
+"""An odour of unknown strength counts as 100 ppm."""
+EVAPORATING = 300.0
+"""Seconds that a droplet spends at 65 °C before the run starts."""
+VIAL_FILL = 1e-5
+MOST_GASES = 8
+
+
+@dataclass(frozen=True)
+class Stimulus:
+    kind: Kind
+    """With odours, each run holds the one gas that its label names."""
+    gases: list[str]
+    samples: list[Sample]
+    windows: np.ndarray
+    """(run, 2): when the valve opens and closes."""
+    conditions: Conditions
+
+    @property
+    def lead(self) -> float:
+        """The twin's time at the first sample."""
+        return EVAPORATING if self.kind == "droplet" else 0.0
+
+    def play(self, rig: Rig, sample: Sample, window: Sequence[float], until: float, rate: float) -> Twin:
+        """A noise-free twin at rest, run to `until` seconds after the first sample. It shows the true gases."""
+        gases = [*sample.gas, *sample.tubes, *sample.liquid, *(sample.schedule.gases if sample.schedule else ())]
+        options = Options(compounds=gases, truth=True, noisy=False, conditions=self.conditions, tolerance=2e-4)
+        twin, lead = Twin(rig, f"{rate!r} Hz", options=options), np.ceil(self.lead * rate) / rate
+        twin.present(sample)
+        twin.write(PUMP, 1)
+        if self.kind == "droplet":
+            twin.write(SETPOINT, "65 degC")
+        for time, opening in ((min(window[0], until), 1), (min(window[1], until), 0), (until + 1 / rate, 0)):
+            if lead + time > twin.env.now:
+                twin.env.run(lead + time)
+            if time < until:
+                twin.write(VALVE, opening)
+        return twin
+
+
+def read_stimulus(
+    data: "xr.Dataset", rig: Rig, inputs: Sequence[str] = (), exposure: "Sequence[Quantity] | None" = None
+) -> Stimulus:
+    """From input channels if there are any, else from the runs' amounts, else from their labels.
+
+    `inputs` chooses among channels or components; ["label"] asks for the labels.
+    """
+    channels = [str(name) for name in data["channel"].values]
+    components = [str(name) for name in data["component"].values] if "amount" in data else []
+    by_folded = {name.casefold(): name for name in ["label", *components, *channels]}
+    if unknown := [name for name in inputs if name.casefold() not in by_folded]:
+        raise unknown_name("input", unknown[0], by_folded.values())
+    named = list(dict.fromkeys(by_folded[name.casefold()] for name in inputs))
+    chosen = named or [name for name, role in zip(channels, data["role"].values, strict=True) if role == "input"]
+    conditions = _conditions(data)
+    if chosen and set(chosen) <= set(channels):
+        return _scheduled(data, rig, chosen, conditions)
+    if not (set(chosen) <= set(components) or chosen == ["label"]):
+        raise InputError("the inputs must be all channels, all components, or just 'label'")
+    windows = _windows(data, exposure)
+    if chosen == ["label"] or not components:
+        return _labelled(data, [odour_name(label) for label in data["label"].values], NOMINAL, windows, conditions)
+    return _dosed(data, rig, chosen, windows, conditions)
+
+
+def odour_name(label: object) -> str:
+    return f"{label} odour".strip()
+
+
+def _gas_name(rig: Rig, name: str) -> str:
+    return rig.names.compound_name(name) or name
+
+
+def _conditions(data: "xr.Dataset") -> Conditions:
+    if "ambient_temperature" not in data or "ambient_humidity" not in data:
+        return Conditions()
+    temperature, humidity = (float(data[f"ambient_{name}"].mean()) for name in ("temperature", "humidity"))
+    return Conditions().replace(temperature=temperature + ZERO_CELSIUS, humidity=humidity / 100)
+
+
+def _fraction(unit: str, name: str) -> float:
+    if unit and (unit == "count" or not is_convertible(unit, "ppm")):
+        raise InputError(f"input {name} is in {unit}, which is not a concentration")
+    return 1e-6 * conversion(unit or "ppm", "ppm")[0]
+
+
+def _few(gases: list[str]) -> list[str]:
+    if len(gases) > MOST_GASES:
+        raise InputError(f"at most {MOST_GASES} gases can be told apart in mixtures; choose them with --inputs")
+    return gases
+
+
+def _scheduled(data: "xr.Dataset", rig: Rig, channels: list[str], conditions: Conditions) -> Stimulus:
+    asked, gases = data.sel(channel=channels), _few([_gas_name(rig, name) for name in channels])
+    scales = np.array([_fraction(str(unit), name) for unit, name in zip(asked["unit"].values, channels, strict=True)])
+    time = data["time"].values - data["time"].values[0]
+    schedules = [Schedule.held(gases, time, np.clip(run.T * scales, 0, 1)) for run in asked["signal"].values]
+    windows = np.tile([0.0, np.inf], (len(schedules), 1))
+    return Stimulus("schedule", gases, [Sample("", schedule=schedule) for schedule in schedules], windows, conditions)
+
+
+def _windows(data: "xr.Dataset", exposure: "Sequence[Quantity] | None") -> np.ndarray:
+    windows = np.column_stack([data["exposure_start"].values, data["exposure_end"].values])
+    if exposure:
+        windows[:] = [to_unit(time, "s", "--exposure") for time in exposure]
+    windows -= data["time"].values[0]
+    windows[np.isnan(windows[:, 1]), 1] = np.inf
+    if np.isnan(windows).any():
+        raise InputError(
+            "nothing says when the sensors were exposed; name the ppm columns with --inputs, "
+            'or give the timing, as in --exposure "10 s" "90 s"'
+        )
+    if not ((windows[:, 0] >= 0) & (windows[:, 0] < windows[:, 1])).all():
+        raise InputError("--exposure: give its start and then its end, in time from the first sample")
+    return windows
+
+
+def _labelled(
+    data: "xr.Dataset", names: list[str], amounts: np.ndarray | float, windows: np.ndarray, conditions: Conditions
+) -> Stimulus:
+    doses = np.broadcast_to(amounts, len(names)).tolist()
+    samples = [Sample("", gas={name: dose}) for name, dose in zip(names, doses, strict=True)]
+    return Stimulus("odours", list(dict.fromkeys(names)), samples, windows, conditions)
+
+
+def _dosed(data: "xr.Dataset", rig: Rig, chosen: list[str], windows: np.ndarray, conditions: Conditions) -> Stimulus:
+    table = data["amount"].sel(component=chosen) if chosen else data["amount"].sortby("component")
+    names, units = [str(name) for name in table["component"].values], [str(u) for u in table["amount_unit"].values]
+    amounts, gases = table.values, [_gas_name(rig, name) for name in names]
+    if not (amounts >= 0).all():
+        run = np.flatnonzero(~(amounts >= 0).all(axis=1))[0]
+        raise InputError(f"run {run} has no amount; import only runs that have one, or fit by --inputs label")
+    liquids = [gas in rig.names.compounds and rig.compound(gas).antoine_constants is not None for gas in gases]
+    if all(liquids) and all(unit == "%" or is_convertible(unit, "g/L") for unit in units):
+        return _liquids(data, rig, gases, amounts, units, bool(chosen), windows, conditions)
+    if all(liquids) and not any(units) and data.attrs.get("origin") == "synthetic":
+        tubes = [Sample("", tubes=dict(zip(gases, row, strict=True))) for row in amounts.tolist()]
+        return Stimulus("tubes", _few(gases), tubes, windows, conditions)
+    is_gas = all(unit in ("ppm", "ppb") or gas in rig.names.compounds for unit, gas in zip(units, gases, strict=True))
+    if is_gas:
+        amounts = amounts * [_fraction(unit, name) for unit, name in zip(units, names, strict=True)]
+    else:  # in a unit of the user's own, 1 counts as 1 ppm
+        amounts = amounts * 1e-6
+    if len(gases) == 1 and gases[0].casefold() in ("concentration", "amount", "ppm"):  # of what the label names
+        labels = [rig.names.compound_name(label) or odour_name(label) for label in data["label"].values]
+        return _labelled(data, labels, amounts[:, 0], windows, conditions)
+    samples = [Sample("", gas=dict(zip(gases, row, strict=True))) for row in amounts.tolist()]
+    return Stimulus("gas", _few(gases), samples, windows, conditions)
+
+
+def _liquids(
+    data: "xr.Dataset",
+    rig: Rig,
+    gases: list[str],
+    amounts: np.ndarray,
+    units: list[str],
+    keep_traces: bool,
+    windows: np.ndarray,
+    conditions: Conditions,
+) -> Stimulus:
+    densities = np.array([rig.compound(gas).density for gas in gases])
+    scales = [d / 100 if unit == "%" else conversion(unit, "g/L")[0] for d, unit in zip(densities, units, strict=True)]
+    masses = np.where([gas == WATER for gas in gases], 0.0, amounts * scales)
+    # Beside a main ingredient, the data cannot show the response to a trace.
+    kept = np.flatnonzero(masses.mean(axis=0) > (0 if keep_traces else 0.05 * masses.mean(axis=0).max()))
+    if not len(kept):
+        raise InputError("the liquids hold nothing but water")
+    is_droplet = "volume" in data and data["volume"].dtype.kind == "f" and bool((data["volume"] <= 1000).all())
+    volumes = data["volume"].values * 1e-9 if is_droplet else np.full(len(masses), VIAL_FILL)
+    samples = []
+    for row, volume in zip(masses, volumes.tolist(), strict=True):
+        water = max(1 - (row / densities).sum(), 0.0) * rig.compound(WATER).density
+        liquid = {gases[index]: float(row[index]) for index in kept} | {WATER: water}
+        samples.append(Sample("", liquid, volume, in_vial=not is_droplet))
+    kind: Kind = "droplet" if is_droplet else "vial"
+    return Stimulus(kind, _few([gases[index] for index in kept]), samples, windows, conditions)
