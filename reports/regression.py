@@ -57,7 +57,7 @@ def write_html(result: "Regression", path: str | Path) -> None:
         causes = tuple(profile.causes({sensor.kind for sensor in result.scenario.rig.sensors}))
         rows = [row for row in profile.parameters() if row.name.startswith(causes) and row.value != "0 %"]
         table = Table(["parameter", "value", "kind", "source"], rows)
-        sections.append(Section("The drift profile", [profile.note or "", table]))
+        sections.append(Section("The drift profile", [profile.note, table] if profile.note else [table]))
     write_page(path, f"{result.model} under synthetic drift", sections)
 
 

@@ -10,7 +10,7 @@ from pydantic import Field, ValidationInfo, model_validator
 
 from enose.physics.drift import DAY, LONGEST_AGE, MONTH
 from enose.physics.errors import InputError, unknown_name
-from enose.physics.provenance import Traced, merged
+from enose.physics.provenance import Parameter, Traced, merged
 from enose.physics.schema import Concentration, Percent, Spec, Unit, Version, lower_keys, read_yaml
 from enose.recordings.files import write_text
 
@@ -54,7 +54,7 @@ class Poisoning(Spec):
     """What the sensors breathe on average over their life. A campaign's samples add to it."""
     spread: Deviation = 0.5
     """Of how easily sensors are poisoned."""
-    slowing: float = Field(0.5, ge=0, le=3)
+    slowing: float = Field(default=0.5, ge=0, le=3)
     """Time constants grow as sensitivity to the power of minus this."""
 
     @model_validator(mode="after")
@@ -114,7 +114,7 @@ class Profile(Traced):
     climate: Climate = Field(default_factory=Climate)
     mean_life: Annotated[float, Unit("s", "year", 0.01, 1e4)] | None = None
     """Sensors die at random, after this long on average."""
-    events: list[Event] = Field([], max_length=1000)
+    events: list[Event] = Field(default=[], max_length=1000)
 
     @model_validator(mode="before")
     @classmethod
@@ -127,6 +127,11 @@ class Profile(Traced):
         """Those that act on an array with sensors of these kinds."""
         absent = {name for kind, names in _ONLY_FOR.items() if kind not in kinds for name in names}
         return [name for name in CAUSES if name not in absent and getattr(self, name) != getattr(Profile(), name)]
+
+    def parameters(self) -> list[Parameter]:
+        """Of the causes that act."""
+        causes = self.causes(set(_ONLY_FOR))
+        return [parameter for parameter in super().parameters() if parameter.name.split(".")[0] in causes]
 
     def only(self, cause: str) -> "Profile":
         return Profile().replace(**{cause: getattr(self, cause)})

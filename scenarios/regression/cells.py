@@ -90,7 +90,7 @@ def with_one_aged(new: "xr.Dataset", old: "xr.Dataset", sensor: int, runs: int) 
 
 def signature(data: "xr.Dataset") -> np.ndarray:
     """(3, channel): the signals' size, swing and roughness, by which a baseline knows its runs again."""
-    signal = data["signal"].values
+    signal = data["signal"].values[..., :: data.sizes["time"] // 512 + 1]
     parts = np.abs(signal), np.abs(signal - signal[..., :1]), np.abs(np.diff(signal, 2))
     return np.array([np.nansum(part, axis=(0, 2), dtype=float) / max(part[:, 0].size, 1) for part in parts])
 

@@ -42,13 +42,13 @@ def _faults() -> dict[str, Stress]:
 
 
 class Matrix(Spec):
-    ages: list[Age] = Field([month * MONTH for month in (0, 1, 3, 6, 12, 18, 24, 36)], max_length=250)
+    ages: list[Age] = Field(default=[month * MONTH for month in (0, 1, 3, 6, 12, 18, 24, 36)], max_length=250)
     """Day 0 is always among them."""
-    units: int = Field(10, ge=1, le=1000)
+    units: int = Field(default=10, ge=1, le=1000)
     manufactured: bool | None = None
     """Whether units are other copies of the rig, or futures of the rig itself. The default is copies for a model
     that is trained on each, and futures for one that is used as trained."""
-    repeats: int = Field(5, ge=1, le=1000)
+    repeats: int = Field(default=5, ge=1, le=1000)
     """Runs of each sample, for each unit and age."""
     conditions: dict[str, Stress] = Field(default_factory=_conditions, max_length=100)
     faults: dict[str, Stress] = Field(default_factory=_faults, max_length=100)

@@ -51,11 +51,12 @@ def score_unit(job: Job) -> Scores:
     model, explained = open_model(job.model, job.folder), [case for case in job.cases if case.kind == "sensor"]
     names = [sensor.name for sensor in job.scenario.rig.sensors]
     before: dict[float, Candidate] = {}
+    alone: dict[tuple[str, str], Candidate] = {}
     latest = day_0 = None
 
     def answer(case: Case, runs: Any) -> Candidate:
-        """An adaptive model has followed the earlier ages, and now sees these runs."""
-        candidate = before[case.age]
+        """An adaptive model has followed the earlier ages, of the same cause or sensor if only that one ages."""
+        candidate = before[case.age] if case.is_gated else alone.get(case[:2], before[0.0])
         try:
             candidate = candidate.adapted(runs) if job.adapt and hasattr(model, "adapt") else candidate
             scores.correct[case] = candidate.predict(runs) == runs["label"].values.astype(str)
@@ -63,6 +64,7 @@ def score_unit(job: Job) -> Scores:
             if case.kind == "age" and not case.age:
                 raise RunError(f"the model fails on day 0: {error!r:.300}") from None
             scores.correct[case], scores.errors[case] = np.zeros(runs.sizes["run"], bool), f"{error!r:.200}"
+        alone[case[:2]] = candidate
         return candidate
 
     for case, runs in _recordings(job, workers):

@@ -82,7 +82,7 @@ def fit_drift(
     span = float(pairs.ages[-1] * YEAR)
     source = source or (Path(dataset).name if isinstance(dataset, str | Path) else "dated runs")
     note = f"From {len(labels)} {data.attrs['origin']} runs on {len(days)} dates over {span / DAY:.0f} days. "
-    if span < SHORTEST_SPAN or len(days) < 3:
+    if span < SHORTEST_SPAN or len(days) < 5:
         note += "That is too few to tell scatter from ageing, so later months are not to be trusted."
     return Profile().replace(note=note.strip(), fitted={source: list(wanders)}, **wanders)
 
