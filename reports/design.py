@@ -77,6 +77,10 @@ def _percent(share: float) -> str:
     return "" if math.isnan(share) else f"{100 * share:.1f} %"
 
 
+def _predicted(share: float) -> str:
+    return f"{100 * share:.2g} %" if 100 * share >= FLOOR else f"under {FLOOR} %"
+
+
 def _answer(design: Design) -> Section:
     searched = f"{design.scored:,} arrays of {design.candidates} candidates were scored."
     return Section("What to build", [parts_table(design), *headline(design), searched, *design.warnings()])
@@ -119,9 +123,7 @@ def _fronts(design: Design) -> Section:
     rows = [[len(array), ", ".join(array), _percent(score.error)] for array, score in design.smaller.items()]
     blocks += [Table(["sensors", "best smaller array", "confirmed error"], rows)] * bool(rows)
     if design.attempts:
-        tried = [
-            [*described(a.setting).values(), f"{a.cycle:.0f} s", f"{100 * a.error:.2g} %"] for a in design.attempts
-        ]
+        tried = [[*described(a.setting).values(), f"{a.cycle:.0f} s", _predicted(a.error)] for a in design.attempts]
         blocks.append(Table([*described(design.setting), "cycle", "predicted error"], tried))
     return Section("Error against count, cost, power and time", blocks)
 
@@ -140,12 +142,12 @@ def _roles(design: Design) -> Section:
     rows = [
         [
             role.sensor.name,
-            *((role.stand_in[0], f"{100 * role.stand_in[1]:.2g} %") if role.stand_in else ("", "")),
+            *((role.stand_in[0], _predicted(role.stand_in[1])) if role.stand_in else ("", "")),
             f"{role.carry_over:.1%}",
         ]
         for role in design.roles
     ]
-    note = f"The predicted error of the array as chosen is {100 * design.predicted:.2g} %."
+    note = f"The predicted error of the array as chosen is {_predicted(design.predicted)}."
     columns = ["sensor", "best other part in its place", "predicted error then", "carry-over"]
     return Section("What each sensor adds, and redundancy", [figure, Table(columns, rows), note])
 
@@ -180,7 +182,7 @@ def _detection(design: Design) -> Section:
 def _doubt(design: Design) -> Section:
     doubt, rows = design.doubt, []
     for role in design.roles:
-        verdict = "rests on assumed values" if role.rests_on_assumptions else "kept" if role.is_kept else ""
+        verdict = "rests on assumed values" if role.rests_on_assumptions else "kept" if role.is_kept else "holds"
         rows.append([role.sensor.name, ", ".join(role.assumed) or "nothing that decides", verdict])
     blocks: list[Any] = [Table(["sensor", "assumed", "its choice"], rows)]
     if doubt.best:
@@ -194,7 +196,7 @@ def _doubt(design: Design) -> Section:
         note = (
             f"The search was repeated on the {doubt.shortlist} leading candidates for {len(doubt.best)} draws of the "
             f"parts' parameters, each uncertain by a factor of {spreads}. The median predicted error is "
-            f"{100 * np.median(doubt.chosen):.2g} % for this array, and {100 * np.median(doubt.best):.2g} % for each "
+            f"{_predicted(np.median(doubt.chosen))} for this array, and {_predicted(np.median(doubt.best))} for each "
             "draw's best."
         )
         blocks = [note, figure, *blocks]

@@ -13,7 +13,7 @@ import numba
 import numpy as np
 
 Arrays = np.ndarray | Sequence[Sequence[int]]
-RIDGE = 3e-4
+RIDGE = 5e-4
 """Added to each feature's variance, as a share of it: a model trained on few runs cannot cancel nuisances exactly."""
 
 

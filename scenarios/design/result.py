@@ -89,7 +89,6 @@ class Design:
     reference_size: int
     smaller: dict[Array, Score]
     front: list[Option]
-    """For each size, the arrays that no other beats on both error and cost, or on both error and power."""
     attempts: list[Attempt]
     likeness: np.ndarray
     detection_limits: dict[str, np.ndarray]

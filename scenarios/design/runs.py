@@ -1,7 +1,7 @@
 """Campaigns for a study, and the few numbers that the criterion takes from each sensor."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import pairwise
 from typing import Any
 
@@ -9,7 +9,7 @@ import numpy as np
 
 from enose.physics.errors import InputError
 from enose.physics.noise import stream, stream_key
-from enose.physics.sensors import Mos
+from enose.physics.sensors import Mos, Qcm
 from enose.recordings import Layout, Run
 from enose.scenarios.campaign import campaign_runs, make_twin, plan
 from enose.scenarios.design.criterion import Criterion
@@ -56,9 +56,7 @@ class Campaign:
 
     def _rig(self, scenario: Scenario, run: int) -> Rig:
         unit = another_unit(scenario.seed, run) if self.unit is None else self.unit
-        rig = scenario.rig
-        if not self.job.own_unit:
-            rig = rig.replace(unit=unit, sensors=[s if s.unit is None else s.replace(unit=None) for s in rig.sensors])
+        rig = scenario.rig if self.job.own_unit else scenario.rig.replace(unit=unit)
         age = stream(scenario.seed, "age", run).uniform(0, self.job.service_life or 0) if self.age is None else self.age
         return aged(rig, scenario.compounds, self.job.drift, age, seed=scenario.seed + run) if age else rig
 
@@ -77,6 +75,18 @@ class Examples:
 
 def examples(campaign: Campaign) -> Examples:
     return examples_in(*campaign.record(), campaign.scenario.rig, campaign.job)
+
+
+def side_by_side(campaign: Campaign, versions: Sequence[Sequence[Mos | Qcm]]) -> list[Examples]:
+    """Examples for several versions of the sensors, from one rig, so that they share the work on the gas path.
+
+    Each has names of its own, and with them its own noise and its own scatter of manufacture.
+    """
+    sensors = [s.replace(name=f"{s.name} {number}") for number, version in enumerate(versions) for s in version]
+    together = examples(
+        replace(campaign, scenario=campaign.scenario.replace(rig=campaign.scenario.rig.replace(sensors=sensors)))
+    )
+    return [Examples(features, together.wanted) for features in np.split(together.features, len(versions), axis=1)]
 
 
 def examples_in(layout: Layout, runs: Sequence[Run], rig: Rig, job: Job) -> Examples:

@@ -14,14 +14,13 @@ from enose.scenarios.design.budget import Budget
 from enose.scenarios.design.candidates import candidate_rig, only
 from enose.scenarios.design.criterion import Criterion
 from enose.scenarios.design.job import Job, job_of
-from enose.scenarios.design.runs import Campaign, criterion_of, examples
+from enose.scenarios.design.runs import Campaign, Examples, criterion_of, examples, side_by_side
 from enose.scenarios.design.spec import DesignSpec
 from enose.scenarios.design.tuning import Setting, Tuned, options, setting_of, tuned
 from enose.scenarios.parallel import Progress, Workers
 from enose.scenarios.scenario import Scenario, ScenarioSource, load_scenario
 
-FIRST_UNITS, LATER_UNITS = range(4), range(4, 10)
-"""Some candidates are lucky in the first units, so the shortlist meets others."""
+CAMPAIGNS = 4
 NEGLIGIBLE_ERROR = 0.002
 TIME_WEIGHT = 0.15
 """Halving the cycle is worth a tenth more error."""
@@ -49,6 +48,9 @@ class Problem:
             raise unknown_name("model", spec.model, model_names())
         reference, job = job_of(written, spec)
         rig, budget = candidate_rig(reference.rig, spec)
+        if not spec.own_unit:
+            rig, own = (r.replace(sensors=[s.replace(unit=None) for s in r.sensors]) for r in (rig, reference.rig))
+            reference = reference.replace(rig=own)
         return cls(written, spec, job, reference, reference.replace(rig=rig), budget)
 
     @property
@@ -79,10 +81,21 @@ class Problem:
 
 
 def screen(
-    scenario: Scenario, job: Job, workers: Workers, progress: Progress | None = None, units: range = FIRST_UNITS
+    scenario: Scenario, job: Job, workers: Workers, progress: Progress | None = None, units: int = 1
 ) -> Criterion:
-    campaigns = [Campaign.as_used(scenario, job, "screening", unit) for unit in units]
-    return criterion_of(workers.map(examples, campaigns, progress), job)
+    """From campaigns on so many `units` each. Where parts differ little, their scatter decides, so one is too few."""
+    tasks = [
+        (Campaign.as_used(scenario, job, "screening", units, index), units, not index) for index in range(CAMPAIGNS)
+    ]
+    return criterion_of([part for parts in workers.map(_screened, tasks, progress) for part in parts], job)
+
+
+def _screened(task: tuple[Campaign, int, bool]) -> list[Examples]:
+    campaign, units, is_first = task
+    versions = [campaign.scenario.rig.sensors] * units
+    if is_first and not (campaign.job.shared_model or campaign.job.own_unit):  # the parts as written have no luck
+        versions[0] = [sensor.replace(unit=0) for sensor in versions[0]]
+    return side_by_side(campaign, versions)
 
 
 def loss(error: float, cycle: float) -> float:

@@ -2,7 +2,7 @@
 
 import math
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from typing import Any
 
@@ -16,14 +16,16 @@ from enose.scenarios.design.criterion import Criterion
 from enose.scenarios.design.detection import detection_limits
 from enose.scenarios.design.job import Job
 from enose.scenarios.design.result import Design, Doubt, Option, Role
-from enose.scenarios.design.screening import LATER_UNITS, Problem, loss, screen, try_protocols
+from enose.scenarios.design.screening import NEGLIGIBLE_ERROR, Problem, loss, screen, try_protocols
 from enose.scenarios.design.search import Found, every_array, on_front, search
 from enose.scenarios.design.tuning import Tuned, tuned
 from enose.scenarios.design.uncertainty import DRAWS_IN_A_RIG, Draws, assumptions, choose_again, part_of
 from enose.scenarios.parallel import Progress, Workers
 from enose.scenarios.scenario import Scenario, ScenarioSource
 
-SHORTLIST, FINALISTS, TRIAL_UNITS = 16, 8, 2
+SHORTLIST, FINALISTS, TRIAL_UNITS = 16, 8, 4
+LATER_UNITS = 3
+"""In each campaign of the shortlist. Some candidates were only lucky in the first screening."""
 LARGEST_REFERENCE = 32
 MOST_RANKED = 2_000_000
 _STEPS = 6
@@ -44,6 +46,16 @@ class _Round:
 
     def names(self, indices: Any) -> Array:
         return _names(self.protocol.scenario, indices)
+
+    def leaders(self) -> np.ndarray:
+        return self.found.arrays[max(self.found.arrays)][:FINALISTS]
+
+    def fronts(self) -> Iterator[tuple[np.ndarray, float]]:
+        """For each size, the arrays that no other beats on both error and cost, or on both error and power."""
+        for count, arrays in self.found.arrays.items():
+            used, errors = self.budget.used(arrays), self.criterion.as_errors(self.found.log_errors[count])
+            rows = on_front(used[:, 0]) | on_front(used[:, 1])
+            yield from zip(arrays[rows], errors[rows].tolist(), strict=True)
 
     def holding(self, names: Array) -> Scenario:
         return self.protocol.scenario.replace(rig=only(self.protocol.scenario.rig, names))
@@ -69,17 +81,16 @@ def design(
     with workers or Workers() as workers:
         start = problem.start()
         first = _Round.of(start, problem.budget, screen(start.scenario, job, workers, step(0)), size)
-        leaders = first.found.arrays[size][:FINALISTS]
-        attempts = try_protocols(problem, start, leaders, workers, step(1))
-
-        listed = np.union1d(np.argsort(first.found.merit, kind="stable")[: max(3 * size, SHORTLIST)], leaders).tolist()
+        attempts = try_protocols(problem, start, first.leaders(), workers, step(1))
+        listed = _shortlist(first)
         shortlist = first.names(listed)
-        better = tuned(first.holding(shortlist), spec, attempts[0].setting if attempts else start.setting)
-        criterion = screen(better.scenario, job, workers, step(2), LATER_UNITS)
-        second = _Round.of(better, problem.budget.among(listed), criterion, size)
-        best, array = _best_finalist(
-            problem, [second, first][: 1 + (better.setting != start.setting)], workers, step(3)
-        )
+        protocol = tuned(first.holding(shortlist), spec, start.setting)
+        if attempts and attempts[0].setting != start.setting:
+            changed = tuned(first.holding(shortlist), spec, attempts[0].setting)
+            protocol = _better_protocol([protocol, changed], list(map(first.names, first.leaders())), job, workers)
+        criterion = screen(protocol.scenario, job, workers, step(2), LATER_UNITS)
+        best = _Round.of(protocol, problem.budget.among(listed), criterion, size)
+        array = _best_finalist(best, job, workers, step(3))
 
         chosen, own = best.names(array), tuple(sensor.name for sensor in problem.reference.rig.sensors)
         smaller = [best.names(arrays[0]) for count, arrays in best.found.arrays.items() if count < size]
@@ -87,8 +98,7 @@ def design(
         entries = [(best.protocol.scenario, [chosen, *smaller, *without]), (problem.reference, [own])]
         entries = entries[: 1 + (len(own) <= LARGEST_REFERENCE)]
         (score, *others), *reference = confirm(entries, job, "score", spec.units, workers, True, step(4))
-        places = [shortlist.index(name) for name in chosen]
-        doubt = _doubt(problem, best.holding(shortlist), second.budget, places, workers, step(5))
+        doubt = _doubt(problem, protocol.scenario, best.budget, array.tolist(), workers, step(5))
 
     errors_without = [other.error for other in others[len(smaller) :]] or [math.nan]
     return Design(
@@ -103,13 +113,13 @@ def design(
         reference=reference[0][0] if reference else None,
         reference_size=len(own),
         smaller=dict(zip(smaller, others, strict=False)),
-        front=_front(first),
+        front=[Option(best.names(one), error, *best.budget.used(one).tolist()) for one, error in best.fronts()],
         attempts=attempts,
         likeness=best.criterion.likeness(array),
         detection_limits=detection_limits(best.holding(chosen)),
         doubt=doubt,
         candidates=len(problem.budget.usage),
-        scored=first.found.scored + second.found.scored,
+        scored=first.found.scored + best.found.scored,
     )
 
 
@@ -136,19 +146,29 @@ def _names(scenario: Scenario, indices: Any) -> Array:
     return tuple(scenario.rig.sensors[index].name for index in indices)
 
 
-def _best_finalist(
-    problem: Problem, rounds: Sequence[_Round], workers: Workers, progress: Progress | None
-) -> tuple[_Round, np.ndarray]:
-    """The model's trials are few and the criterion is not the model, so each has an equal say."""
-    finalists = [(one, one.found.arrays[problem.size][: FINALISTS // (1 + 3 * at)]) for at, one in enumerate(rounds)]
-    entries = [(one.protocol.scenario, [one.names(array) for array in arrays]) for one, arrays in finalists]
-    scores = confirm(entries, problem.job, "trial", TRIAL_UNITS, workers, progress=progress)
-    losses = [
-        (loss(score.error, one.protocol.cycle) + loss(predicted, one.protocol.cycle), one, array)
-        for (one, arrays), scored in zip(finalists, scores, strict=True)
-        for array, score, predicted in zip(arrays, scored, one.criterion.errors(arrays), strict=True)
+def _shortlist(first: _Round) -> list[int]:
+    """The leaders' sensors, those that came closest to leading, and the cheap and cool ones most often on a front."""
+    count = max(2 * first.leaders().shape[1], SHORTLIST)
+    closest = np.union1d(np.argsort(first.found.merit, kind="stable")[:count], first.leaders())
+    thrifty = Counter(index for array, _ in first.fronts() for index in array.tolist() if index not in closest)
+    return sorted([*closest.tolist(), *(index for index, _ in thrifty.most_common(count // 2))])
+
+
+def _better_protocol(protocols: Sequence[Tuned], arrays: Sequence[Array], job: Job, workers: Workers) -> Tuned:
+    """The model must agree to a change, on the same arrays, units and samples."""
+    scores = confirm([(protocol.scenario, arrays[:4]) for protocol in protocols], job, "protocol trial", 2, workers)
+    errors = [float(np.mean([score.error for score in scored])) for scored in scores]
+    return protocols[
+        np.argmin([loss(error, protocol.cycle) for error, protocol in zip(errors, protocols, strict=True)])
     ]
-    return min(losses, key=lambda entry: entry[0])[1:]
+
+
+def _best_finalist(best: _Round, job: Job, workers: Workers, progress: Progress | None) -> np.ndarray:
+    """The model's trials are few and the criterion is not the model, so each has an equal say."""
+    entry = best.protocol.scenario, list(map(best.names, best.leaders()))
+    scores = confirm([entry], job, "trial", TRIAL_UNITS, workers, progress=progress)[0]
+    errors = np.array([[score.error for score in scores], best.criterion.errors(best.leaders())])
+    return best.leaders()[np.log(errors + NEGLIGIBLE_ERROR).sum(axis=0).argmin()]
 
 
 def _doubt(
@@ -184,15 +204,6 @@ def _role(best: _Round, array: np.ndarray, place: int, error_without: float, dou
         assumed=assumptions(sensors[index], job.decisive),
         is_kept=index in best.budget.keep,
     )
-
-
-def _front(first: _Round) -> list[Option]:
-    front = []
-    for count, arrays in first.found.arrays.items():
-        used, errors = first.budget.used(arrays), first.criterion.as_errors(first.found.log_errors[count])
-        rows = np.flatnonzero(on_front(used[:, 0]) | on_front(used[:, 1]))
-        front += [Option(first.names(arrays[row]), float(errors[row]), *used[row].tolist()) for row in rows]
-    return front
 
 
 def _as_written(built: Scenario, written: Scenario) -> Scenario:

@@ -10,7 +10,7 @@ from enose.physics.noise import stream
 from enose.physics.sensors import Mos, Qcm
 from enose.scenarios.design.budget import Budget
 from enose.scenarios.design.job import Job
-from enose.scenarios.design.runs import Campaign, Examples, criterion_of, examples
+from enose.scenarios.design.runs import Campaign, criterion_of, side_by_side
 from enose.scenarios.design.search import search
 from enose.scenarios.scenario import Scenario
 from enose.twin.resolving import KINETICS, NO_RESPONSE, resolved
@@ -20,7 +20,6 @@ DOUBT = {"assumed": 0.7, "sourced": 0.2, "fitted": 0.1}
 EXPONENT_DOUBT = 0.2
 """As a share of that, since a power law's exponent varies far less than its scale."""
 DRAWS_IN_A_RIG = 4
-"""They share the work of solving the gas path."""
 _SCALES = (*KINETICS, "white_noise", "flicker_noise", "temperature_coefficient", "humidity_coefficient")
 
 
@@ -35,16 +34,13 @@ class Draws:
 
 def choose_again(draws: Draws) -> list[tuple[np.ndarray, float, float]]:
     """For each draw: the best array, its predicted error, and that of the chosen array."""
-    scenario, count = draws.scenario, len(draws.scenario.rig.sensors)
-    written = scenario.rig.sensors
-    explicit = resolved(scenario.rig.replace(unit=0), scenario.compounds).sensors
-    sensors = [
-        drawn(*pair, scenario.seed, index) for index in draws.indices for pair in zip(written, explicit, strict=True)
-    ]
-    together = scenario.replace(rig=scenario.rig.replace(sensors=sensors))
-    runs, results = examples(Campaign.as_used(together, draws.job, "draws", draws.indices.start)), []
-    for first in range(0, len(sensors), count):
-        criterion = criterion_of([Examples(runs.features[:, first : first + count], runs.wanted)], draws.job)
+    scenario, results = draws.scenario, []
+    pairs = list(
+        zip(scenario.rig.sensors, resolved(scenario.rig.replace(unit=0), scenario.compounds).sensors, strict=True)
+    )
+    versions = [[drawn(*pair, scenario.seed, index) for pair in pairs] for index in draws.indices]
+    for runs in side_by_side(Campaign.as_used(scenario, draws.job, "draws", draws.indices.start), versions):
+        criterion = criterion_of([runs], draws.job)
         size = len(draws.chosen)
         best = search(criterion, draws.budget, size, beam=16, enumerated=0).arrays[size][0]
         results.append((best, *criterion.errors([best.tolist(), list(draws.chosen)]).tolist()))
@@ -75,7 +71,7 @@ def drawn(written: Mos | Qcm, explicit: Mos | Qcm, seed: int, index: int) -> Mos
             else curve
             for gas, curve in explicit.gases.items()
         }
-    return explicit.replace(name=f"{explicit.name} {index}", unit=written.unit, **changes)
+    return explicit.replace(unit=None, **changes)
 
 
 def part_of(sensor: Mos | Qcm) -> str:
