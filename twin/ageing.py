@@ -1,6 +1,7 @@
 """A running twin that grows older."""
 
 from collections.abc import Generator
+from typing import Any
 
 import numpy as np
 import simpy
@@ -26,7 +27,7 @@ class Ageing:
         self.twin, self.rig, self.profile, self.seed = twin, rig, profile, seed
         self.exposure = dict.fromkeys(profile.poisoning.halved_by, 0.0)
         self._poisons = {_catalogued(rig, name): name for name in self.exposure}
-        self._ahead, self._runs = 0.0, 0
+        self._ahead, self._switched_on, self._runs = 0.0, 0.0, 0
 
     @property
     def age(self) -> float:
@@ -35,6 +36,7 @@ class Ageing:
     def start_run(self, session_age: float, conditions: Conditions) -> None:
         """Jump to `session_age` unless the twin is older, and let the climate act on `conditions`."""
         self._ahead += max(session_age - self.age, 0.0)
+        self._switched_on = self._switched_on if self._runs else self.age
         self._runs += 1
         self._update(conditions)
         self.twin.env.process(self._keep_up(self._runs, conditions))
@@ -48,9 +50,8 @@ class Ageing:
                     self.exposure[self._poisons[name]] += dose
 
     def _update(self, conditions: Conditions) -> None:
-        self.twin.retune(
-            aged(self.rig, self.twin.gases, self.profile, self.age, exposure=self.exposure, seed=self.seed)
-        )
+        past: dict[str, Any] = {"exposure": self.exposure, "seed": self.seed, "switched_on": self._switched_on}
+        self.twin.retune(aged(self.rig, self.twin.gases, self.profile, self.age, **past))
         self.twin.set_conditions(conditions_at(conditions, self.profile, self.age))
 
     def _keep_up(self, run: int, conditions: Conditions) -> Generator[simpy.Event, None, None]:

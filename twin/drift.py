@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Iterable, Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from enose.physics import drift as laws
 from enose.physics.errors import InputError, unknown_name
@@ -78,22 +78,17 @@ def aged(
     *,
     exposure: Mapping[str, float] | None = None,
     seed: int = 0,
+    switched_on: float | None = None,
 ) -> Rig:
     """`rig`, resolved for `compounds`, at an `age` such as "12 months", or in seconds.
 
     `unit` is the manufactured copy, by default the rig's own. Each ages in its own way, and in another for each `seed`.
     `exposure` is mole fraction times seconds for each compound so far; a replaced sensor has had its share by time.
+    A crystal that reads its shift, not its frequency, was zeroed at the age `switched_on`, by default just now.
     """
     profile, now = load_profile(profile), age_in_seconds(age)
-    rig, names = rig if unit is None else rig.replace(unit=unit), [sensor.name for sensor in rig.sensors]
-    for event in profile.events:
-        if event.sensor is not None and event.sensor not in names:
-            raise unknown_name("sensor in a drift event", event.sensor, names)
-    fitted, broken = dict[str, float](), dict[str, str]()
-    for event in sorted((event for event in profile.events if event.at <= now), key=lambda event: event.at):
-        for name in names if event.sensor is None else [event.sensor]:
-            broken[name] = "" if event.kind == "replaced" else event.kind
-            fitted |= {name: event.at} if event.kind == "replaced" else {}
+    rig = rig if unit is None else rig.replace(unit=unit)
+    fitted, broken = _history(profile, [sensor.name for sensor in rig.sensors], now)
     copies = [
         s.replace(unit=1 + stream_key(rig.unit, seed, "spare", fitted[s.name])) if s.name in fitted else s
         for s in rig.sensors
@@ -103,9 +98,8 @@ def aged(
         life = Life(
             profile, (rig.unit, seed), sensor.part or sensor.name, sensor.name, now, fitted.get(sensor.name, 0.0)
         )
-        sensors.append(
-            _broken(_aged(sensor, life, exposure or {}), broken.get(sensor.name) or "dead" * life.has_died())
-        )
+        older = _aged(sensor, life, exposure or {}, now if switched_on is None else switched_on)
+        sensors.append(_broken(older, broken.get(sensor.name) or ("dead" if life.has_died() else "")))
     return rig.replace(sensors=sensors)
 
 
@@ -128,18 +122,37 @@ def age_in_seconds(age: "Quantity | float") -> float:
     return float(age)
 
 
-def _aged(sensor: Mos | Qcm, life: Life, exposure: Mapping[str, float]) -> Mos | Qcm:
+def _history(profile: Profile, names: list[str], now: float) -> tuple[dict[str, float], dict[str, str]]:
+    """When sensors were last replaced, and how they have broken since."""
+    for event in profile.events:
+        if event.sensor is not None and event.sensor not in names:
+            raise unknown_name("sensor in a drift event", event.sensor, names)
+    fitted, broken = dict[str, float](), dict[str, str]()
+    for event in sorted((event for event in profile.events if event.at <= now), key=lambda event: event.at):
+        for name in names if event.sensor is None else [event.sensor]:
+            broken[name] = "" if event.kind == "replaced" else event.kind
+            fitted |= {name: event.at} if event.kind == "replaced" else {}
+    return fitted, broken
+
+
+def _frequency_shift(sensor: Qcm, life: Life) -> float:
+    """Since the crystal was fitted: from the mass that its coating has lost, and from its own ageing."""
+    mass, crystal = sensor.thickness * math.expm1(life.change("coating")) * laws.COATING_DENSITY, life.profile.crystal
+    first_year = crystal.first_year and crystal.first_year * (1 + life.trait("crystal") / 2)
+    own = sensor.frequency * laws.crystal_ageing(life.age, first_year, crystal.time)
+    return float(sauerbrey_shift(mass, sensor.frequency)) + own
+
+
+def _aged(sensor: Mos | Qcm, life: Life, exposure: Mapping[str, float], zeroed: float) -> Mos | Qcm:
     profile, poisoned = life.profile, life.poisoned(exposure)
     slower = life.change("kinetics") - profile.poisoning.slowing * poisoned
     times = {name: getattr(sensor, name) * math.exp(slower + life.change("shape", name)) for name in KINETICS}
     gains = {name: math.exp(poisoned + life.change("selectivity", name)) for name in sensor.gases}
     if isinstance(sensor, Qcm):
-        thickness, crystal = sensor.thickness * math.exp(life.change("coating")), profile.crystal
-        shift = sauerbrey_shift((thickness - sensor.thickness) * laws.COATING_DENSITY, sensor.frequency)
-        if crystal.first_year:
-            first_year = crystal.first_year * (1 + life.trait("crystal") / 2)
-            shift += sensor.frequency * laws.crystal_ageing(life.age, first_year, crystal.time)
-        offset = sensor.offset + float(shift) * (1 if sensor.uptake_reads == "negative" else -1)
+        thickness, shift = sensor.thickness * math.exp(life.change("coating")), _frequency_shift(sensor, life)
+        if not sensor.offset:
+            shift -= _frequency_shift(sensor, replace(life, now=max(zeroed, life.fitted)))
+        offset = sensor.offset + shift * (1 if sensor.uptake_reads == "negative" else -1)
         sorption = {name: pair.replace(partition=pair.partition * gains[name]) for name, pair in sensor.gases.items()}
         return sensor.replace(thickness=thickness, offset=offset, gases=sorption, **times)
     new = laws.burn_in(life.age, profile.burn_in.time)

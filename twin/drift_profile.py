@@ -154,7 +154,7 @@ def load_profile(source: ProfileSource, folder: Path = Path()) -> Profile:
     """From a bundled name, a YAML file, or entries as in such a file."""
     if isinstance(source, Profile):
         return source
-    return Profile.parse(source, "drift" if isinstance(source, Mapping) else str(source), {"folder": folder})
+    return Profile.parse(_gathered(source, folder), "drift" if isinstance(source, Mapping) else str(source))
 
 
 def _gathered(given: Any, folder: Path, depth: int = 0) -> dict[str, Any]:
@@ -167,7 +167,7 @@ def _gathered(given: Any, folder: Path, depth: int = 0) -> dict[str, Any]:
         else:
             raise unknown_name("drift profile", str(given), bundled_profiles())
         if not isinstance(entries, Mapping):
-            raise InputError("this is not a drift profile; 'enose calibrate FILE --drift' writes one")
+            raise InputError(f"{given} is not a drift profile; 'enose calibrate FILE --drift' writes one")
         given = {"name": name} | lower_keys(entries)
     data = lower_keys(given)
     if not (parent := data.pop("extends", None)):

@@ -78,7 +78,7 @@ def regress(
     notes = [f"The model raised {error} ({case.title}); those runs count as wrong." for case, error in errors.items()]
     if not train and correct[cases[0]].mean() < 1.2 / len(scenario.samples):
         notes.insert(0, "The model only guesses on day 0. If it has not learnt this rig yet, have it retrained.")
-    name = str(model) if is_named else type(getattr(opened, "module", opened)).__name__
+    name = str(model) if is_named else getattr(model, "__name__", type(model).__name__)
     threshold = gate.min_accuracy or DEFAULT_THRESHOLD
     reused = sum(unit.reused for unit in scores) if found is None else found
     return Regression(scenario, name, train, correct, signatures, threshold, checks, notes[:3], reused, answers)

@@ -74,11 +74,14 @@ def test_lifetimes_are_exponential_and_the_dead_stay_dead():
 
 
 def test_a_crystal_follows_its_coatings_mass_and_its_own_ageing():
-    crystal, lighter = RIG.sensors[3], aged(RIG, GASES, {"coating": {"trend": "-10 %"}}, "1 year").sensors[3]
+    crystal, thinning = RIG.sensors[3], {"coating": {"trend": "-10 %"}}
+    assert aged(RIG, GASES, thinning, "1 year").sensors[3].offset == 0
+    lighter = aged(RIG, GASES, thinning, "1 year", switched_on=0.0).sensors[3]
     grams_per_cm2 = (crystal.thickness - lighter.thickness) * 1100 / 10
     assert lighter.offset == pytest.approx(2.26e-6 * crystal.frequency**2 * grams_per_cm2, rel=0.01)
     profile = load_profile({"crystal": {"first_year": "-3 ppm"}})
-    shifts = [aged(RIG, (), profile, YEAR, seed=seed).sensors[3].offset for seed in range(100)]
+    counter = RIG.replace(sensors=[crystal.replace(offset=9e6)])
+    shifts = [aged(counter, (), profile, YEAR, seed=seed).sensors[0].offset - 9e6 for seed in range(100)]
     assert np.mean(shifts) == pytest.approx(-3e-6 * crystal.frequency, rel=0.15)
 
 
