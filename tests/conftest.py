@@ -61,7 +61,7 @@ def ideal_cycle():
 
     def integrate(engine, start, end, rtol):
         def slope(_, state):
-            result = np.empty_like(state)
+            result = np.zeros_like(state)
             solver.slope_of(engine.model, state, result)
             return result
 
@@ -143,6 +143,7 @@ def known_rig_trial():
 
     from enose.scenarios import Scenario, simulate
     from enose.twin.calibration import calibrate
+    from enose.twin.rig import Feed
 
     def trial(kind, seed):
         rng = np.random.default_rng(seed)
@@ -162,7 +163,7 @@ def known_rig_trial():
         if kind == "schedule":
             rig = {"sensors": [oxide("CO", "ethylene") | {"warm_up": 0.2, "memory": 0.1} for _ in range(3)]}
             rig |= {"powered_for": "0 s", "feeds": {"CO": {"delay": near(8, "s"), "lag": near(2, "s")}}}
-            rig["feeds"]["ethylene"] = {"delay": near(12, "s"), "lag": near(6, "s")}
+            rig["feeds"]["ethylene"] = {"delay": near(12, "s"), "lag": near(6, "s"), "holdup": near(2000, "ppm*s")}
             levels = rng.uniform(0, 300, (50, 2)) * (rng.random((50, 2)) < 0.5)
             rows = [
                 {"at": f"{100 * n + 100} s", "CO": f"{a} ppm", "ethylene": f"{b} ppm"}
@@ -179,7 +180,7 @@ def known_rig_trial():
                 for _ in range(3)
             ]
             rig = {"sensors": [{"kind": "qcm", "gases": f | {"water": {"partition": 0}}, **kinetics()} for f in films]}
-            rig["feeds"] = dict.fromkeys(("ethanol", "toluene"), {"delay": near(2, "s"), "lag": near(2, "s")})
+            rig["feeds"] = dict.fromkeys(("ethanol", "toluene"), Feed(delay=near(2, "s"), lag=near(2, "s")))
             samples = {gas: {"gas": {gas: ["500 ppm", "5000 ppm"]}} for gas in ("ethanol", "toluene")}
             rest = {"samples": samples, "repeats": 8}
         scenario = Scenario.parse(

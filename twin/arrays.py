@@ -4,7 +4,8 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-# The state vector: four thermal values, then one row of moles per compartment, then MOS and QCM pools.
+# The state vector: four thermal values, then one row of moles per compartment, then MOS and QCM pools,
+# and last each gas's dead leg if any gas has one.
 BLOCK, THERMOMETER, INTEGRAL, LIQUID_TEMPERATURE = range(4)
 THERMAL_STATES = 4
 LINE_CELLS = 4
@@ -33,7 +34,7 @@ RIG = _record(
     "source_volume spreading surface mass_transfer heat_transfer bath_temperature "
     "cell_volume chamber_volume wall_capacity wall_time"
 )
-GAS = _record("a b c latent_heat molar_mass molar_volume saturated_amount feed_lag setpoint gate")
+GAS = _record("a b c latent_heat molar_mass molar_volume saturated_amount feed_lag holdup diffusion_time setpoint gate")
 MOS = _record(
     "scale mixing rise recovery slow_share slow_rise slow_recovery memory memory_time "
     "per_kelvin per_humidity warm_up warm_up_time"

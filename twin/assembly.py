@@ -5,7 +5,7 @@ from typing import Any
 
 import numpy as np
 
-from enose.physics import mos, noise
+from enose.physics import dead_leg, mos, noise
 from enose.physics.compounds import Compound, unifac_tables
 from enose.physics.sensors import Mos, Qcm, mos_output
 from enose.physics.units import conversion
@@ -33,6 +33,7 @@ def build_model(rig: Rig, gases: Sequence[str]) -> a.Model:
     }  # fmt: skip
     sizes, areas, interactions = unifac_tables(compounds)
     states = a.THERMAL_STATES + len(gases) * (a.GAS_ROWS + 2 * len(crystals)) + a.MOS_STATES * len(oxides)
+    states += dead_leg.CELLS * len(gases) * any(feed.holdup for feed in rig.feeds.values())
     sorption = [vars(crystal.gases[name]) for crystal in crystals for name in gases]
     return a.Model(
         rig=_table(a.RIG, [settings]),
@@ -61,7 +62,8 @@ def error_scales(model: a.Model) -> np.ndarray:
     rows[a.EXHAUST], rows[a.FEED] = 1e6, fraction
     rows[a.LIQUID] += 1e-7  # what is left of a droplet at this size has no effect on when it dries
     sorbed = np.repeat(np.maximum(model.qcm_gases["partition"] * fraction * 40, 1e-6), 2)
-    return np.concatenate([[10, 10, 1, 100], rows.ravel(), np.full(a.MOS_STATES * len(model.mos), 0.3), sorbed])
+    scales = np.concatenate([[10, 10, 1, 100], rows.ravel(), np.full(a.MOS_STATES * len(model.mos), 0.3), sorbed])
+    return np.pad(scales, (0, model.rates.shape[1] - len(scales)), constant_values=0.1)
 
 
 def build_readouts(rig: Rig, truth_gases: int, seed: int, noisy: bool) -> np.ndarray:
@@ -90,8 +92,8 @@ def _table(dtype: np.dtype[Any], rows: Sequence[dict[str, Any]]) -> np.ndarray:
 
 def _gas(compound: Compound, feed: Feed | None) -> dict[str, Any]:
     antoine = dict(zip("abc", compound.antoine_constants or (-np.inf, 0.0, 0.0), strict=True))
-    lag = (feed or Feed()).lag
-    return {**vars(compound), **antoine, "molar_volume": compound.molar_mass / compound.density, "feed_lag": lag}
+    feed, volume = feed or Feed(), compound.molar_mass / compound.density
+    return {**vars(compound), **antoine, **vars(feed), "molar_volume": volume, "feed_lag": feed.lag}
 
 
 def _surface_temperature(sensor: Mos) -> float:

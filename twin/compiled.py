@@ -10,11 +10,11 @@ import numba
 from numba.extending import register_jitable
 
 from enose.controllers import pid
-from enose.physics import activity, constants, evaporation, kinetics, mos, noise, qcm, readout, vapour
+from enose.physics import activity, constants, dead_leg, evaporation, kinetics, mos, noise, qcm, readout, vapour
 
 Function = TypeVar("Function", bound=Callable[..., Any])
 
-_LAWS = (activity, constants, evaporation, kinetics, mos, noise, pid, qcm, readout, vapour)
+_LAWS = (activity, constants, dead_leg, evaporation, kinetics, mos, noise, pid, qcm, readout, vapour)
 _KERNEL_FILES = ("arrays.py", "equations.py", "solver.py", "sampling.py")
 # Kernels allocate nothing. Without reference counting, passing arrays around is free.
 _OPTIONS: dict[str, Any] = {"error_model": "numpy", "_nrt": False}

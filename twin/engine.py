@@ -112,9 +112,11 @@ class Engine:
         count = len(model.gases)
         oxides = a.THERMAL_STATES + a.GAS_ROWS * count
         crystals = oxides + a.MOS_STATES * len(model.mos)
+        legs = crystals + 2 * count * len(model.qcm)
         return (
             state[: a.THERMAL_STATES],
             state[a.THERMAL_STATES : oxides].reshape(a.GAS_ROWS, count),
             state[oxides:crystals],
-            state[crystals:].reshape(len(model.qcm), count, 2),
+            state[crystals:legs].reshape(len(model.qcm), count, 2),
+            state[legs:],
         )

@@ -5,7 +5,7 @@ from typing import Any
 import numpy as np
 
 from enose.controllers.pid import pid
-from enose.physics import evaporation, mos, qcm
+from enose.physics import dead_leg, evaporation, mos, qcm
 from enose.physics.activity import log_activity_coefficients
 from enose.physics.kinetics import blend, relaxation_time
 from enose.physics.units import ZERO_CELSIUS
@@ -174,7 +174,22 @@ def _gas_path(model: Model, state: np.ndarray, slope: np.ndarray) -> None:
         slope[first + a.LINE * count] += fed * (1 - rig.vent)
         slope[first + a.EXHAUST * count] = exhausted + fed * rig.vent
         rates[LOST, feed] = 1 / compound.feed_lag
-        slope[feed] = (compound.setpoint * compound.gate - state[feed]) * rates[LOST, feed]
+        supplied = _dead_leg(model, gas, state, slope) if compound.holdup > 0 else compound.setpoint
+        slope[feed] = (supplied * compound.gate - state[feed]) * rates[LOST, feed]
+
+
+@inner
+def _dead_leg(model: Model, gas: int, state: np.ndarray, slope: np.ndarray) -> float:
+    """Returns the mole fraction that the leg gives to the main stream."""
+    compound, cells = model.gases[gas], dead_leg.CELLS
+    first, flux = len(state) - (len(model.gases) - gas) * cells, compound.setpoint
+    for index in range(first, first + cells):
+        is_last, arriving = index == first + cells - 1, flux
+        beyond, gap = (0.0, 0.5 / cells) if is_last else (state[index + 1], 1 / cells)
+        flux = dead_leg.leg_flux(state[index], beyond, compound.setpoint, compound.holdup, compound.diffusion_time, gap)
+        slope[index] = (arriving - flux) * cells / compound.holdup
+        model.rates[LOST, index] = cells * (compound.setpoint / compound.holdup + 3 * cells / compound.diffusion_time)
+    return flux
 
 
 @inner

@@ -89,6 +89,10 @@ class Feed(Spec):
 
     delay: Duration = 0.0
     lag: TimeConstant = 0.2
+    holdup: Annotated[float, Unit("s", "ppm*s", high=1e12)] = 0.0
+    """What the tube after its flow controller holds: 200 ppm*s fills in 20 s at a set-point of 10 ppm."""
+    diffusion_time: TimeConstant = 500.0
+    """That tube's length squared over the gas's diffusivity."""
 
 
 class GasPath(Spec):

@@ -8,7 +8,7 @@ rig:
   gas_path: {flow: 300 mL/min, chamber_volume: 60 mL}
   feeds:          # each gas's own supply line
     CO: {delay: 12 s}
-    ethylene: {delay: 15 s, lag: 12 s}
+    ethylene: {delay: 16 s, lag: 2 s, holdup: 250 ppm*s}
 
 samples:
   steps:

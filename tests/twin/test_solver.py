@@ -3,7 +3,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from enose.controllers import Sample
+from enose.controllers import Sample, Schedule
 from enose.scenarios import load_scenario
 from enose.twin import Options, Rig, Twin, arrays, solver
 
@@ -80,3 +80,15 @@ def test_polling_does_not_change_the_result():
         return whole
 
     assert (record(0.1) == record(30)).all()
+
+
+def test_a_dead_leg_delays_its_gas_and_loses_none():
+    twin = Twin(Rig.parse({"sensors": ["TGS2620"], "feeds": {"CO": {"holdup": "2000 ppm*s"}}}))
+    twin.present(Sample("x", schedule=Schedule(("CO",), np.array([0.0, 200.0]), np.array([[1e-4], [0.0]]))))
+    twin.write("pump", 1)
+    twin.write("valve", 1)
+    per_second = 1e-4 * 5e-6 * 101325 / (8.314462618 * 298.15)
+    twin.env.run(200)
+    assert 180 < twin.moles()["CO"] / per_second < 186  # the tube holds at most 20 s of flow
+    twin.env.run(10_000)
+    assert twin.moles()["CO"] / per_second == pytest.approx(200, rel=1e-3)

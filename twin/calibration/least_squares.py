@@ -10,7 +10,7 @@ import numpy as np
 from scipy import fft, linalg, sparse
 
 Values = Mapping[str, np.ndarray]
-OUTLIER = 3.0
+OUTLIER = 8.0
 """In robust standard deviations: where Cauchy's loss halves a point's weight."""
 FEWEST_POINTS = 300
 """A channel is worth at least this many points. Otherwise a bad start looks like slow noise, and is never left."""
@@ -101,7 +101,7 @@ class Problem:
             phases[..., 0] = np.sign(phases[..., 0].real)
             pulls = fft.irfft(spectrum * phases, points) * self._weights[:, None].astype(np.float32)
             score[:] = self._gather @ (self._jacobian @ pulls[..., None]).ravel()
-        # 1.3 is how much flatter Cauchy's loss is than its weights suggest, and the degrees of freedom used.
+        # Residuals understate the noise that the fit has absorbed; 1.3 restores the coverage on known rigs.
         pushes = 1.3 * rng.standard_normal((count, SURROGATES)) @ scores / np.sqrt(SURROGATES)
         for name in self.free:  # a sample of scatter does follow those columns a little, by chance
             if (beside := self.terms[name].beside) is not None:

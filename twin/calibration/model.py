@@ -164,6 +164,12 @@ class Model:
         else:
             for gas in self.stimulus.gases if kind == "schedule" else ["*"]:
                 terms |= {f"feeds.{gas}.delay": term(delay, 1.0), f"feeds.{gas}.lag": term(2.0, 1.3)}
+            schedules = [sample.schedule.fractions for sample in self.stimulus.samples if sample.schedule]
+            for gas, peak in zip(
+                self.stimulus.gases, np.vstack(schedules).max(axis=0) if schedules else (), strict=False
+            ):
+                terms[f"feeds.{gas}.holdup"] = term(3 * max(peak, 1e-9), 1.5)
+                terms[f"feeds.{gas}.diffusion_time"] = term(300.0, 1.0)
         return terms | {"gas_path.chamber_volume": term(rig.gas_path.chamber_volume, 1.2)}
 
     def _sensor_terms(self, fractions: np.ndarray) -> dict[str, Term]:
