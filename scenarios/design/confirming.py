@@ -7,6 +7,7 @@ from typing import Any
 import numpy as np
 
 from enose.classifiers import create
+from enose.controllers import Schedule
 from enose.physics.drift import MONTH
 from enose.recordings import from_runs
 from enose.scenarios.design.candidates import only
@@ -85,9 +86,10 @@ def confirm(
 def run_trial(trial: Trial) -> list[dict[str, tuple[float, np.ndarray]]]:
     scenario, job, names = trial.scenario, trial.job, (trial.purpose, trial.index)
     unit, age = another_unit(scenario.seed, *names), job.service_life or USUAL_AGE
-    short = scenario.replace(repeats=-(-scenario.repeats // AGEINGS))
+    fresh = _backwards(scenario) if job.is_stream else scenario
+    short = fresh.replace(repeats=-(-scenario.repeats // AGEINGS))
     campaigns = {
-        "new": [Campaign(scenario, job, (*names, "new"), unit)],
+        "new": [Campaign(fresh, job, (*names, "new"), unit)],
         "aged": [Campaign(short, job, (*names, "aged", course), unit, age) for course in range(AGEINGS)],
         "transferred": [Campaign(short, job, (*names, "transferred"), another_unit(unit))],
     }
@@ -98,6 +100,19 @@ def run_trial(trial: Trial) -> list[dict[str, tuple[float, np.ndarray]]]:
         model = create("reservoir-concentration" if job.targets else job.model).fit(*training.of(array))
         results.append({stage: runs.score(model, array) for stage, runs in tests.items()})
     return results
+
+
+def _backwards(scenario: Scenario) -> Scenario:
+    """The same set-points in the opposite order, so that a model meets changes that it was not trained on."""
+    samples = dict(scenario.samples)
+    for label, sample in samples.items():
+        if (given := sample.schedule) and len(given.times) > 2:
+            times, rows = (
+                given.times[0] + given.times[-1] - given.times[::-1],
+                np.roll(given.fractions[::-1], -1, axis=0),
+            )
+            samples[label] = sample.replace(schedule=Schedule(given.gases, times, rows))
+    return scenario.replace(samples=samples)
 
 
 class _Runs:

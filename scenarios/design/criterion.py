@@ -41,15 +41,17 @@ class Criterion:
         means = np.array([values[codes == code].mean(axis=0) for code in range(len(first))])
         values -= means[codes]
         pairs = [(a, b) for a, b in combinations(range(len(first)), 2) if answers[first[a]] != answers[first[b]]]
-        scatter = _ridged(values.T @ values / (len(values) - len(means)))
+        scatter = _ridged(values.T @ values / (len(values) - len(means)), RIDGE)
         return cls(scatter, np.ascontiguousarray(means.T[None]), np.array(pairs), features.shape[2], True)
 
     @classmethod
-    def of_targets(cls, features: np.ndarray, targets: np.ndarray) -> "Criterion":
+    def of_targets(cls, features: np.ndarray, targets: np.ndarray, ridge: float = RIDGE) -> "Criterion":
         values, wanted = _standardised(features), _standardised(targets)
         signals = np.column_stack([values.T @ wanted / len(values), np.zeros(values.shape[1])])
         pairs = [(target, wanted.shape[1]) for target in range(wanted.shape[1])]
-        return cls(_ridged(values.T @ values / len(values)), signals[None], np.array(pairs), features.shape[2], False)
+        return cls(
+            _ridged(values.T @ values / len(values), ridge), signals[None], np.array(pairs), features.shape[2], False
+        )
 
     @classmethod
     def over_units(cls, units: Sequence["Criterion"]) -> "Criterion":
@@ -90,8 +92,8 @@ def _standardised(values: np.ndarray) -> np.ndarray:
     return centred / np.where(spread > 1e-9, spread, np.inf)
 
 
-def _ridged(covariance: np.ndarray) -> np.ndarray:
-    covariance[np.diag_indices_from(covariance)] += RIDGE
+def _ridged(covariance: np.ndarray, ridge: float) -> np.ndarray:
+    covariance[np.diag_indices_from(covariance)] += ridge
     return covariance[None].astype(np.float32)
 
 

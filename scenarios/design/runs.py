@@ -9,7 +9,7 @@ import numpy as np
 
 from enose.physics.errors import InputError
 from enose.physics.noise import stream, stream_key
-from enose.physics.sensors import Mos, Qcm
+from enose.physics.sensors import Mos, Qcm, mos_output
 from enose.recordings import Layout, Run
 from enose.scenarios.campaign import campaign_runs, make_twin, plan
 from enose.scenarios.design.criterion import Criterion
@@ -23,6 +23,8 @@ WINDOWS = np.array([0.0, 0.06, 0.2, 0.5, 1.0])
 MEMORIES = (0.0, 2.5, 10.0, 30.0, 100.0)
 """Seconds: the running means that describe a stream."""
 RUNS_IN_A_STATE = 5
+STREAM_RIDGE = 5e-3
+"""Larger than for runs: a stream's many instants would trust differences between like sensors that no twin gets right."""
 
 
 @dataclass(frozen=True)
@@ -91,12 +93,14 @@ def side_by_side(campaign: Campaign, versions: Sequence[Sequence[Mos | Qcm]]) ->
 
 def examples_in(layout: Layout, runs: Sequence[Run], rig: Rig, job: Job) -> Examples:
     count, is_mos = len(rig.sensors), np.array([isinstance(sensor, Mos) for sensor in rig.sensors])
+    signs = np.array([-1 if mos_output(s.reads_in) == "ohm" else 1 for s in rig.sensors if isinstance(s, Mos)])[:, None]
     features: list[np.ndarray] = []
     wanted: list[Any] = []
     for run in runs:
         levels = run.signal[:count].astype(float)
         levels[is_mos] = np.log(np.maximum(levels[is_mos], 1e-12))
         if job.is_stream:
+            levels[is_mos] = np.exp(levels[is_mos] * signs)  # conductance is nearer to linear in a concentration
             inputs = dict(zip((channel.name for channel in layout.channels), run.signal, strict=True))
             step = max(round(layout.rate), 1)
             features.append(_running_means(levels, layout.rate)[::step])
@@ -116,6 +120,8 @@ def criterion_of(parts: Sequence[Examples], job: Job) -> Criterion:
         return Criterion.of_classes(features, wanted, np.array([job.classes[label] for label in wanted]))
     if constant := [name for name, column in zip(job.targets, wanted.T, strict=True) if not np.ptp(column)]:
         raise InputError(f"{constant[0]} does not change while the protocol records, so there is nothing to estimate")
+    if job.is_stream:
+        return Criterion.of_targets(features, wanted, STREAM_RIDGE)
     # Any readout can undo the sensors' power law, so its bend is no fault of an array.
     return Criterion.of_targets(features, np.log1p(wanted / wanted.mean(axis=0)))
 
