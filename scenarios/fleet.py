@@ -35,7 +35,7 @@ def simulate_fleet(
     noise, and the same ones in a fleet of any size.
     """
     scenario = load_scenario(scenario, seed, rate)
-    if not 1 <= units <= (most := MAX_RUNS // scenario.run_count):
+    if units > (most := MAX_RUNS // scenario.run_count) or units < 1:
         raise InputError(f"units: give 1 to {most:,}, not {units}; a dataset holds at most {MAX_RUNS:,} runs")
     _check_room(scenario.replace(repeats=scenario.repeats * units), output)
     layout = replace(campaign_layout(scenario, make_twin(scenario, truth)), groups=("unit_id",))
