@@ -73,7 +73,7 @@ def _fit_drift(file: Path, output: Path, as_json: bool) -> None:
     if as_json:
         return print_json({"output": output, "profile": profile.to_data()})
     print_table(["parameter", "value", "kind"], [parameter[:3] for parameter in profile.parameters()])
-    typer.echo(f"Wrote {output}")
+    typer.echo(f"{profile.note or ''}\nWrote {output}")
 
 
 @app.command()

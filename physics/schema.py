@@ -1,5 +1,6 @@
 """Typed settings files: fields with units, YAML in and out, and errors that name the field."""
 
+import math
 from collections.abc import Mapping
 from pathlib import Path
 from typing import Annotated, Any, Self, get_args
@@ -140,7 +141,7 @@ class Spec(BaseModel):
             if isinstance(rule, Unit):
                 scale, offset = conversion(rule.shown, rule.si)
                 value = min(max(value, rule.low * scale + offset), rule.high * scale + offset)
-            value = min(max(value, getattr(rule, "ge", value)), getattr(rule, "le", value))
+            value = min(max(value, getattr(rule, "ge", -math.inf)), getattr(rule, "le", math.inf))
         return self.replace(**{name: float(value)})
 
     def to_data(self) -> dict[str, Any]:

@@ -161,7 +161,12 @@ def known_rig_trial():
 
         path = {"line_volume": "2 mL", "chamber_volume": near(40, "mL")}
         if kind == "schedule":
-            rig = {"sensors": [oxide("CO", "ethylene") | {"warm_up": 0.2, "memory": 0.1} for _ in range(3)]}
+            rig = {
+                "sensors": [
+                    oxide("CO", "ethylene") | {"warm_up": 0.2, "warm_up_time": near(500, "s"), "memory": 0.1}
+                    for _ in range(3)
+                ]
+            }
             rig |= {"powered_for": "0 s", "feeds": {"CO": {"delay": near(8, "s"), "lag": near(2, "s")}}}
             rig["feeds"]["ethylene"] = {"delay": near(12, "s"), "lag": near(6, "s"), "holdup": near(2000, "ppm*s")}
             levels = rng.uniform(0, 300, (50, 2)) * (rng.random((50, 2)) < 0.5)

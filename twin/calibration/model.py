@@ -189,15 +189,15 @@ class Model:
         terms = {
             "level": term(level, np.where(crystal, span + 1, 0.5), not self.before.any()),
             "rise": term(np.log(np.where(crystal, 5.0, 3.0)), 1.2),
-            "recovery": term(0.6, 0.6),
-            "slow_rise": term(1.8, 1.0),
-            "slow_recovery": term(0.6, 0.7),
+            "recovery": term(0.6, 0.4),
+            "slow_rise": term(1.8, 0.6),
+            "slow_recovery": term(0.6, 0.4),
             "slow_share": term(-0.8, 1.2),
             "mixing": term(np.log(0.45), 0.6, ~crystal & (fractions.shape[1] - self.transport.is_liquid > 1)),
             "memory": term(0.0, 0.16, ~crystal & is_long),
             "memory_time": term(np.log(1000.0), 0.4, ~crystal & is_long),
-            "warm_up": term(0.0, 0.3, ~crystal & is_long),
-            "warm_up_time": term(np.log(1500.0), 0.4, ~crystal & is_long),
+            "warm_up": term(0.0, 0.5, ~crystal & is_long),
+            "warm_up_time": term(np.log(400.0), 0.5, ~crystal & is_long),
             "humidity_coefficient": term(
                 self._of_sensors("humidity_coefficient", 0), 0.3, ~crystal & self.transport.is_liquid
             ),
