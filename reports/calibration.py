@@ -34,6 +34,8 @@ def comparison_figure(result: Comparison) -> Figure:
         if error.unit == "ln" and twin.min() > 0 and twin.max() > 10 * twin.min():
             overlay.set_yscale("log")
         overlay.set_ylabel(f"{error.channel}\n{real['unit'].item()}", size=8)
+        if (reach := 1.5 * np.nanquantile(np.append(np.abs(left[runs]), 0), 0.995)) > 0:  # glitches would flatten it
+            residual.set_ylim(-reach, reach)
         residual.axhline(0, color="0.6", lw=0.6)
         residual.set_ylabel(f"RMS {error.text}", size=8)
     panels[0, 0].set_title(", ".join(labels[runs]) if len(runs) > 1 else "", size=9)

@@ -2,12 +2,12 @@
 
 import json
 import time
-from collections.abc import Generator, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from concurrent.futures import Future, ThreadPoolExecutor
 from contextlib import ExitStack, closing, contextmanager
 from dataclasses import asdict, replace
 from pathlib import Path
-from typing import TYPE_CHECKING, cast
+from typing import TYPE_CHECKING
 
 import numpy as np
 
@@ -84,7 +84,7 @@ def run_campaign(
             observer.ended(verdict)
 
         pending: Future[None] | None = None
-        with closing(cast(Generator, campaign_runs(scenario, device, remaining, recorder.control))) as runs:
+        with closing(campaign_runs(scenario, device, remaining, recorder.control)) as runs:
             for run in map(recorder.finish, runs):
                 while pending and not pending.done() and bench and bench.is_real_time:
                     bench.env.run(until=bench.env.now + 0.05)  # the rig must not go unattended meanwhile

@@ -7,11 +7,19 @@ TGS2600:
     ethanol: {knee: 0.2991 ppm, exponent: 0.32}
     methane: {knee: 1.277 ppm, exponent: 0.073}
     hydrogen: {knee: 0.3383 ppm, exponent: 0.353}
-  rise: 4.8 s
-  recovery: 18.75 s
+  rise: 2.65 s
+  recovery: 4.39 s
   heater_power: 210 mW
+  slow_rise: 13.3 s
+  slow_recovery: 39.4 s
+  slow_share: 38.1 %
+  white_noise: 0.268 %
+  flicker_noise: 0.225 %
+  spread: {baseline: 10.7 %, sensitivity: 19.6 %, kinetics: 18.2 %, selectivity: 8.1 %}
   sourced:
-    &gaden "GADEN (github.com/MAPIRlab/gaden), datasheet curves as digitised there": [gases.ethanol, gases.methane, gases.hydrogen, baseline, rise, recovery]
+    &gaden "GADEN (github.com/MAPIRlab/gaden), datasheet curves as digitised there": [gases.ethanol, gases.methane, gases.hydrogen, baseline]
+  fitted:
+    &uci "UCI data set 322 (Fonollosa, Sheik, Huerta and Marco, 2015), first 11,000 s; four units": [rise, recovery, slow_rise, slow_recovery, slow_share, white_noise, flicker_noise, spread.baseline, spread.sensitivity, spread.kinetics, spread.selectivity]
 
 TGS2602:
   baseline: 32 kohm
@@ -22,8 +30,17 @@ TGS2602:
     ammonia: {knee: 0.5139 ppm, exponent: 0.275}
   selectivity: {ester: 12, acid: 20, carbonyl: 3}
   heater_power: 280 mW
+  rise: 20.7 s
+  recovery: 23.5 s
+  slow_rise: 131 s
+  slow_recovery: 49.3 s
+  slow_share: 40.4 %
+  white_noise: 0.349 %
+  flicker_noise: 0.152 %
+  spread: {baseline: 23.8 %, sensitivity: 32.6 %, kinetics: 35.9 %, selectivity: 18.4 %}
   fitted:
     &emp "datasheet points digitised in github.com/empierre/arduino": [gases.ethanol, gases.toluene, gases.hydrogen sulfide, gases.ammonia]
+    &uci1 "UCI data set 322 (Fonollosa, Sheik, Huerta and Marco, 2015), first 11,000 s; one unit, with the other Figaro parts' spread": [rise, recovery, slow_rise, slow_recovery, slow_share, white_noise, flicker_noise, spread.baseline, spread.sensitivity, spread.kinetics, spread.selectivity]
 
 TGS2610:
   baseline: 22.7 kohm
@@ -31,11 +48,19 @@ TGS2610:
     ethanol: {knee: 105.1 ppm, exponent: 0.501}
     methane: {knee: 29.94 ppm, exponent: 0.537}
     hydrogen: {knee: 45.72 ppm, exponent: 0.489}
-  rise: 3.44 s
-  recovery: 6.35 s
+  rise: 1.07 s
+  recovery: 2.78 s
   heater_power: 280 mW
+  slow_rise: 33.9 s
+  slow_recovery: 92.8 s
+  slow_share: 19 %
+  white_noise: 0.566 %
+  flicker_noise: 0.324 %
+  spread: {baseline: 37.7 %, sensitivity: 50.6 %, kinetics: 59 %, selectivity: 24.8 %}
   sourced:
-    *gaden : [gases.ethanol, gases.methane, gases.hydrogen, rise, recovery]
+    *gaden : [gases.ethanol, gases.methane, gases.hydrogen]
+  fitted:
+    *uci : [rise, recovery, slow_rise, slow_recovery, slow_share, white_noise, flicker_noise, spread.baseline, spread.sensitivity, spread.kinetics, spread.selectivity]
 
 TGS2611:
   note: The -C00 version, without an alcohol filter.
@@ -68,13 +93,21 @@ TGS2620:
     ethanol: {knee: 4.569 ppm, exponent: 0.716}
     methane: {knee: 35.94 ppm, exponent: 0.488}
     hydrogen: {knee: 1.315 ppm, exponent: 0.555}
-  rise: 2.96 s
-  recovery: 15.71 s
+  rise: 1.02 s
+  recovery: 1.23 s
   selectivity: {ester: 1, acid: 0.6, carbonyl: 1}
   heater_power: 210 mW
+  slow_rise: 6.4 s
+  slow_recovery: 30.3 s
+  slow_share: 25.6 %
+  white_noise: 0.249 %
+  flicker_noise: 0.302 %
+  spread: {baseline: 12.8 %, sensitivity: 15.4 %, kinetics: 7.87 %, selectivity: 18.2 %}
   sourced:
-    *gaden : [gases.ethanol, gases.methane, gases.hydrogen, baseline, rise, recovery]
+    *gaden : [gases.ethanol, gases.methane, gases.hydrogen, baseline]
     &f2620 "Figaro TGS2620 technical information": [heater_power, nominal_voltage]
+  fitted:
+    *uci : [rise, recovery, slow_rise, slow_recovery, slow_share, white_noise, flicker_noise, spread.baseline, spread.sensitivity, spread.kinetics, spread.selectivity]
 
 TGS813:
   note: No datasheet curve was available.
@@ -83,14 +116,34 @@ TGS813:
     ethanol: {knee: 60 ppm, exponent: 0.45}
     methane: {knee: 80 ppm, exponent: 0.5}
   heater_power: 835 mW
+  rise: 1.03 s
+  recovery: 1.29 s
+  slow_rise: 15.7 s
+  slow_recovery: 19.9 s
+  slow_share: 15.5 %
+  white_noise: 0.322 %
+  flicker_noise: 0.196 %
+  spread: {baseline: 23.8 %, sensitivity: 32.6 %, kinetics: 35.9 %, selectivity: 18.4 %}
+  fitted:
+    &breath "breath recordings of the SAR Research Lab; one unit, with the spread of Figaro parts in UCI data set 322": [rise, recovery, slow_rise, slow_recovery, slow_share, white_noise, flicker_noise, spread.baseline, spread.sensitivity, spread.kinetics, spread.selectivity]
 
 TGS822:
   baseline: 55 kohm
   gases:
     ethanol: {knee: 1 ppm, exponent: 0.51}
   heater_power: 660 mW
+  rise: 2.3 s
+  recovery: 2.02 s
+  slow_rise: 19.5 s
+  slow_recovery: 28.8 s
+  slow_share: 21.3 %
+  white_noise: 0.101 %
+  flicker_noise: 0.115 %
+  spread: {baseline: 23.8 %, sensitivity: 32.6 %, kinetics: 35.9 %, selectivity: 18.4 %}
   sourced:
     &f822 "Figaro TGS822 sheet": [gases.ethanol.exponent, heater_power, nominal_voltage]
+  fitted:
+    *breath : [rise, recovery, slow_rise, slow_recovery, slow_share, white_noise, flicker_noise, spread.baseline, spread.sensitivity, spread.kinetics, spread.selectivity]
 
 TGS880:
   note: No datasheet curve was available.
@@ -190,22 +243,38 @@ MQ-2:
     ethanol: {knee: 7.995 ppm, exponent: 0.374}
     propane: {knee: 4.648 ppm, exponent: 0.461}
   heater_power: 900 mW
-  rise: 5 s
-  recovery: 15 s
+  rise: 1.53 s
+  recovery: 3.26 s
+  slow_rise: 29 s
+  slow_recovery: 63 s
+  slow_share: 35.5 %
+  white_noise: 0.0404 %
+  flicker_noise: 0.684 %
+  spread: {baseline: 44.1 %, sensitivity: 27.7 %, kinetics: 17.5 %}
   sourced:
     &mqlib "MQSensorsLib (github.com/miguel5612/MQSensorsLib), datasheet curves as digitised there": [gases.hydrogen, gases.CO, gases.ethanol, gases.propane]
     &mqpdf "Hanwei MQ datasheets": [heater_power, nominal_voltage]
+  fitted:
+    &family "the ethanol series of Rodriguez Gamboa et al. (2019); the median of MQ-3, MQ-4 and MQ-6, not this part itself": [rise, recovery, slow_rise, slow_recovery, slow_share, white_noise, flicker_noise, spread.baseline, spread.sensitivity, spread.kinetics]
 
 MQ-3:
   baseline: 380 kohm
   gases:
     ethanol: {knee: 0.4427 ppm, exponent: 0.665}
   heater_power: 900 mW
-  rise: 5 s
-  recovery: 15 s
+  rise: 1.53 s
+  recovery: 3.26 s
+  slow_rise: 29 s
+  slow_recovery: 51.1 s
+  slow_share: 54.1 %
+  white_noise: 0.101 %
+  flicker_noise: 0.971 %
+  spread: {baseline: 44.1 %, sensitivity: 27.7 %, kinetics: 17.5 %}
   sourced:
     *mqlib : [gases.ethanol]
     *mqpdf : [heater_power, nominal_voltage]
+  fitted:
+    &wine "the ethanol series of Rodriguez Gamboa et al. (2019); two units, spread pooled over MQ-3, MQ-4 and MQ-6": [rise, recovery, slow_rise, slow_recovery, slow_share, white_noise, flicker_noise, spread.baseline, spread.sensitivity, spread.kinetics]
 
 MQ-4:
   baseline: 50 kohm
@@ -215,11 +284,19 @@ MQ-4:
     CO: {knee: 115.7 ppm, exponent: 0.052}
     ethanol: {knee: 59.23 ppm, exponent: 0.071}
   heater_power: 900 mW
-  rise: 5 s
-  recovery: 15 s
+  rise: 0.802 s
+  recovery: 1.03 s
+  slow_rise: 21.8 s
+  slow_recovery: 63 s
+  slow_share: 35.5 %
+  white_noise: 0.0388 %
+  flicker_noise: 0.547 %
+  spread: {baseline: 44.1 %, sensitivity: 27.7 %, kinetics: 17.5 %}
   sourced:
     *mqlib : [gases.propane, gases.methane, gases.CO, gases.ethanol]
     *mqpdf : [heater_power, nominal_voltage]
+  fitted:
+    *wine : [rise, recovery, slow_rise, slow_recovery, slow_share, white_noise, flicker_noise, spread.baseline, spread.sensitivity, spread.kinetics]
 
 MQ-5:
   baseline: 160 kohm
@@ -230,11 +307,19 @@ MQ-5:
     CO: {knee: 8.977 ppm, exponent: 0.172}
     ethanol: {knee: 9.796 ppm, exponent: 0.203}
   heater_power: 800 mW
-  rise: 5 s
-  recovery: 15 s
+  rise: 1.53 s
+  recovery: 3.26 s
+  slow_rise: 29 s
+  slow_recovery: 63 s
+  slow_share: 35.5 %
+  white_noise: 0.0404 %
+  flicker_noise: 0.684 %
+  spread: {baseline: 44.1 %, sensitivity: 27.7 %, kinetics: 17.5 %}
   sourced:
     *mqlib : [gases.hydrogen, gases.propane, gases.methane, gases.CO, gases.ethanol]
     *mqpdf : [heater_power, nominal_voltage]
+  fitted:
+    *family : [rise, recovery, slow_rise, slow_recovery, slow_share, white_noise, flicker_noise, spread.baseline, spread.sensitivity, spread.kinetics]
 
 MQ-6:
   baseline: 130 kohm
@@ -245,11 +330,19 @@ MQ-6:
     CO: {knee: 31.88 ppm, exponent: 0.074}
     ethanol: {knee: 48.24 ppm, exponent: 0.166}
   heater_power: 900 mW
-  rise: 5 s
-  recovery: 15 s
+  rise: 19.5 s
+  recovery: 14.4 s
+  slow_rise: 130 s
+  slow_recovery: 243 s
+  slow_share: 23.6 %
+  white_noise: 0.0387 %
+  flicker_noise: 0.684 %
+  spread: {baseline: 44.1 %, sensitivity: 27.7 %, kinetics: 17.5 %}
   sourced:
     *mqlib : [gases.hydrogen, gases.propane, gases.methane, gases.CO, gases.ethanol]
     *mqpdf : [heater_power, nominal_voltage]
+  fitted:
+    *wine : [rise, recovery, slow_rise, slow_recovery, slow_share, white_noise, flicker_noise, spread.baseline, spread.sensitivity, spread.kinetics]
 
 MQ-7:
   note: Its datasheet cycles the heater between 5 V and 1.5 V; the twin holds it steady.
@@ -261,11 +354,19 @@ MQ-7:
     CO: {knee: 0.647 ppm, exponent: 0.659}
     ethanol: {knee: 0.06728 ppm, exponent: 0.081}
   heater_power: 350 mW
-  rise: 5 s
-  recovery: 15 s
+  rise: 1.53 s
+  recovery: 3.26 s
+  slow_rise: 29 s
+  slow_recovery: 63 s
+  slow_share: 35.5 %
+  white_noise: 0.0404 %
+  flicker_noise: 0.684 %
+  spread: {baseline: 44.1 %, sensitivity: 27.7 %, kinetics: 17.5 %}
   sourced:
     *mqlib : [gases.hydrogen, gases.propane, gases.methane, gases.CO, gases.ethanol]
     *mqpdf : [heater_power, nominal_voltage]
+  fitted:
+    *family : [rise, recovery, slow_rise, slow_recovery, slow_share, white_noise, flicker_noise, spread.baseline, spread.sensitivity, spread.kinetics]
 
 MQ-8:
   baseline: 1700 kohm
@@ -276,11 +377,19 @@ MQ-8:
     CO: {knee: 2512 ppm, exponent: 0.124}
     ethanol: {knee: 28.09 ppm, exponent: 0.538}
   heater_power: 800 mW
-  rise: 5 s
-  recovery: 15 s
+  rise: 1.53 s
+  recovery: 3.26 s
+  slow_rise: 29 s
+  slow_recovery: 63 s
+  slow_share: 35.5 %
+  white_noise: 0.0404 %
+  flicker_noise: 0.684 %
+  spread: {baseline: 44.1 %, sensitivity: 27.7 %, kinetics: 17.5 %}
   sourced:
     *mqlib : [gases.hydrogen, gases.propane, gases.methane, gases.CO, gases.ethanol]
     *mqpdf : [heater_power, nominal_voltage]
+  fitted:
+    *family : [rise, recovery, slow_rise, slow_recovery, slow_share, white_noise, flicker_noise, spread.baseline, spread.sensitivity, spread.kinetics]
 
 MQ-9:
   note: Its datasheet cycles the heater between 5 V and 1.5 V; the twin holds it steady.
@@ -291,11 +400,19 @@ MQ-9:
     CO: {knee: 3.745 ppm, exponent: 0.446}
     ethanol: {knee: 20 ppm, exponent: 0.3}
   heater_power: 350 mW
-  rise: 5 s
-  recovery: 15 s
+  rise: 1.53 s
+  recovery: 3.26 s
+  slow_rise: 29 s
+  slow_recovery: 63 s
+  slow_share: 35.5 %
+  white_noise: 0.0404 %
+  flicker_noise: 0.684 %
+  spread: {baseline: 44.1 %, sensitivity: 27.7 %, kinetics: 17.5 %}
   sourced:
     *mqlib : [gases.propane, gases.methane, gases.CO]
     *mqpdf : [heater_power, nominal_voltage]
+  fitted:
+    *family : [rise, recovery, slow_rise, slow_recovery, slow_share, white_noise, flicker_noise, spread.baseline, spread.sensitivity, spread.kinetics]
 
 MQ-135:
   baseline: 280 kohm
@@ -307,8 +424,16 @@ MQ-135:
     ammonia: {knee: 4.309 ppm, exponent: 0.404}
     acetone: {knee: 0.4635 ppm, exponent: 0.297}
   heater_power: 800 mW
-  rise: 5 s
-  recovery: 15 s
+  rise: 1.53 s
+  recovery: 3.26 s
+  slow_rise: 29 s
+  slow_recovery: 63 s
+  slow_share: 35.5 %
+  white_noise: 0.0404 %
+  flicker_noise: 0.684 %
+  spread: {baseline: 44.1 %, sensitivity: 27.7 %, kinetics: 17.5 %}
   sourced:
     *mqlib : [gases.CO, gases.ethanol, gases.CO2, gases.toluene, gases.ammonia, gases.acetone]
     *mqpdf : [heater_power, nominal_voltage]
+  fitted:
+    *family : [rise, recovery, slow_rise, slow_recovery, slow_share, white_noise, flicker_noise, spread.baseline, spread.sensitivity, spread.kinetics]

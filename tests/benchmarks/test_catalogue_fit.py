@@ -1,0 +1,61 @@
+"""How the catalogue's fitted values follow from the public recordings."""
+
+import numpy as np
+import pytest
+
+from enose.physics.catalog import load_catalog
+from enose.twin.calibration import calibrate
+from enose.twin.resolving import KINETICS
+
+TYPICAL = (*KINETICS, "slow_share", "white_noise", "flicker_noise")
+UNUSABLE = ("TGS2602_2", "TGS2602_3", "TGS2602_4")  # faulty, wandering, and still settling after hours
+
+
+def fitted_parts(dynamic, ethanol, breath):
+    """By part: medians over its units, and their scatter where there are several."""
+    figaro = calibrate(dynamic, until="11000 s").rig.sensors
+    hanwei, breathed = calibrate(ethanol).rig.sensors, calibrate(breath).rig.sensors
+    units = {}
+    for sensor in [*figaro, *hanwei, *breathed]:
+        units.setdefault(sensor.part, []).append(sensor)
+    parts = {part: medians([s for s in sensors if s.name not in UNUSABLE]) for part, sensors in units.items()}
+    for part in ("TGS2600", "TGS2610", "TGS2620"):
+        parts[part] |= spread([units[part]], {"CO": 3e-4, "ethylene": 1e-5})
+    # One sound TGS2602 and one TGS822 show no scatter, so they take that of the other Figaro parts.
+    pooled = spread([units[part] for part in ("TGS2600", "TGS2610", "TGS2620")], {"CO": 3e-4, "ethylene": 1e-5})
+    for part in ("TGS2602", "TGS813", "TGS822"):
+        parts[part] |= pooled
+    pairs = spread([units[part] for part in ("MQ-3", "MQ-4", "MQ-6")], {"ethanol": 5e-3})
+    for part in (name for name in load_catalog().parts if name.startswith("MQ-")):
+        parts[part] = parts.get(part, medians(hanwei)) | pairs
+    return parts
+
+
+def medians(sensors):
+    return {name: float(np.median([getattr(sensor, name) for sensor in sensors])) for name in TYPICAL}
+
+
+def spread(parts, levels):
+    def traits(sensors):
+        knees = []
+        for gas, level in levels.items():  # the knee that gives each unit's response with the part's exponent
+            curves = [sensor.gases[gas] for sensor in sensors]
+            exponent = np.median([curve.exponent for curve in curves])
+            knees.append([np.log(np.expm1(c.exponent / exponent * np.log1p(level / c.knee))) for c in curves])
+        found = {
+            "baseline": np.log([sensor.baseline for sensor in sensors]),
+            "sensitivity": np.mean(knees, axis=0),
+            "kinetics": np.log([[getattr(sensor, name) for name in KINETICS] for sensor in sensors]).mean(axis=1),
+        }
+        return found | ({"selectivity": np.subtract(*knees) / np.sqrt(2)} if len(knees) == 2 else {})
+
+    found = [traits(sensors) for sensors in parts]
+    return {f"spread.{name}": float(np.sqrt(np.mean([x[name].var(ddof=1) for x in found]))) for name in found[0]}
+
+
+def test_the_catalogue_holds_what_the_recordings_give(public_set):
+    for part, values in fitted_parts(*map(public_set, ("dynamic", "ethanol", "breath"))).items():
+        sensor = load_catalog().sensor(part)
+        for name, value in values.items():
+            held = getattr(sensor.spread, name[7:]) if name.startswith("spread.") else getattr(sensor, name)
+            assert (held, sensor.origin_of(name)[0]) == (pytest.approx(value, rel=0.15), "fitted"), (part, name)
