@@ -33,7 +33,7 @@ def parts_table(design: Design) -> Table:
             row["name"],
             row["heater_voltage"] or "",
             row["load_resistor"] or "",
-            f"{1e3 * row['power']:.0f} mW",
+            f"{1e3 * row['power']:.0f} mW" if row["power"] else "",
             f"{row['price']:g}" if math.isfinite(row["price"]) else "",
             _percent(row["error_without"]),
             f"{row['chosen_in']:.0%} of draws" if design.doubt.best else "",

@@ -47,7 +47,7 @@ def candidate_rig(rig: Rig, spec: DesignSpec) -> tuple[Rig, Budget]:
             raise InputError(f"design: {name} is under both 'keep' and 'avoid'")
         kept.append(part)
 
-    sensors, cost, keep = [], [], []
+    sensors, cost, keep = list[Sensor](), list[float](), list[int]()
     for part in parts.values():
         price = prices.get(part.name, prices.get(part.part or "", np.inf))
         if avoided & {part.name, part.part} or (price == np.inf and spec.max_cost is not None and part not in kept):

@@ -55,8 +55,8 @@ class Criterion:
 
     @classmethod
     def over_units(cls, units: Sequence["Criterion"]) -> "Criterion":
-        stacked = {name: np.concatenate([getattr(unit, name) for unit in units]) for name in ("covariance", "signals")}
-        return replace(units[0], **stacked)
+        covariance = np.concatenate([unit.covariance for unit in units])
+        return replace(units[0], covariance=covariance, signals=np.concatenate([unit.signals for unit in units]))
 
     def log_errors(self, arrays: Arrays) -> np.ndarray:
         """For (array, sensor) indices. An array that begins like the one before it costs only its last sensors."""

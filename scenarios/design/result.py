@@ -21,7 +21,7 @@ from enose.twin.rig import Rig
 
 FIRM = 0.8
 """A part that is chosen in fewer of the draws depends on the uncertain values."""
-MUCH_CARRY_OVER = 0.05
+MUCH_CARRY_OVER = MUCH_DRIFT = 0.05
 
 
 class Option(NamedTuple):
@@ -154,6 +154,8 @@ class Design:
             notes.append(f"The choice of {resting} rests on assumed values. Calibrate or measure before buying many.")
         if assumed := named(lambda role: role.assumed):
             notes.append(f"The error depends on responses of {assumed} that are assumed, not measured.")
+        if (aged := self.score.errors["aged"].mean()) > self.score.errors["new"].mean() + MUCH_DRIFT:
+            notes.append(f"Drift raises the error to {aged:.0%}. Plan to retrain; 'enose regress' shows how often.")
         if clipped := named(lambda role: role.clips):
             notes.append(f"{clipped} can pass the ADC's range. Lower the dose or the load, or raise the reference.")
         if (most := max(role.carry_over for role in self.roles)) > MUCH_CARRY_OVER:

@@ -24,7 +24,7 @@ MEMORIES = (0.0, 2.5, 10.0, 30.0, 100.0)
 """Seconds: the running means that describe a stream."""
 RUNS_IN_A_STATE = 5
 STREAM_RIDGE = 5e-3
-"""Larger than for runs: a stream's many instants would trust differences between like sensors that no twin gets right."""
+"""Larger than for runs: many instants would trust differences between like sensors that no twin gets right."""
 
 
 @dataclass(frozen=True)

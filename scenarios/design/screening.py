@@ -43,7 +43,7 @@ class Problem:
     def read(cls, source: ScenarioSource, seed: int | None, changes: Mapping[str, Any]) -> "Problem":
         written = load_scenario(source, seed)
         given = {name: value for name, value in lower_keys(changes).items() if value is not None}
-        spec = DesignSpec.parse((written.design or DesignSpec()).to_data() | given)
+        spec = DesignSpec.parse((written.design.to_data() if written.design else {}) | given)
         if spec.model.strip().casefold().replace("_", "-") not in model_names():
             raise unknown_name("model", spec.model, model_names())
         reference, job = job_of(written, spec)

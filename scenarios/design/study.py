@@ -158,9 +158,7 @@ def _better_protocol(protocols: Sequence[Tuned], arrays: Sequence[Array], job: J
     """The model must agree to a change, on the same arrays, units and samples."""
     scores = confirm([(protocol.scenario, arrays[:4]) for protocol in protocols], job, "protocol trial", 2, workers)
     errors = [float(np.mean([score.error for score in scored])) for scored in scores]
-    return protocols[
-        np.argmin([loss(error, protocol.cycle) for error, protocol in zip(errors, protocols, strict=True)])
-    ]
+    return min(zip(errors, protocols, strict=True), key=lambda pair: loss(pair[0], pair[1].cycle))[1]
 
 
 def _best_finalist(best: _Round, job: Job, workers: Workers, progress: Progress | None) -> np.ndarray:

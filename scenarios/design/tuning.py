@@ -117,8 +117,8 @@ def tuned(scenario: Scenario, spec: DesignSpec, setting: Setting, may_shorten: t
         return result
     rig = result.scenario.rig
     sensors = [
-        sensor.replace(load_resistor=best_load(*span, rig.adc)) if isinstance(sensor, Mos) else sensor
-        for sensor, span in zip(rig.sensors, result.resistances, strict=True)
+        sensor.replace(load_resistor=best_load(low, high, rig.adc)) if isinstance(sensor, Mos) else sensor
+        for sensor, (low, high) in zip(rig.sensors, result.resistances, strict=True)
     ]
     return replace(result, scenario=result.scenario.replace(rig=rig.replace(sensors=sensors)))
 
@@ -163,7 +163,9 @@ def _pilot(scenario: Scenario) -> Tuned:
     room = Conditions().replace(
         temperature=scenario.ambient.temperature[0], humidity=np.mean(scenario.ambient.humidity)
     )
-    pilot = scenario.replace(rig=rig, repeats=math.ceil(4 / len(scenario.samples)), order="cycled")
+    # A noise-free thermometer looks frozen.
+    protocol = scenario.protocol.replace(interlock=scenario.protocol.interlock.replace(frozen_after=math.inf))
+    pilot = scenario.replace(rig=rig, protocol=protocol, repeats=math.ceil(4 / len(scenario.samples)), order="cycled")
     planned = [replace(item, conditions=room) for item in plan(pilot)]
     runs = list(campaign_runs(pilot, make_twin(pilot, noisy=False, conditions=room), planned))
     signals = [run.signal[: len(rig.sensors)] for run in runs]

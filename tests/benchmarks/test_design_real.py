@@ -5,7 +5,6 @@ from scipy.stats import spearmanr
 
 from enose.classifiers import create
 from enose.controllers import Schedule
-from enose.recordings.importers import import_files
 from enose.scenarios import Scenario
 from enose.scenarios.design import rank_arrays
 from enose.scenarios.parallel import Workers
@@ -39,8 +38,8 @@ def real_errors(recording, split, arrays):
         return np.array(workers.map(real_error, [[p.sel(channel=[*GASES, *a]) for p in parts] for a in arrays]))
 
 
-def test_first_choice_is_among_the_best_on_the_real_remainder(real_data, figure):
-    recording = import_files([real_data / "uci-dynamic"]).dataset
+def test_first_choice_is_among_the_best_on_the_real_remainder(public_set, figure):
+    recording = public_set("dynamic")
     arrays, predicted = zip(*twin_ranking(recording, SPLIT), strict=True)
     real = real_errors(recording, SPLIT, arrays)
     place = int((real < real[0]).sum()) + 1
