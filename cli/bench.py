@@ -6,7 +6,15 @@ from typing import Annotated
 
 import typer
 
-from enose.cli.common import JsonOption, ScenarioArgument, SeedOption, output_option, print_json, print_table
+from enose.cli.common import (
+    ControllerOption,
+    JsonOption,
+    ScenarioArgument,
+    SeedOption,
+    output_option,
+    print_json,
+    print_table,
+)
 from enose.physics.errors import InputError, RunError
 
 app = typer.Typer()
@@ -23,6 +31,7 @@ def run(
     model: Annotated[Path | None, typer.Option(help="Classify each run with this model.")] = None,
     rig: Annotated[Path | None, typer.Option(help="Flag channels that depart from this calibrated rig.")] = None,
     tolerance: Annotated[str, typer.Option(help="How far they may depart, as a share of the response.")] = "25 %",
+    controller: ControllerOption = None,
     prompt: Annotated[bool, typer.Option(help="Wait for Enter at each manual step.")] = True,
     seed: SeedOption = None,
     as_json: JsonOption = False,
@@ -38,6 +47,7 @@ def run(
     from enose.recordings.journal import journal_path
     from enose.scenarios import load_scenario
     from enose.scenarios.bench import Checks, run_campaign
+    from enose.scenarios.user_code import imported
 
     with stopping_on_signals(), View(is_quiet=as_json) as view:
         try:
@@ -48,6 +58,7 @@ def run(
                 resume=resume,
                 overwrite=overwrite,
                 checks=Checks(model, rig, tolerance),
+                controller=imported(controller, "controller") if controller else None,
                 operator=view.ask if prompt else None,
                 observer=view,
             )

@@ -14,6 +14,10 @@ DatasetArgument = Annotated[Path, typer.Argument(metavar="FILE", help="A dataset
 JsonOption = Annotated[bool, typer.Option("--json", help="Print the result as JSON.")]
 SeedOption = Annotated[int | None, typer.Option(min=0, max=2**32 - 1, help="Random seed.", show_default=False)]
 JobsOption = Annotated[int | None, typer.Option(min=1, max=1024, help="Workers. [default: all cores]")]
+SchedulerOption = Annotated[str | None, typer.Option(metavar="ADDRESS", help="A Dask scheduler, in place of --jobs.")]
+ControllerOption = Annotated[
+    str | None, typer.Option(metavar="MODULE:NAME", help="Your own controller, in place of the scenario's protocol.")
+]
 
 
 def output_option(what: str) -> Any:

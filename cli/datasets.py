@@ -28,8 +28,7 @@ def info(file: DatasetArgument, as_json: JsonOption = False) -> None:
     summary = summarise(file)
     if as_json:
         return print_json(summary)
-    shape = "{samples} features a channel" if summary["is_feature_table"] else "{duration:g} s at {rate:g} Hz"
-    typer.echo(f"{file}: " + f"{{runs}} {{origin}} runs of {shape}".format(**summary))
+    typer.echo(f"{file}: {summary['headline']}")
     print_table(["channel", "unit", "role"], [list(channel.values()) for channel in summary["channels"]], " ")
     for key, columns in {
         "labels": ["label", "runs"],

@@ -6,15 +6,18 @@ from typing import Annotated
 import typer
 
 from enose.cli.common import (
+    ControllerOption,
     JobsOption,
     JsonOption,
     ScenarioArgument,
+    SchedulerOption,
     SeedOption,
     output_option,
     print_json,
     print_table,
     progress,
 )
+from enose.physics.errors import InputError
 
 app = typer.Typer()
 
@@ -46,6 +49,24 @@ def init(scenario: ScenarioArgument, file: Annotated[Path, typer.Argument(help="
 
     copy_scenario(scenario, file)
     typer.echo(f"Wrote {file}. Edit it, then: enose simulate {file} -o runs.nc")
+
+
+@app.command()
+def schema(
+    output: Annotated[Path | None, output_option("The file to write. [default: print it]")] = None,
+    markdown: Annotated[bool, typer.Option("--markdown", help="As a page to read.")] = False,
+) -> None:
+    """Give the JSON Schema of scenario files, for editors.
+
+    Example: enose schema -o scenario.schema.json
+    """
+    import json
+
+    from enose.recordings import write_text
+    from enose.scenarios.reference import reference_page, scenario_schema
+
+    text = reference_page() if markdown else json.dumps(scenario_schema(), indent=1) + "\n"
+    write_text(output, text) if output else typer.echo(text, nl=False)
 
 
 @app.command()
@@ -83,7 +104,10 @@ def simulate(
     rate: Annotated[str | None, typer.Option(help="Sample rate, such as '1 Hz'.")] = None,
     rig: Annotated[Path | None, typer.Option(help="A rig file to use instead of the scenario's rig.")] = None,
     truth: Annotated[bool, typer.Option("--truth", help="Also record the true concentrations.")] = False,
+    units: Annotated[int | None, typer.Option(help="Repeat the campaign on this many other units of the rig.")] = None,
     jobs: JobsOption = None,
+    scheduler: SchedulerOption = None,
+    controller: ControllerOption = None,
     as_json: JsonOption = False,
 ) -> None:
     """Run a scenario on the twin and write the dataset.
@@ -93,15 +117,22 @@ def simulate(
     from enose.recordings.files import check_writable
     from enose.recordings.summary import summarise
     from enose.scenarios import load_scenario, simulate
+    from enose.scenarios.user_code import imported
 
+    if (controller and units) or (scheduler and not units):
+        raise InputError("--units runs the scenario's protocol, not a --controller; --scheduler needs --units")
     chosen = load_scenario(scenario, seed, rate, rig)
     check_writable(output, scenario, rig)
     with progress("Simulating") as report:
-        summary = summarise(simulate(chosen, output, jobs=jobs, truth=truth, progress=report))
+        if units is None:
+            own = imported(controller, "controller") if controller else None
+            runs = simulate(chosen, output, jobs=jobs, truth=truth, controller=own, progress=report)
+        else:
+            from enose.scenarios.fleet import simulate_fleet
+            from enose.scenarios.parallel import Workers
+
+            runs = simulate_fleet(chosen, units, output, truth=truth, workers=Workers(jobs, scheduler), progress=report)
+    summary = summarise(runs)
     if as_json:
         return print_json({"output": output, **summary})
-    typer.echo(
-        "Wrote {output}: {runs} synthetic runs, {count} channels, {duration:g} s at {rate:g} Hz".format(
-            output=output, count=len(summary["channels"]), **summary
-        )
-    )
+    typer.echo(f"Wrote {output}: {summary['headline']}")

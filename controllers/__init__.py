@@ -8,6 +8,7 @@ from enose.controllers.pid import Pid, hold_temperature
 from enose.controllers.protocol import Protocol
 from enose.controllers.runner import Controller, drive, measure
 from enose.controllers.sample import Sample, Schedule
+from enose.physics.errors import RunError
 
 __all__ = [
     "Actuator",
@@ -21,6 +22,7 @@ __all__ = [
     "Pid",
     "Protocol",
     "Reading",
+    "RunError",
     "Sample",
     "Schedule",
     "drive",

@@ -11,6 +11,7 @@ from enose.controllers.device import EVAPORATOR, HEATER, SETPOINT, Device
 from enose.controllers.interlock import Interlock, guard
 from enose.controllers.protocol import Process
 from enose.controllers.sample import Sample
+from enose.physics.errors import InputError
 from enose.recordings.dataset import Run
 
 Controller = Callable[[Device, Cycle], Process]
@@ -33,7 +34,9 @@ def measure(
     with supervised(device, interlock):
         for sample in samples:
             cycle = Cycle(device, sample)
-            device.env.run(device.env.process(controller(device, cycle)))
+            if not isinstance(process := controller(device, cycle), Generator):
+                raise InputError("a controller must wait with yield, as in: yield device.env.timeout(10)")
+            device.env.run(device.env.process(process))
             run = cycle.to_run()
             device.released = max(device.released, device.env.now - KEPT_SECONDS)
             device.release(device.released)

@@ -24,6 +24,10 @@ def load(source: Source) -> "xr.Dataset":
 
     if isinstance(source, xr.Dataset):
         return source
+    if Path(source).suffix == ".journal" or (not Path(source).exists() and Path(f"{source}.journal").is_file()):
+        from enose.recordings.journal import load_journal  # what a killed campaign leaves
+
+        return load_journal(source)
     if not Path(source).is_file():
         raise InputError(f"{source}: no such file")
     try:

@@ -10,7 +10,7 @@ from enose.recordings.storage import Source, load
 def summarise(source: Source) -> dict[str, Any]:
     data = load(source)
     columns = zip(*(data[name].values for name in ("channel", "unit", "role")), strict=True)
-    summary = {
+    summary: dict[str, Any] = {
         "title": data.attrs.get("title", ""),
         "origin": data.attrs.get("origin", ""),
         "runs": data.sizes["run"],
@@ -26,4 +26,9 @@ def summarise(source: Source) -> dict[str, Any]:
     if "phase" in data.coords:
         lengths = (data["phase_end"] - data["phase_start"]).median("run")
         summary["phases"] = dict(zip(map(str, data["phase"].values), lengths.values.tolist(), strict=True))
+    shape = "{samples} features" if summary["is_feature_table"] else "{duration:g} s at {rate:g} Hz"
+    counts = (
+        f"{summary['runs']} {summary['origin']} run{'s' * (summary['runs'] != 1)}, {data.sizes['channel']} channels"
+    )
+    summary["headline"] = f"{counts}, {shape.format(**summary)}"
     return summary | {name: data.attrs[name] for name in ("seed", "format_version") if name in data.attrs}

@@ -39,10 +39,11 @@ def comparison_figure(result: Comparison) -> Figure:
         residual.axhline(0, color="0.6", lw=0.6)
         residual.set_ylabel(f"RMS {error.text}", size=8)
     panels[0, 0].set_title(", ".join(labels[runs]) if len(runs) > 1 else "", size=9)
-    panels[0, 1].set_title("twin - recording (as a logarithm for MOS); green is scored", size=9)
+    panels[0, 1].set_title("twin - recording" + ", as a logarithm" * (errors[0].unit == "ln"), size=9)
     for axes in panels[-1]:
         axes.set_xlabel("time [s]")
         axes.margins(x=0)
+        axes.locator_params("x", nbins=6)
     figure.legend(
         lines, [f"recording ({measured.attrs['origin']})", "twin"], loc="outside upper left", ncols=2, frameon=False
     )

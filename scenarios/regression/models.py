@@ -1,10 +1,7 @@
 """The model under test: a bundled method, a saved model, or the user's own estimator or PyTorch module."""
 
 import copy
-import sys
 from dataclasses import dataclass
-from functools import reduce
-from importlib import import_module
 from pathlib import Path
 from typing import Any, Self
 
@@ -18,6 +15,7 @@ from enose.classifiers.base import CurveEstimator
 from enose.classifiers.inputs import Inputs, read_like, read_training
 from enose.physics.errors import InputError
 from enose.scenarios.regression.networks import Network, is_network
+from enose.scenarios.user_code import imported
 
 
 def open_model(source: Any, folder: Path) -> Any:
@@ -27,7 +25,7 @@ def open_model(source: Any, folder: Path) -> Any:
             return load_model(folder / source)
         if ":" not in str(source):
             return create(str(source))
-        source = _imported(str(source), folder)
+        source = imported(str(source), "model", folder)
     if is_network(source):
         return Network(source)
     if callable(source) and (isinstance(source, type) or not hasattr(source, "predict")):
@@ -120,15 +118,3 @@ def _fresh(model: Any, seed: int) -> Any:
     settings = model.get_params() if hasattr(model, "get_params") else {}
     unset = {name: seed for name, value in settings.items() if name.endswith("random_state") and value is None}
     return model.set_params(**unset) if unset else model
-
-
-def _imported(reference: str, folder: Path) -> Any:
-    where, _, name = reference.rpartition(":")
-    if where.endswith(".py"):
-        folder, where = (folder / where).parent, Path(where).stem
-    if str(folder) not in sys.path:
-        sys.path.insert(0, str(folder))
-    try:
-        return reduce(getattr, name.split("."), import_module(where))
-    except Exception as error:  # the user's code may raise anything
-        raise InputError(f"cannot load the model {reference}: {error!r:.300}") from None
