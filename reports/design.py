@@ -87,9 +87,8 @@ def _answer(design: Design) -> Section:
 
 
 def _confirmation(design: Design) -> Section:
-    model = "reservoir-concentration" if design.job.targets else design.job.model
     trained = "on runs from many other units" if design.job.shared_model else "on each unit's own runs when it is new"
-    return Section("Confirmation", [f"The model '{model}' is trained {trained}.", errors_table(design)])
+    return Section("Confirmation", [f"The model '{design.job.model}' is trained {trained}.", errors_table(design)])
 
 
 def _fronts(design: Design) -> Section:

@@ -178,11 +178,13 @@ def _on_cluster(address: str, function: Callable[[Task], Any], tasks: dict[int, 
 
     try:
         from distributed import Client, KilledWorker, as_completed
+        from distributed.comm import get_address_host_port
     except ImportError:
         raise InputError("a scheduler needs Dask: pip install 'enose-twin[cluster]'") from None
 
     with ExitStack() as stack:
         try:
+            get_address_host_port(address, strict=False)
             client = stack.enter_context(Client(address, timeout=CONNECT_SECONDS, set_as_default=False))
             client.wait_for_workers(1, FIRST_WORKER_SECONDS)
         except ValueError as error:

@@ -9,7 +9,7 @@ import numpy as np
 from enose.physics.errors import InputError
 
 SLACK = 1 + 1e-9
-_LIMITS = (("max_cost", "cheapest", "cost {:.4g}"), ("max_power", "coolest", "draw {:.4g} W"))
+_LIMITS = (("max_cost", "cheapest", "cost", ""), ("max_power", "coolest", "draw", " W"))
 
 
 @dataclass(frozen=True)
@@ -61,11 +61,11 @@ class Budget:
         thrifty = [
             np.r_[keep, free[np.argsort(column, kind="stable")[:wanted]]].astype(int) for column in self.usage[free].T
         ]
-        for column, (array, (name, word, amount)) in enumerate(zip(thrifty, _LIMITS, strict=True)):
+        for column, (array, (name, word, verb, unit)) in enumerate(zip(thrifty, _LIMITS, strict=True)):
             if (least := self.used(array)[column]) > self.limits[column] * SLACK:
                 raise InputError(
                     f"{name} binds: the {word} {size} sensors{', with those to keep,' if keep else ''} "
-                    f"{amount.format(least)}, and the limit is {self.limits[column]:.4g}"
+                    f"{verb} {least:.4g}{unit}, and the limit is {self.limits[column]:.4g}{unit}"
                 )
         allowed = [array for array in thrifty if self.allows(array[None], size)[0]]
         return allowed[0] if allowed else self._cheapest_within_power(wanted)

@@ -97,7 +97,7 @@ def run_trial(trial: Trial) -> list[dict[str, tuple[float, np.ndarray]]]:
     tests = {stage: _Runs(campaigns[stage]) for stage in trial.stages}
     results = []
     for array in trial.arrays:
-        model = create("reservoir-concentration" if job.targets else job.model).fit(*training.of(array))
+        model = create(job.model).fit(*training.of(array))
         results.append({stage: runs.score(model, array) for stage, runs in tests.items()})
     return results
 

@@ -12,6 +12,7 @@ from enose.scenarios.samples import SampleSpec
 from enose.scenarios.scenario import Scenario
 from enose.twin.drift_profile import Profile, load_profile
 
+ESTIMATOR = "reservoir-concentration"
 FEWEST_REPEATS, SCHEDULE_REPEATS = 8, 1
 STUDY_RATE, FEWEST_SAMPLES = 1.0, 64
 
@@ -62,7 +63,7 @@ def job_of(scenario: Scenario, spec: DesignSpec) -> tuple[Scenario, Job]:
     differing = [name for name in scenario.compounds if len({_amounts(s, name) for s in samples.values()}) > 1]
     repeats = SCHEDULE_REPEATS if is_stream else max(math.ceil(spec.runs / len(samples)), FEWEST_REPEATS)
     job = Job(classes, tuple(targets), is_stream, tuple(targets or differing), spec.service_life or None,
-              spec.shared_model, spec.own_unit, spec.model, drift)  # fmt: skip
+              spec.shared_model, spec.own_unit, ESTIMATOR if targets else spec.model, drift)  # fmt: skip
     return scenario.replace(repeats=repeats), job
 
 

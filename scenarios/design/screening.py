@@ -13,7 +13,7 @@ from enose.physics.schema import lower_keys
 from enose.scenarios.design.budget import Budget
 from enose.scenarios.design.candidates import candidate_rig, only
 from enose.scenarios.design.criterion import Criterion
-from enose.scenarios.design.job import Job, job_of
+from enose.scenarios.design.job import ESTIMATOR, Job, job_of
 from enose.scenarios.design.runs import Campaign, Examples, criterion_of, examples, side_by_side
 from enose.scenarios.design.spec import DesignSpec
 from enose.scenarios.design.tuning import Setting, Tuned, options, setting_of, tuned
@@ -44,8 +44,9 @@ class Problem:
         written = load_scenario(source, seed)
         given = {name: value for name, value in lower_keys(changes).items() if value is not None}
         spec = DesignSpec.parse((written.design.to_data() if written.design else {}) | given)
-        if spec.model.strip().casefold().replace("_", "-") not in model_names():
-            raise unknown_name("model", spec.model, model_names())
+        classifiers = [name for name in model_names() if name != ESTIMATOR]
+        if spec.model.strip().casefold().replace("_", "-") not in classifiers:
+            raise unknown_name("classifier", spec.model, classifiers)
         reference, job = job_of(written, spec)
         rig, budget = candidate_rig(reference.rig, spec)
         if not spec.own_unit:
