@@ -61,10 +61,9 @@ class Catalog:
 
     def sensor(self, entry: object) -> Mos | Qcm:
         data = self.sensor_data(entry)
-        kind = {"mos": Mos, "qcm": Qcm}.get(str(data["kind"]).casefold())
-        if kind is None:
+        if (kind := str(data["kind"]).casefold()) not in ("mos", "qcm"):
             raise unknown_name("kind of sensor", data["kind"], ("mos", "qcm"))
-        return kind.parse(data | {"kind": kind.__name__.casefold()})
+        return (Mos if kind == "mos" else Qcm).parse(data | {"kind": kind})
 
     def compound(self, name: str) -> Compound:
         return Compound.parse(self.compounds[self.known_compound(name)], name)

@@ -38,8 +38,8 @@ def curves_figure(source: Source, runs: Sequence[int] = (), channels: Sequence[s
     columns = min(len(runs), 3 if len(runs) != 4 else 2)
     rows = -(-len(runs) // columns) * len(units)
     figure = new_figure(max(3.6 * columns, 8) + 1.5, max(2.6 * rows, 4))
-    panels = figure.subplots(rows, columns, squeeze=False).reshape(-1, len(units), columns).transpose(0, 2, 1)
-    panels = panels.reshape(-1, len(units))
+    grid = figure.subplots(rows, columns, squeeze=False).reshape(-1, len(units), columns)
+    panels = grid.transpose(0, 2, 1).reshape(-1, len(units))
     for stack, index in zip(panels, runs, strict=False):
         run = data.isel(run=index)
         lines = [line for axes, unit in zip(stack, units, strict=True) for line in _draw_run(axes, run, unit)]
@@ -108,7 +108,7 @@ def _draw_run(axes: Axes, run: "xr.Dataset", unit: str) -> list[Any]:
     signal, time = run["signal"].values[chosen], run["time"].values
     lines = []
     for index, values in zip(chosen, signal, strict=True):
-        style = {"color": f"C{index % 10}", "ls": ["-", "--", ":"][index // 10 % 3], "lw": 1}
+        style: dict[str, Any] = {"color": f"C{index % 10}", "ls": ["-", "--", ":"][index // 10 % 3], "lw": 1}
         lines += axes.plot(*thinned(time, values), gid=str(run["channel"].values[index]), **style)
     positive = signal[signal > 0]
     is_resistive = unit and (is_convertible(unit, "ohm") or is_convertible(unit, "S"))

@@ -34,7 +34,8 @@ for _module in _LAWS:
 
 
 def _jit(function: Callable[..., Any], **options: Any) -> Any:
-    return numba.njit(**_OPTIONS, **options | {"no_cfunc_wrapper": True})(function)
+    options["no_cfunc_wrapper"] = True
+    return numba.njit(**_OPTIONS, **options)(function)
 
 
 def inner(function: Function) -> Function:
@@ -51,6 +52,6 @@ def kernel(function: Function) -> Function:
 
 def bound(function: Function, *examples: object) -> Function:
     """A kernel fixed to the types of `examples`, which spares each call microseconds of type inspection."""
-    if numba.config.DISABLE_JIT:
+    if inspect.isfunction(function):  # under NUMBA_DISABLE_JIT
         return function
     return cast(Function, cast(Any, function).compile(tuple(map(numba.typeof, examples))))

@@ -67,7 +67,7 @@ def named_values(model: Model, values: Values) -> dict[tuple[str, str], float]:
     ]
     shape = model.seen.values.shape[:2]
     p = {name: np.broadcast_to(value, shape) for name, value in p.items()}
-    free = {name: (term.owners >= 0).any(axis=0) for name, term in model.terms.items()}
+    free = {name: np.ravel((term.owners >= 0).any(axis=0)) for name, term in model.terms.items()}
     for channel, sensor in enumerate(model.seen.sensors):
         named |= {
             (sensor.name, name): p[name][0, channel]
@@ -138,7 +138,9 @@ def annotated(
         value, low, high = (_short(text[name]) for text in texts)
         spans[name] = f"{low.split()[0]} to {high}" + ("" if is_determined else ", not determined by the data")
         text = f"{value} ({low.split()[0]} to {high.split()[0]})"
-        estimates.append(Estimate(owner, name, *map(float, interval), is_determined, text))
+        estimates.append(
+            Estimate(owner, name, float(interval[0]), float(interval[1]), float(interval[2]), is_determined, text)
+        )
     sources = merged({"sourced": spec.sourced, "fitted": spec.fitted}, dict.fromkeys(found))
     kept = {kind: {s: names for s, names in sources[kind].items() if names} for kind in ("sourced", "fitted")}
     kept["fitted"][source] = [name for name, (_, is_determined) in found.items() if is_determined]
