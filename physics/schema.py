@@ -112,6 +112,8 @@ class Spec(BaseModel):
             if name not in fields:
                 raise unknown_name("field", name, fields)
             field = fields[name]
+            if isinstance(value, str) and value.casefold() in get_args(field.annotation):  # one of its choices
+                value = value.casefold()
             # A heading with nothing under it means "the defaults".
             if value is not None or field.is_required() or type(None) in get_args(field.annotation):
                 matched[name] = value
@@ -193,6 +195,10 @@ def read_yaml(path: str | Path) -> Any:
         raise InputError(f"{path}{line}: broken YAML: {error.problem}; check indentation, colons and quotes") from None
     except yaml.YAMLError:
         raise InputError(f"{path}: not a YAML text file; save it as UTF-8") from None
+    except InputError:
+        raise
+    except ValueError as error:  # such as a date that does not exist
+        raise InputError(f"{path}: broken YAML: {error}; put text in quotes") from None
     _check_size(data, path)
     return data
 

@@ -86,6 +86,13 @@ def build_readouts(rig: Rig, truth_gases: int, seed: int, noisy: bool) -> np.nda
     return readouts
 
 
+def open_circuit_reading(readout: Any) -> float:
+    """What a disconnected sensor reads: the lowest count, taken as half a count for a resistance; no frequency."""
+    ratio = 2 * readout["full_count"] - 1
+    readings = {a.RESISTANCE: ratio, a.CONDUCTANCE: 1 / ratio, a.COUNTS: 0.0}
+    return readings.get(readout["kind"], np.nan) * readout["scale"]
+
+
 def _table(dtype: np.dtype[Any], rows: Sequence[dict[str, Any]]) -> np.ndarray:
     return np.array([tuple(row.get(name, 0) for name in dtype.names or ()) for row in rows], dtype)
 

@@ -9,17 +9,18 @@ import numpy as np
 import simpy
 
 from enose.controllers.device import EVAPORATOR, HEATER, PUMP, SETPOINT, VALVE, VENT, Actuator, Device, Reading
-from enose.controllers.sample import Sample, Schedule
+from enose.controllers.sample import Sample
 from enose.physics.compounds import WATER
 from enose.physics.errors import InputError, unknown_name
-from enose.physics.sensors import Mos, mos_output
+from enose.physics.sensors import Mos
 from enose.physics.units import ZERO_CELSIUS, Quantity, to_unit
 from enose.recordings.dataset import Channel
 from enose.twin import arrays as a
 from enose.twin import sources
-from enose.twin.assembly import build_model, build_readouts, in_output_order
+from enose.twin.assembly import build_model, build_readouts, in_output_order, open_circuit_reading
+from enose.twin.commanded import Commanded
 from enose.twin.engine import TOLERANCE, Engine
-from enose.twin.faults import Fault
+from enose.twin.faults import ActiveFaults, Fault
 from enose.twin.resolving import resolved
 from enose.twin.rig import Conditions, Rig
 from enose.twin.surroundings import apply_conditions, start_at_rest
@@ -68,9 +69,7 @@ class Twin(Device):
         self._name_channels(rig)
         self._settings = dict.fromkeys(self.actuators, 0.0)
         self._sample = Sample("")
-        self._commanded = [(0.0, Schedule((), np.zeros(1), np.zeros((1, 0))))]
-        self._faults: list[Fault] = []
-        self._false_readings: dict[str, list[list[float]]] = {}
+        self._commanded, self._faults = Commanded(), ActiveFaults()
         self.engine = Engine(*self._assemble(rig), self.options.tolerance)
         self._refresh()
         start_at_rest(self.engine)
@@ -82,7 +81,7 @@ class Twin(Device):
     def read(self, channel: str) -> Reading:
         index = int(self.env.now * self.rate + 1e-6)
         output = self._outputs.get(channel)
-        if output is None or channel in self._false_readings:
+        if output is None or channel in self._faults.false_readings:
             return Reading(index / self.rate, float(self._block([channel], range(index, index + 1))[0, 0]))
         return Reading(index / self.rate, self.engine.sample(output, index, self.rate))
 
@@ -97,8 +96,7 @@ class Twin(Device):
         self.released = max(self.released, min(before, self.env.now))
         kept = self.released - 1 / self.rate
         self.engine.release(kept - self.rig.gate)
-        while len(self._commanded) > 1 and self._commanded[1][0] <= kept:
-            del self._commanded[0]
+        self._commanded.release(kept)
 
     def apply(self, actuator: str, value: float) -> None:
         settings = self._settings
@@ -112,6 +110,8 @@ class Twin(Device):
             self.engine.state[a.INTEGRAL] *= actuator == SETPOINT and value > 0
             settings[HEATER] = settings[SETPOINT] = 0.0
         settings[actuator] = value
+        if actuator == VALVE:
+            self._commanded.set_valve(self.env.now, value)
         self._actuate()
 
     def setting(self, actuator: str) -> float:
@@ -127,7 +127,7 @@ class Twin(Device):
         sources.load_liquid(self.engine, self.rig, self.gases, sample)
         schedule = sources.setpoints(self.rig, self.gases, sample, self._inputs["air_density"])
         sources.send_setpoints(self.engine, schedule, self.env.now + self._delays)
-        self._schedule = Schedule(schedule.gases, schedule.times + self.env.now, schedule.fractions)
+        self._commanded.present(self.env.now, schedule)
         self._actuate(force_gate=True)
         return self.env.event().succeed()
 
@@ -143,7 +143,7 @@ class Twin(Device):
         self._stop()
         held = self._inputs.copy()
         self.engine.swap(*self._assemble(rig))
-        for name in ("valve", "vent", "false_temperature"):
+        for name in ("valve", "vent"):
             self._inputs[name] = held[name]
         self._refresh()
 
@@ -185,55 +185,36 @@ class Twin(Device):
 
     def _actuate(self, force_gate: bool = False) -> None:
         """Turn the settings into what the hardware really does, faults included."""
-        inputs, settings, faults = self._inputs, self._settings, {fault.kind: fault for fault in self._faults}
-        inputs["heater"], inputs["setpoint"] = (
-            settings[HEATER],
-            settings[SETPOINT] and settings[SETPOINT] + ZERO_CELSIUS,
-        )
-        inputs["power"] = 0.0 if "dead-heater" in faults else self.rig.evaporator.power
-        pumping = settings[PUMP] * (faults["weak-pump"].strength if "weak-pump" in faults else 1.0)
+        inputs, settings, faulty = self._inputs, self._settings, self._faults.of_kind
+        inputs["heater"], inputs["false_temperature"] = settings[HEATER], self._faults.false_temperature
+        inputs["setpoint"] = settings[SETPOINT] and settings[SETPOINT] + ZERO_CELSIUS
+        inputs["power"] = 0.0 if faulty("dead-heater") else self.rig.evaporator.power
+        pumping = settings[PUMP] * (weak.strength if (weak := faulty("weak-pump")) else 1.0)
         inputs["flow"] = pumping * self.rig.gas_path.flow
         # Tubes give off the same moles at any flow; metered gas keeps its fraction.
         feeding = (pumping > 0) if self._sample.tubes else pumping
         inputs["feed_flow"] = feeding * self.rig.gas_path.flow * inputs["air_density"]
-        if "stuck-vent" not in faults:
+        if not faulty("stuck-vent"):
             inputs["vent"] = settings[VENT]
-        valve = inputs["valve"] if "stuck-valve" in faults else settings[VALVE]
+        valve = inputs["valve"] if faulty("stuck-valve") else settings[VALVE]
         if force_gate or valve != inputs["valve"]:
             inputs["valve"] = valve
             sources.send_gate(self.engine, valve, self.env.now + self._delays)
-        if self.options.inputs and hasattr(self, "_schedule"):
-            asked = self._schedule
-            self._commanded.append(
-                (self.env.now, Schedule(asked.gases, asked.times, asked.fractions * settings[VALVE]))
-            )
 
     def _inject(self, fault: Fault) -> Generator[simpy.Event, None, None]:
         yield self.env.timeout(fault.at)
-        span = [self.env.now, math.inf, math.nan]
-        if fault.kind == "stuck-thermometer":
-            span[2] = self.read(EVAPORATOR).value
-        elif isinstance(sensor := self._sensors.get(fault.channel or ""), Mos):
-            span[2] = self._open_circuit_reading(sensor)
+        reading = self.read(EVAPORATOR).value if fault.kind == "stuck-thermometer" else math.nan
+        if fault.channel:
+            reading = open_circuit_reading(self.engine.readouts[self._outputs[fault.channel]])
         self._stop()
-        if is_thermometer := fault.kind.endswith("thermometer"):  # an open one seems ice-cold to the thermostat
-            self._inputs["false_temperature"] = ZERO_CELSIUS + np.nan_to_num(span[2])
-        if is_thermometer or fault.channel:
-            self._false_readings.setdefault(fault.channel or EVAPORATOR, []).append(span)
-        self._faults.append(fault)
+        spoilt = EVAPORATOR if fault.kind.endswith("thermometer") else fault.channel
+        self._faults.begin(fault, self.env.now, spoilt, reading)
         self._actuate()
         if fault.duration is not None:
             yield self.env.timeout(fault.duration)
             self._stop()
-            span[1] = self.env.now
-            self._inputs["false_temperature"] *= not is_thermometer
-            self._faults.remove(fault)
+            self._faults.end(fault, self.env.now)
             self._actuate()
-
-    def _open_circuit_reading(self, sensor: Mos) -> float:
-        readout = self.engine.readouts[self._outputs[sensor.name]]
-        ratio = 2 * readout["full_count"] - 1  # of sensor to load, at half a count
-        return {"ohm": ratio, "S": 1 / ratio}.get(str(mos_output(sensor.reads_in)), 0.0) * readout["scale"]
 
     def _block(self, channels: Sequence[str], indices: range) -> np.ndarray:
         if unknown := [name for name in channels if name not in self.channels]:
@@ -258,17 +239,12 @@ class Twin(Device):
         return block
 
     def _fill(self, channel: str, indices: range, result: np.ndarray) -> None:
+        def times() -> np.ndarray:
+            return np.arange(indices.start, indices.stop, indices.step) / self.rate + 1e-9
+
         if channel in self._outputs:
             self.engine.fill(self._outputs[channel], indices, self.rate, result)
-            if channel not in self._false_readings:
-                return
-        times = np.arange(indices.start, indices.stop, indices.step) / self.rate + 1e-9
-        for start, end, value in self._false_readings.get(channel, ()):
-            result[(times >= start) & (times < end)] = value
-        if channel in self.options.inputs:
-            result[:] = 0.0
-            for since, asked in self._commanded:
-                if channel in asked.gases:
-                    later = slice(np.searchsorted(times, since), None)
-                    rows = np.searchsorted(asked.times, times[later], "right") - 1
-                    result[later] = 1e6 * asked.fractions[rows, asked.gases.index(channel)]
+        else:
+            result[:] = self._commanded.ppm(channel, times())
+        if channel in self._faults.false_readings:
+            self._faults.spoil(channel, times(), result)

@@ -1,11 +1,14 @@
 """Rig faults that the twin can inject, for testing controllers."""
 
+import math
 from typing import Literal, Self
 
+import numpy as np
 from pydantic import model_validator
 
 from enose.physics.errors import InputError
 from enose.physics.schema import Duration, Percent, Spec
+from enose.physics.units import ZERO_CELSIUS
 
 
 class Fault(Spec):
@@ -27,3 +30,32 @@ class Fault(Spec):
         if (self.kind == "open-sensor") != (self.channel is not None):
             raise InputError("'channel' is needed for an open-sensor fault, and for no other")
         return self
+
+
+class ActiveFaults:
+    """Which faults hold now, and what the channels that they spoil have read, and when."""
+
+    def __init__(self) -> None:
+        self._active: list[tuple[Fault, list[float]]] = []
+        self.false_readings: dict[str, list[list[float]]] = {}
+
+    def begin(self, fault: Fault, now: float, channel: str | None, reading: float) -> None:
+        self._active.append((fault, span := [now, math.inf, reading]))
+        if channel:
+            self.false_readings.setdefault(channel, []).append(span)
+
+    def end(self, fault: Fault, now: float) -> None:
+        self._active.pop([active for active, _ in self._active].index(fault))[1][1] = now
+
+    def of_kind(self, kind: str) -> Fault | None:
+        return next((fault for fault, _ in self._active if fault.kind == kind), None)
+
+    @property
+    def false_temperature(self) -> float:
+        """What the thermostat sees, in K, or 0 if it sees the truth. An open thermometer seems ice-cold to it."""
+        readings = [span[2] for fault, span in self._active if fault.kind.endswith("thermometer")]
+        return ZERO_CELSIUS + float(np.nan_to_num(readings[-1])) if readings else 0.0
+
+    def spoil(self, channel: str, times: np.ndarray, values: np.ndarray) -> None:
+        for start, end, reading in self.false_readings[channel]:
+            values[(times >= start) & (times < end)] = reading

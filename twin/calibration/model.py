@@ -1,4 +1,4 @@
-"""Which of the rig's parameters are fitted, what is believed of them beforehand, and the curves they give."""
+"""From the fit's terms to the rig's parameters, and the curves that they give."""
 
 from collections.abc import Mapping
 from functools import lru_cache
@@ -12,32 +12,28 @@ from enose.physics.constants import ATMOSPHERE, REFERENCE_TEMPERATURE
 from enose.physics.errors import InputError
 from enose.physics.vapour import molar_density
 from enose.twin.assembly import build_model
-from enose.twin.calibration.least_squares import Term, Values
+from enose.twin.calibration import priors
+from enose.twin.calibration.least_squares import Values
 from enose.twin.calibration.observations import Observations, quiet_median
 from enose.twin.calibration.response import mos_curves, qcm_curves
-from enose.twin.calibration.starting import first_delay, first_strengths
+from enose.twin.calibration.starting import first_delay
 from enose.twin.calibration.stimulus import Stimulus
 from enose.twin.calibration.transport import Transport
 from enose.twin.rig import Feed, Rig
 from enose.twin.surroundings import saturation_densities
-
-LONG_RUN = 1500.0
-"""Seconds of one continuous recording that can show warm-up and memory."""
-SHARED = np.zeros((1, 1), int)
 
 
 class Model:
     def __init__(self, seen: Observations, stimulus: Stimulus, rig: Rig) -> None:
         self.seen, self.stimulus, self.rig, self.times = seen, stimulus, rig, seen.times
         self.transport = Transport(stimulus, rig, self.times, seen.rate)
-        self.is_crystal, (runs, channels, _) = seen.is_crystal, seen.values.shape
-        self._each_channel, self._each_run = np.arange(channels)[None], np.arange(runs)[:, None]
+        self.is_crystal, runs = seen.is_crystal, len(seen.values)
         self.slot_gases = np.tile(self.transport.slots, (runs, 1)).astype(object)
         if stimulus.kind == "odours":
             self.slot_gases[:, 0] = [next(iter(sample.gas)) for sample in stimulus.samples]
         self._gas_constants()
         self._shapes = lru_cache(32)(lambda path: self.transport.shapes(self.rig_with(dict(path))))
-        self.terms = self._path_terms(self.times[1] - self.times[0])
+        self.terms = priors.path_terms(self, self.times[1] - self.times[0])
         self.path_names = list(self.terms)
         fractions = self._fractions({name: term.centre for name, term in self.terms.items()})
         if not fractions.max() > 1e-15:
@@ -45,15 +41,14 @@ class Model:
                 "no gas reaches the sensors in the part to be fitted; check --inputs, --exposure and --until"
             )
         if self.path_names[0].endswith("delay"):
-            self.terms = self._path_terms(first_delay(seen, fractions))
+            self.terms = priors.path_terms(self, first_delay(seen, fractions))
             fractions = self._fractions({name: term.centre for name, term in self.terms.items()})
         self._peaks(fractions)
         # Separate runs start from their own baselines, which the samples before the exposure show.
         arrived = np.maximum.accumulate((fractions > 1e-3 * self.references[..., None]).any(axis=1), axis=1)
-        self.before = (~arrived & (self.times < stimulus.windows[:, :1]) if runs > 1 else arrived & False)[:, None]
-        if stimulus.kind == "schedule" and runs > 1:
-            self.before = ~arrived[:, None]
-        self.terms |= self._sensor_terms(fractions) | self._run_terms()
+        is_early = stimulus.kind == "schedule" or self.times < stimulus.windows[:, :1]
+        self.before = (~arrived & is_early & (runs > 1))[:, None]
+        self.terms |= priors.sensor_terms(self, fractions) | priors.run_terms(self)
 
     def residuals(self, values: Values) -> np.ndarray:
         left = self.curves(values) - self.seen.values
@@ -137,89 +132,14 @@ class Model:
         self._warming = np.divide(reference, now, out=np.ones_like(now), where=now > 0)[index]
         self._masses = model.gases["molar_mass"][index]
         self._given = {
-            name: self._of_sensors(name, 1.0) for name in ("thickness", "frequency", "temperature_coefficient")
+            name: self.seen.known(name, 1.0) for name in ("thickness", "frequency", "temperature_coefficient")
         }
-
-    def _of_sensors(self, name: str, default: float) -> np.ndarray:
-        return np.array([[getattr(sensor, name, default) for sensor in self.seen.sensors]])
 
     def _peaks(self, fractions: np.ndarray) -> None:
         peaks = fractions.max(axis=2)
         self.references = np.empty(peaks.shape)
         for gas in set(self.slot_gases.ravel()):
             self.references[self.slot_gases == gas] = max(peaks[self.slot_gases == gas].max(), 1e-12)
-
-    def _path_terms(self, delay: float) -> dict[str, Term]:
-        def term(centre: float, width: float) -> Term:  # the solver's own error forbids a finer step
-            return Term(SHARED, np.log(centre), width, step=0.01)
-
-        rig, kind = self.rig, self.stimulus.kind
-        terms = {}
-        if self.transport.is_liquid:
-            source = "vial" if kind == "vial" else "evaporator"
-            terms["gas_path.line_volume"] = term(rig.gas_path.line_volume, 1.2)
-            terms[f"{source}.volume"] = term(getattr(rig, source).volume, 1.0)
-            if kind == "vial":
-                terms["vial.mass_transfer"] = term(rig.vial.mass_transfer, 1.0)
-        else:
-            for gas in self.stimulus.gases if kind == "schedule" else ["*"]:
-                terms |= {f"feeds.{gas}.delay": term(delay, 1.0), f"feeds.{gas}.lag": term(2.0, 1.3)}
-            schedules = [sample.schedule.fractions for sample in self.stimulus.samples if sample.schedule]
-            for gas, peak in zip(
-                self.stimulus.gases, np.vstack(schedules).max(axis=0) if schedules else (), strict=False
-            ):
-                terms[f"feeds.{gas}.holdup"] = term(3 * max(peak, 1e-9), 1.5)
-                terms[f"feeds.{gas}.diffusion_time"] = term(300.0, 1.0)
-        return terms | {"gas_path.chamber_volume": term(rig.gas_path.chamber_volume, 1.2)}
-
-    def _sensor_terms(self, fractions: np.ndarray) -> dict[str, Term]:
-        seen, crystal, runs = self.seen, self.is_crystal[None], len(fractions)
-        is_long = runs == 1 and self.times[-1] > LONG_RUN and self.stimulus.kind == "schedule"
-        knows_amounts = (
-            self.stimulus.kind != "odours" or len({x for s in self.stimulus.samples for x in s.gas.values()}) > 1
-        )
-
-        def term(centre: Any, width: Any, where: Any = True, copies: Any = 0) -> Term:
-            mask = np.broadcast_to(where, crystal.shape)
-            owners = np.where(mask & (np.asarray(copies) >= 0), np.cumsum(mask) - 1 + copies * mask.sum(), -1)
-            return Term(owners, centre, width)
-
-        level, strengths = first_strengths(seen, fractions / self.references[..., None], self.slot_gases, self.before)
-        span = np.exp(np.max(strengths, axis=(0, 1)))[None]
-        terms = {
-            "level": term(level, np.where(crystal, span + 1, 0.5), not self.before.any()),
-            "rise": term(np.log(np.where(crystal, 5.0, 3.0)), 1.2),
-            "recovery": term(0.6, 0.4),
-            "slow_rise": term(1.8, 0.6),
-            "slow_recovery": term(0.6, 0.4),
-            "slow_share": term(-0.8, 1.2),
-            "mixing": term(np.log(0.45), 0.6, ~crystal & (fractions.shape[1] - self.transport.is_liquid > 1)),
-            "memory": term(0.0, 0.16, ~crystal & is_long),
-            "memory_time": term(np.log(1000.0), 0.4, ~crystal & is_long),
-            "warm_up": term(0.0, 0.5, ~crystal & is_long),
-            "warm_up_time": term(np.log(400.0), 0.5, ~crystal & is_long),
-            "humidity_coefficient": term(
-                self._of_sensors("humidity_coefficient", 0), 0.3, ~crystal & self.transport.is_liquid
-            ),
-            "capacity": term(np.log(self._of_sensors("capacity", 1.0)), 2.0, crystal & knows_amounts),
-        }
-        for slot, gases in enumerate(self.slot_gases.T):
-            copies = np.unique(gases, return_inverse=True)[1][:, None]
-            is_smelt = crystal | (not (self.transport.is_liquid and gases[0] == WATER))
-            terms[f"strength {slot}"] = term(strengths[:, slot], 1.2, is_smelt, copies)
-            terms[f"exponent {slot}"] = term(np.log(0.5), 0.45 if knows_amounts else 0.3, is_smelt & ~crystal, copies)
-            terms[f"slowing {slot}"] = term(0.0, 0.6, crystal, copies - (slot == 0))  # relative to the first gas
-        return terms
-
-    def _run_terms(self) -> dict[str, Term]:
-        """No two doses, and no two turns of a valve by hand, are quite the same."""
-        varies = len(self._each_run) > 1 and self.stimulus.kind != "schedule"
-        owners = self._each_run if varies else SHARED - 1
-        stated = self.transport.stated_doses(self.slot_gases[:, 0]) if varies else None
-        return {
-            "dose": Term(owners, 0.0, 0.4, beside=stated),
-            "onset": Term(owners, 0.0, 1.0, step=0.01, beside=np.ones(owners.shape)),
-        }
 
     def level(self, values: Values) -> np.ndarray:
         """Each channel's baseline on the fitted scale, and with separate runs the standard error of their median."""

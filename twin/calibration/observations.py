@@ -1,7 +1,7 @@
 """A recording's sensor channels on the scale where they are fitted: ln G for a MOS, uptake in Hz for a crystal."""
 
 import warnings
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 
 import numpy as np
 
@@ -86,11 +86,9 @@ class Observations:
     def is_crystal(self) -> np.ndarray:
         return np.array([scale.is_crystal for scale in self.scales])
 
-    def only(self, channels: np.ndarray) -> "Observations":
-        sensors, scales = [self.sensors[i] for i in channels], [self.scales[i] for i in channels]
-        return replace(
-            self, sensors=sensors, scales=scales, full=self.full[:, channels], values=self.values[:, channels]
-        )
+    def known(self, name: str, default: float) -> np.ndarray:
+        """One parameter of each sensor that has it, as (1, channel)."""
+        return np.array([[getattr(sensor, name, default) for sensor in self.sensors]])
 
 
 def observe(sensors: list[Mos | Qcm], scales: list[Scale], signal: np.ndarray, rate: float) -> Observations:
