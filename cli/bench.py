@@ -108,7 +108,7 @@ def emulate(
     from enose.controllers.signals import stopping_on_signals
     from enose.recordings.files import replacing
     from enose.scenarios import load_scenario
-    from enose.scenarios.bench_devices import emulate
+    from enose.scenarios.bench import emulate
 
     try:
         factor = float(speed.casefold().replace("max", "inf").removesuffix("x"))
@@ -137,7 +137,7 @@ def check_device(
     Example: enose check-device my-rig.yaml
     """
     from enose.controllers.contract import check_device
-    from enose.scenarios.bench_devices import open_device
+    from enose.scenarios.bench import open_device
 
     with open_device(device, scenario, hands_off=not move) as opened:
         checks = check_device(opened, move or device.casefold() == "twin" or device.casefold().endswith(".nc"))

@@ -65,7 +65,7 @@ def calibrate(
 
 def _fit_drift(file: Path, output: Path, as_json: bool) -> None:
     from enose.recordings import replacing
-    from enose.twin.calibration.drift import fit_drift
+    from enose.twin.drift import fit_drift
 
     with replacing(output, (file,)) as scratch:
         profile = fit_drift(file, source=file.name)

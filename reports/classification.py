@@ -13,7 +13,7 @@ from enose.reports.page import Section, Table, new_figure, write_page
 if TYPE_CHECKING:
     from enose.classifiers import Evaluation
     from enose.classifiers.timeline import Timeline
-    from enose.scenarios.reproduce_tables import PaperTable, Reproduction
+    from enose.scenarios.reproduce.tables import PaperTable, Reproduction
 
 
 def confusion_figure(result: "Evaluation") -> Figure:

@@ -97,7 +97,7 @@ def campaign_runs(
     """Make the planned runs on any device. `before_run` is called with each one's index."""
     set_conditions, ageing = getattr(device, "set_conditions", None), None
     if scenario.drift and hasattr(device, "retune"):
-        from enose.twin.ageing import Ageing
+        from enose.twin.drift.ageing import Ageing
 
         ageing = Ageing(cast("Twin", device), scenario.rig, scenario.drift, scenario.seed)
 

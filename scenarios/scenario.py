@@ -15,7 +15,7 @@ from enose.recordings.files import replacing, write_text
 from enose.scenarios.design.spec import DesignSpec, anchored_design
 from enose.scenarios.regression.matrix import Matrix
 from enose.scenarios.samples import ORDERED, SPAN, SampleSpec, Variation
-from enose.twin.drift_profile import Age, Profile, load_profile
+from enose.twin.drift.profile import Age, Profile, load_profile
 from enose.twin.faults import Fault
 from enose.twin.link_faults import LinkFaults
 from enose.twin.rig import AirTemperature, Rig

@@ -10,7 +10,7 @@ from enose.physics.units import is_convertible
 from enose.scenarios.design.spec import DesignSpec
 from enose.scenarios.samples import SampleSpec
 from enose.scenarios.scenario import Scenario
-from enose.twin.drift_profile import Profile, load_profile
+from enose.twin.drift.profile import Profile, load_profile
 
 ESTIMATOR = "reservoir-concentration"
 FEWEST_REPEATS, SCHEDULE_REPEATS = 8, 1

@@ -9,7 +9,7 @@ from pydantic import BeforeValidator, Field, model_validator
 from enose.physics.errors import InputError
 from enose.physics.schema import Duration, Power, Spec, Temperature, Unit, lower_keys
 from enose.scenarios.samples import Strength
-from enose.twin.drift_profile import Age
+from enose.twin.drift.profile import Age
 
 MAX_SIZE = 32
 

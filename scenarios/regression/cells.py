@@ -16,7 +16,7 @@ from enose.scenarios.campaign import Planned, campaign_runs, make_twin, plan
 from enose.scenarios.regression.matrix import Case, Matrix, Stress
 from enose.scenarios.scenario import Scenario
 from enose.twin.drift import aged, conditions_at
-from enose.twin.drift_profile import Event, Profile
+from enose.twin.drift.profile import Event, Profile
 
 if TYPE_CHECKING:
     import xarray as xr

@@ -12,7 +12,7 @@ from enose.physics.drift import MONTH
 from enose.physics.schema import Percent, Spec, Unit
 from enose.scenarios.regression.matrix import Case
 from enose.scenarios.regression.statistics import accuracy_range, paired_margin
-from enose.twin.drift_profile import Age
+from enose.twin.drift.profile import Age
 
 Verdict = Literal["pass", "fail", "inconclusive"]
 Answers = Mapping[Case, np.ndarray]

@@ -6,7 +6,7 @@ from pydantic import Field, field_validator
 
 from enose.physics.drift import MONTH
 from enose.physics.schema import Rate, Spec
-from enose.twin.drift_profile import Age, Event, HumiditySwing, Swing
+from enose.twin.drift.profile import Age, Event, HumiditySwing, Swing
 from enose.twin.faults import Fault
 
 NOMINAL = "nominal"

@@ -15,9 +15,9 @@ from sklearn.model_selection import StratifiedKFold
 from enose.physics.drift import MONTH
 from enose.recordings import Source, load
 from enose.scenarios.regression.study_pipelines import PIPELINES, Pipeline
-from enose.twin.ageing_tables import aged_table
-from enose.twin.calibration.drift import fit_drift
-from enose.twin.calibration.drift_traits import UCI_MONTHS, parts_of
+from enose.twin.drift import fit_drift
+from enose.twin.drift.tables import aged_table
+from enose.twin.drift.traits import UCI_MONTHS, parts_of
 
 FOLDS = 3
 LATEST_MONTHS, LATEST_RUNS = 4, 30

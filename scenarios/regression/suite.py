@@ -18,7 +18,7 @@ from enose.scenarios.regression.result import Regression
 from enose.scenarios.regression.scoring import Job, fill_cache, score_unit
 from enose.scenarios.scenario import Scenario, ScenarioSource, load_scenario
 from enose.twin.drift import aged
-from enose.twin.drift_profile import ProfileSource, load_profile
+from enose.twin.drift.profile import ProfileSource, load_profile
 
 DEFAULT_THRESHOLD = 0.8
 MAX_RUNS, MAX_CELL_BYTES = 5_000_000, 4e9

@@ -14,8 +14,7 @@ from enose.controllers.device_file import DeviceFile
 from enose.controllers.drivers import Host
 from enose.physics.errors import unknown_name
 from enose.recordings import Channel
-from enose.twin.emulator import Emulator
-from enose.twin.emulator_cable import Cable, EmulatedHost
+from enose.twin.emulator import Cable, EmulatedHost, Emulator
 from enose.twin.link_faults import LinkFaults
 
 needs_posix = pytest.mark.skipif(sys.platform == "win32", reason="needs a pty and POSIX signals")

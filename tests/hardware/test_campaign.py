@@ -15,8 +15,7 @@ from enose.controllers.playback import Playback
 from enose.recordings import load
 from enose.recordings.journal import load_journal
 from enose.scenarios import load_scenario, simulate
-from enose.scenarios.bench import Checks, Observer, run_campaign
-from enose.scenarios.bench_devices import emulate, open_device
+from enose.scenarios.bench import Checks, Observer, emulate, open_device, run_campaign
 
 from .rigs import Ramps, Script, assert_contract, device_file, needs_posix
 

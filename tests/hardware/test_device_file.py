@@ -7,7 +7,7 @@ from enose.controllers.device import DeviceError
 from enose.controllers.device_file import DeviceFile
 from enose.controllers.drivers import find_driver
 from enose.physics.errors import InputError
-from enose.twin.emulator_server import EmulatorServer
+from enose.twin.emulator import EmulatorServer
 
 from .rigs import Ramps, Script, assert_contract, board_file, device_file, needs_posix, ramp_cable
 

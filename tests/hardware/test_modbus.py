@@ -14,7 +14,7 @@ import pytest
 from enose.controllers.bench import Bench
 from enose.controllers.device import DeviceError
 from enose.controllers.device_file import DeviceFile
-from enose.twin.emulator_server import EmulatorServer
+from enose.twin.emulator import EmulatorServer
 
 from .rigs import assert_contract, device_file, needs_posix, ramp_cable
 

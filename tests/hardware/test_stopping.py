@@ -14,7 +14,7 @@ from enose.controllers.device import DeviceError
 from enose.controllers.drivers.wire import Fault
 from enose.controllers.signals import Stopped
 from enose.recordings.journal import load_journal
-from enose.twin.emulator_server import EmulatorServer
+from enose.twin.emulator import EmulatorServer
 
 from .rigs import bench_on, board_file, needs_posix, ramp_cable
 

@@ -6,9 +6,8 @@ from enose.physics.errors import InputError
 from enose.recordings import Channel, Layout, Run, from_runs
 from enose.recordings.importers import import_files
 from enose.scenarios import Scenario, simulate
-from enose.twin.ageing_tables import aged_table
-from enose.twin.calibration.drift import fit_drift
-from enose.twin.drift import load_profile
+from enose.twin.drift import fit_drift, load_profile
+from enose.twin.drift.tables import aged_table
 
 TRUTH = {
     "baseline": {"spread": "30 %", "by_part": "80 %"},

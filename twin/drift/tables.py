@@ -9,8 +9,8 @@ import numpy as np
 
 from enose.physics.errors import InputError
 from enose.physics.units import Quantity
-from enose.twin.drift import Life, age_in_seconds
-from enose.twin.drift_profile import ProfileSource, load_profile
+from enose.twin.drift.life import Life, age_in_seconds
+from enose.twin.drift.profile import ProfileSource, load_profile
 
 EXPONENT = 0.5
 """Assumed, of the power law that turns a response into the concentration which the sensor seems to see."""

@@ -5,7 +5,7 @@ import random
 from collections import deque
 
 from enose.controllers.drivers import Host, wire
-from enose.twin.emulator import Emulator
+from enose.twin.emulator.board import Emulator
 from enose.twin.link_faults import LinkFaults
 
 _LONGEST_COMMAND = 2**25  # a sample can carry a long gas schedule

@@ -11,8 +11,8 @@ from enose.physics.drift import DAY, YEAR
 from enose.physics.errors import InputError
 from enose.physics.units import Quantity
 from enose.recordings import Source, load, sensors
-from enose.twin.calibration.drift_traits import parts_of, read_times, read_traits
-from enose.twin.drift_profile import Profile, Wander
+from enose.twin.drift.profile import Profile, Wander
+from enose.twin.drift.traits import parts_of, read_times, read_traits
 
 SHORTEST_SPAN = 7 * DAY
 """Runs that span less show day-to-day scatter, but nothing that builds up."""

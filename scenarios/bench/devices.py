@@ -14,9 +14,7 @@ from enose.physics.sensors import Mos, mos_output
 from enose.physics.units import ZERO_CELSIUS
 from enose.scenarios.campaign import make_twin
 from enose.scenarios.scenario import Scenario, ScenarioSource, load_scenario
-from enose.twin.emulator import Emulator
-from enose.twin.emulator_cable import Cable, EmulatedHost
-from enose.twin.emulator_server import EmulatorServer
+from enose.twin.emulator import Cable, EmulatedHost, Emulator, EmulatorServer
 from enose.twin.rig import Conditions
 
 if TYPE_CHECKING:

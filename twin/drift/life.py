@@ -10,11 +10,9 @@ from enose.physics.noise import stream, stream_key
 from enose.physics.qcm import sauerbrey_shift
 from enose.physics.sensors import Mos, Qcm
 from enose.physics.units import ZERO_CELSIUS, Quantity
-from enose.twin.drift_profile import AGE, Profile, ProfileSource, Wander, bundled_profiles, load_profile
+from enose.twin.drift.profile import AGE, Profile, ProfileSource, Wander, load_profile
 from enose.twin.resolving import KINETICS, NO_RESPONSE, resolved
 from enose.twin.rig import Conditions, Rig
-
-__all__ = ["Life", "Profile", "aged", "bundled_profiles", "conditions_at", "load_profile"]
 
 OPEN_CIRCUIT = 1e12
 LARGEST_CHANGE = 5.0

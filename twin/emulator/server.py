@@ -12,7 +12,7 @@ from typing import Protocol, Self
 
 from enose.controllers.drivers import wire
 from enose.physics.errors import InputError
-from enose.twin.emulator_cable import Cable
+from enose.twin.emulator.cable import Cable
 
 _TICK = 0.01
 _BACKLOG = 2**20

@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 
 from enose.scenarios.campaign import simulate
-from enose.scenarios.reproduce_tables import Accuracy, PaperTable, Reproduction
+from enose.scenarios.reproduce.tables import Accuracy, PaperTable, Reproduction
 from enose.scenarios.scenario import Scenario, load_scenario
 
 ODOURS = {"A": "ethanol", "B": "water", "C": "methyl salicylate", "D": "triethylamine"}

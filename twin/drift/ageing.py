@@ -11,8 +11,8 @@ from enose.physics.constants import ATMOSPHERE, REFERENCE_TEMPERATURE
 from enose.physics.errors import InputError
 from enose.physics.vapour import molar_density, vapour_pressure
 from enose.twin.device import Twin
-from enose.twin.drift import aged, conditions_at
-from enose.twin.drift_profile import Profile
+from enose.twin.drift.life import aged, conditions_at
+from enose.twin.drift.profile import Profile
 from enose.twin.rig import Conditions, Rig
 from enose.twin.sources import compounds_in, setpoints
 

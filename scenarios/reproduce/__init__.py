@@ -3,9 +3,9 @@
 from collections.abc import Callable
 
 from enose.physics.errors import unknown_name
-from enose.scenarios.reproduce_liquor import reproduce_liquor
-from enose.scenarios.reproduce_qcm import reproduce_qcm
-from enose.scenarios.reproduce_tables import Reproduction
+from enose.scenarios.reproduce.liquor import reproduce_liquor
+from enose.scenarios.reproduce.qcm import reproduce_qcm
+from enose.scenarios.reproduce.tables import Reproduction
 
 _PAPERS = {"liquor": reproduce_liquor, "qcm": reproduce_qcm}
 

@@ -19,9 +19,9 @@ from enose.controllers.signals import stopping_on_signals
 from enose.physics.errors import InputError
 from enose.recordings import Layout, Run, load, save_runs
 from enose.recordings.journal import Journal, journal_path, read_journal
-from enose.scenarios.bench_checks import Checks, Judge, Verdict
-from enose.scenarios.bench_devices import DeviceSource, open_device
-from enose.scenarios.bench_recorder import Recorder, Status
+from enose.scenarios.bench.checks import Checks, Judge, Verdict
+from enose.scenarios.bench.devices import DeviceSource, open_device
+from enose.scenarios.bench.recorder import Recorder, Status
 from enose.scenarios.campaign import Planned, campaign_layout, campaign_runs, plan
 from enose.scenarios.scenario import Scenario, ScenarioSource, load_scenario
 from enose.twin.rig import Conditions

@@ -10,8 +10,8 @@ from enose.physics.drift import DAY, MONTH
 from enose.physics.errors import InputError
 from enose.physics.sensors import mos_output
 from enose.physics.units import Quantity, is_convertible
-from enose.twin.ageing_tables import EXPONENT, apparent_concentration, holds_slopes
-from enose.twin.drift import age_in_seconds
+from enose.twin.drift.life import age_in_seconds
+from enose.twin.drift.tables import EXPONENT, apparent_concentration, holds_slopes
 
 if TYPE_CHECKING:
     import xarray as xr

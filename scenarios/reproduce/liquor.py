@@ -5,7 +5,7 @@ from collections.abc import Callable
 from typing import Any
 
 from enose.scenarios.campaign import simulate
-from enose.scenarios.reproduce_tables import Accuracy, PaperTable, Reproduction
+from enose.scenarios.reproduce.tables import Accuracy, PaperTable, Reproduction
 from enose.scenarios.scenario import load_scenario
 
 # As published, in per cent: by epochs (Tables 3 and 4), by method with seconds (Table 5), and by depth (Figure 8).

@@ -18,7 +18,7 @@ from enose.controllers.protocol import Process, Protocol
 from enose.controllers.runner import KEPT_SECONDS
 from enose.recordings import Run
 from enose.recordings.journal import Journal
-from enose.scenarios.bench_checks import lost_samples
+from enose.scenarios.bench.checks import lost_samples
 
 TICK = 0.5
 
