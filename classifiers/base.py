@@ -11,6 +11,7 @@ from sklearn.utils.validation import check_is_fitted, validate_data
 
 from enose.classifiers.folds import dependent_runs
 from enose.classifiers.inputs import Inputs, as_dataset, read_like, read_training
+from enose.classifiers.liveness import Liveness
 from enose.classifiers.rates import KeptRuns
 from enose.recordings import InputError, unknown_name
 
@@ -61,6 +62,7 @@ class CurveClassifier(ClassifierMixin, CurveEstimator):
             raise InputError(f"{type(self).__name__} requires y to be passed, but the target y is None")
         curves = self._read(X, fitting=True)
         self._fit_described(self._describe(curves), y, groups)
+        self.liveness_ = None if self.inputs_.is_table else Liveness.fit(curves)
         if self._is_rate_sensitive:
             self.kept_ = KeptRuns.of(curves, self.inputs_, y, groups)
         return self

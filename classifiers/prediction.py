@@ -1,6 +1,7 @@
 """Training on a dataset, and a model's answers for one as a table."""
 
 import csv
+from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
@@ -8,6 +9,7 @@ from typing import Any
 
 import numpy as np
 
+from enose.classifiers.liveness import dead_channels
 from enose.classifiers.registry import create
 from enose.recordings import InputError, Source, as_cell, load, replacing, to_unit, unknown_name
 
@@ -18,6 +20,7 @@ class Predictions:
     """A row for each run, or for each sample if the model gives concentrations."""
     summary: dict[str, Any] = field(default_factory=dict)
     """The accuracy or the errors, where the dataset holds the truth."""
+    warnings: list[str] = field(default_factory=list)
 
     def rows(self) -> list[tuple[Any, ...]]:
         return list(zip(*(column.tolist() for column in self.columns.values()), strict=True))
@@ -80,7 +83,21 @@ def predict(model: Any, dataset: Source) -> Predictions:
         columns["confidence"] = model.predict_proba(data).max(axis=1)
     if hasattr(model, "strangeness"):
         columns["strangeness"] = model.strangeness(data)
-    return Predictions(columns, _agreement(model, labels, columns["predicted"].astype(str)))
+    warnings = _flag_dead(columns, dead_channels(model, data))
+    return Predictions(columns, _agreement(model, labels, columns["predicted"].astype(str)), warnings)
+
+
+def _flag_dead(columns: dict[str, np.ndarray], dead: list[list[str]]) -> list[str]:
+    """Name each run's dead channels in a column and withdraw its confidence. Returns a warning for each channel."""
+    if any(dead):
+        columns["dead"] = np.array([",".join(names) for names in dead])
+        if "confidence" in columns:
+            columns["confidence"] = np.where(columns["dead"] == "", columns["confidence"], np.nan)
+    return [
+        f"{name} worked in training but is dead (flat or open) in {count} of {len(dead)} runs, so do not trust their "
+        f"labels; repair it, or train again with --skip-channel {name}"
+        for name, count in Counter(name for names in dead for name in names).items()
+    ]
 
 
 def _agreement(model: Any, labels: np.ndarray, predicted: np.ndarray) -> dict[str, Any]:

@@ -57,6 +57,7 @@ class View(Observer):
         self.verdicts.append(verdict)
         notes = [f"{verdict.lost_samples} samples lost"] * bool(verdict.lost_samples)
         notes += [f"predicted {verdict.predicted}"] * (verdict.predicted is not None)
+        notes += [f"{name} is dead (flat or open), so do not trust that" for name in verdict.dead]
         notes += [f"{name} departs from the twin by {share:.0%}" for name, share in verdict.departing.items()]
         line = "; ".join([f"run {verdict.run + 1}/{self._total}: {verdict.label} done", *notes, verdict.problem])
         with suppress(OSError):

@@ -136,8 +136,10 @@ def predict(
         result = classifiers.predict(classifiers.load_model(model), classifiers.select(file, (), skip_run or (), since))
         if scratch:
             result.write_csv(scratch)
+    for warning in result.warnings:
+        typer.echo(f"warning: {warning}", err=True)
     if as_json:
-        return print_json({**result.columns, "summary": result.summary})
+        return print_json({**result.columns, "summary": result.summary, "warnings": result.warnings})
     if not output:
         rows = result.rows()
         step = 1

@@ -46,6 +46,8 @@ class Verdict:
     label: str
     lost_samples: int
     predicted: str | None = None
+    dead: list[str] = field(default_factory=list)
+    """The channels that worked when the model was trained and do not now, which makes `predicted` a guess."""
     departing: dict[str, float] = field(default_factory=dict)
     """The channels beyond the tolerance, each with its distance from the twin as a share of the response."""
     problem: str = ""
@@ -77,13 +79,16 @@ class Judge:
             with _noting(verdict, "twin"):
                 verdict.departing = {name: x for name, x in self._shadow.departures(run).items() if x > self._tolerance}
         if self._model is not None:
+            from enose.classifiers.liveness import dead_channels
+
             with _noting(verdict, "model"):
                 dataset = from_runs(self._layout, [run]).assign_coords(run=[index])
+                verdict.dead = dead_channels(self._model, dataset)[0]
                 verdict.predicted = str(self._model.predict(dataset)[0])
         return verdict
 
     def as_meta(self, verdict: Verdict) -> dict[str, str]:
-        meta = {} if self._model is None else {"predicted": verdict.predicted or ""}
+        meta = {} if self._model is None else {"predicted": verdict.predicted or "", "dead": ",".join(verdict.dead)}
         return meta | ({"departing": ",".join(verdict.departing)} if self._shadow else {})
 
 

@@ -1,6 +1,3 @@
-from pathlib import Path
-from runpy import run_path
-
 import numpy as np
 import pytest
 from scipy.stats import binomtest
@@ -81,10 +78,9 @@ def test_audit_finds_each_leak_and_only_that(campaign):
     assert audit(data).leaks == ["missing values"]
 
 
-def test_audit_catches_the_real_leaks(real_data):
-    public_set = run_path(str(Path(__file__).with_name("public_sets.py")))["public_set"]
-    assert audit(public_set(real_data, "wine-spoilage")).leaks == ["baseline", "missing values"]
-    assert audit(public_set(real_data, "beer-arduino")).leaks == ["baseline", "run order"]
+def test_audit_catches_the_real_leaks(public_set):
+    assert audit(public_set("wine")).leaks == ["baseline", "missing values"]
+    assert audit(public_set("beer")).leaks == ["baseline", "run order"]
 
 
 def test_commands(enose, campaign, tmp_path):

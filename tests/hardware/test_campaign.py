@@ -172,6 +172,17 @@ def test_each_run_is_classified_as_it_ends(enose, short):
     assert (outcome.status, "needs channel TGS2602" in outcome.err) == (2, True)
 
 
+@pytest.mark.parametrize("kind", ["dead", "open"])
+def test_a_dead_sensor_is_named_beside_the_label(enose, short, kind):
+    from enose.classifiers import save_model, train
+
+    save_model(train(simulate(short.changed(repeats=4, seed=1, rate="10 Hz"))), "nose.model")
+    short.changed(drift={"events": [{"kind": kind, "sensor": "TGS2602"}]}).save("short.yaml")
+    outcome = enose("run", "short.yaml", "--device", "twin", "--model", "nose.model")
+    assert "TGS2602 is dead" in outcome.out.splitlines()[0]
+    assert load("runs.nc")["dead"][0] == "TGS2602"
+
+
 def test_a_model_that_fails_does_not_stop_the_campaign(short, tmp_path):
     broken = type("Broken", (), {"predict": lambda self, runs: 1 / 0})()
     assert list(run_campaign(short, "twin", tmp_path / "runs.nc", checks=Checks(broken))["predicted"]) == ["", ""]
