@@ -18,7 +18,8 @@ def sauerbrey_shift(areal_mass: Real, frequency: Real) -> Real:
 
 def partition_coefficient(constants: Sequence[float], descriptors: Sequence[float]) -> float:
     """Abraham's solvation equation at 25 °C: log10 K = c + e E + s S + a A + b B + l L, with K = c_film / c_gas."""
-    return 10 ** (constants[0] + sum(x * y for x, y in zip(constants[1:], descriptors, strict=True)))
+    log_partition = constants[0] + sum(x * y for x, y in zip(constants[1:], descriptors, strict=True))
+    return 10 ** min(log_partition, 12)  # a film is saturated long before
 
 
 def sorbed_density(unhindered: Real, total_unhindered: Real, capacity: Real) -> Real:

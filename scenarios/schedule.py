@@ -7,6 +7,7 @@ from typing import Any
 import numpy as np
 
 from enose.controllers.sample import Schedule
+from enose.physics.catalog import load_catalog
 from enose.physics.errors import InputError
 from enose.physics.units import conversion, to_unit
 
@@ -54,7 +55,12 @@ def _from_log(path: Path) -> tuple[list[str], np.ndarray, np.ndarray]:
     times = take_time(table, Options())
     if times is None:
         raise InputError("it needs a time column, headed like 'time [s]'")
-    columns = [column for column in table.columns if column.unit in ("ppm", "ppb")]
+    is_compound = load_catalog().compound_name
+    columns = [column for column in table.columns if column.unit in ("ppm", "ppb") or is_compound(column.name)]
+    if unitless := [column.name for column in columns if column.unit not in ("ppm", "ppb", "%")]:
+        raise InputError(f"head column {unitless[0]} with its unit, as in '{unitless[0]} [ppm]'")
+    if (untimed := np.flatnonzero(~np.isfinite(times))).size:
+        raise InputError(f"row {untimed[0] + 1} has no time")
     if text := [column.name for column in columns if column.is_text]:
         raise InputError(f"column {text[0]} holds text, not numbers")
     ppm = np.array([column.values * conversion(column.unit, "ppm")[0] for column in columns]).T

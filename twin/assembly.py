@@ -62,8 +62,8 @@ def error_scales(model: a.Model) -> np.ndarray:
     rows[a.EXHAUST], rows[a.FEED] = 1e6, fraction
     rows[a.LIQUID] += 1e-7  # what is left of a droplet at this size has no effect on when it dries
     sorbed = np.repeat(np.maximum(model.qcm_gases["partition"] * fraction * 40, 1e-6), 2)
-    scales = np.concatenate([[10, 10, 1, 100], rows.ravel(), np.full(a.MOS_STATES * len(model.mos), 0.3), sorbed])
-    return np.pad(scales, (0, model.rates.shape[1] - len(scales)), constant_values=0.1)
+    scales = np.concatenate([[10, 10, 1, 100], rows.ravel(), np.full(a.MOS_STATES * len(model.mos), 0.05), sorbed])
+    return np.pad(scales, (0, model.rates.shape[1] - len(scales)), constant_values=0.01)
 
 
 def build_readouts(rig: Rig, truth_gases: int, seed: int, noisy: bool) -> np.ndarray:

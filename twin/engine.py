@@ -11,7 +11,7 @@ from enose.twin.assembly import error_scales
 from enose.twin.compiled import bound
 from enose.twin.sampling import fill_samples
 
-TOLERANCE = 1e-3
+TOLERANCE = 6e-4
 """Of each step's second-order error estimate. The third-order result that is kept is far closer."""
 
 

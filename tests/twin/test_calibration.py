@@ -39,7 +39,7 @@ def test_the_fitted_curves_are_the_twins_own(steps):
     fit = calibrate(steps)
     for error in compare(fit.rig, steps).errors:
         assert error.error == pytest.approx(fit.residuals[error.channel], rel=0.1)
-        assert error.error < 0.005
+        assert error.error < 1.5 * fit.noise[error.channel] + 0.002
 
 
 def test_it_says_what_the_data_cannot_determine(steps):

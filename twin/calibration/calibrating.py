@@ -53,6 +53,8 @@ def calibrate(
     seen, start = read_channels(data, stimulus, inputs, start, given is None, since, notes)
     if stimulus.kind == "odours" and any(gas.endswith("odour") for gas in stimulus.gases):
         notes.append("Each label is an odour of its own; where its strength is unknown it counts as 100 ppm.")
+    if since is None and any(sample.schedule and sample.schedule.fractions[0].any() for sample in stimulus.samples):
+        notes.append("The twin starts in clean air. If gas was flowing before the log began, skip ahead with --since.")
     model = Model(seen, stimulus, start)
     floors = np.where(seen.is_crystal, 1e-3, 1e-5) + 1e-3 * np.nanstd(seen.values, axis=(0, 2))
     problem = Problem(model.terms, model.residuals, floors)

@@ -95,7 +95,8 @@ def observe(sensors: list[Mos | Qcm], scales: list[Scale], signal: np.ndarray, r
     loads = [getattr(sensor, "load_resistor", None) or ASSUMED_LOAD for sensor in sensors]
     full = np.stack([scale.fitted(signal[:, i], loads[i]) for i, scale in enumerate(scales)], axis=1)
     runs, channels, count = full.shape
-    width = max(round(full.size / POINTS), round(rate / 5), 1)
+    # A long log gets up to four times the points, since steps over 1.5 s blur the fast kinetics.
+    width = max(round(np.clip(1.5 * rate, full.size / POINTS / 4, full.size / POINTS)), round(rate / 5), 1)
     width = min(width, max(count // 60, 1)) // 2 * 2 + 1  # odd, so that a point lies on a sample
     groups = full[..., : count // width * width].reshape(runs, channels, -1, width)
     return Observations(sensors, scales, full, rate, width, quiet_median(groups, 3))
