@@ -1,6 +1,6 @@
 """Cross-validation that respects groups, fits everything inside the folds and says how sure it is."""
 
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from typing import Any
 from zlib import crc32
 
@@ -17,9 +17,7 @@ from enose.classifiers.registry import create
 from enose.classifiers.result import Evaluation
 from enose.classifiers.timeline import timeline
 from enose.classifiers.unmixing import Unmixer
-from enose.recordings import InputError, Source, load
-
-Progress = Callable[[int, int], None]
+from enose.recordings import InputError, Progress, Source, load
 
 
 def evaluate(

@@ -1,6 +1,6 @@
 """The papers' hand-made features. Each function looks at one run at a time and fits nothing."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from functools import cache
 
 import numpy as np
@@ -94,6 +94,12 @@ def as_conductance(curves: np.ndarray, inputs: Inputs) -> np.ndarray:
     return 1 / curves if invert.all() else np.divide(1, curves, out=curves.copy(), where=invert)
 
 
+def conductance_blocks(curves: np.ndarray, inputs: Inputs) -> Iterator[np.ndarray]:
+    """A few runs at a time, so that the temporaries stay in the cache."""
+    step = max(2**17 // curves[0].size, 1)
+    return (as_conductance(curves[first : first + step], inputs) for first in range(0, len(curves), step))
+
+
 def block_means(curves: np.ndarray, count: int) -> np.ndarray:
     """The last axis averaged in `count` nearly equal pieces."""
     length = curves.shape[-1]
@@ -141,7 +147,5 @@ def _derivatives(curves: np.ndarray, rate: float) -> tuple[np.ndarray, np.ndarra
 
 
 def _in_blocks(describe: Callable[[np.ndarray], list[np.ndarray]], curves: np.ndarray, inputs: Inputs) -> np.ndarray:
-    """Work through a few runs at a time, so that the temporaries stay in the cache."""
-    step = max(2**17 // curves[0].size, 1)
-    blocks = (as_conductance(curves[first : first + step], inputs) for first in range(0, len(curves), step))
+    blocks = conductance_blocks(curves, inputs)
     return np.concatenate([np.stack(describe(block), axis=2, dtype=float) for block in blocks])

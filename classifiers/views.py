@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from enose.classifiers.features import as_conductance, block_means
+from enose.classifiers.features import block_means, conductance_blocks
 from enose.classifiers.inputs import Inputs
 
 POINTS = 256
@@ -17,9 +17,7 @@ def thinned(curves: np.ndarray, inputs: Inputs) -> np.ndarray:
     """What the views need of each run."""
     if inputs.is_table:
         return curves.astype(float)
-    step = max(2**17 // curves[0].size, 1)
-    blocks = (curves[first : first + step] for first in range(0, len(curves), step))
-    return np.concatenate([block_means(as_conductance(block, inputs), POINTS) for block in blocks])
+    return np.concatenate([block_means(block, POINTS) for block in conductance_blocks(curves, inputs)])
 
 
 @dataclass

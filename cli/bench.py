@@ -44,11 +44,13 @@ def run(
 
     from enose.cli.bench_view import View
     from enose.controllers.signals import stopping_on_signals
+    from enose.recordings.files import check_writable
     from enose.recordings.journal import journal_path
     from enose.scenarios import load_scenario
     from enose.scenarios.bench import Checks, run_campaign
     from enose.scenarios.user_code import imported
 
+    check_writable(output, scenario, model, rig)
     with stopping_on_signals(), View(is_quiet=as_json) as view:
         try:
             dataset = run_campaign(
@@ -78,6 +80,7 @@ def run(
 def recover(
     journal: Annotated[Path, typer.Argument(metavar="FILE", help="An interrupted campaign's output, or its journal.")],
     output: Annotated[Path, output_option("The dataset to write.")] = Path("recovered.nc"),
+    as_json: JsonOption = False,
 ) -> None:
     """Write all that an interrupted or running campaign has recorded, the unfinished run included.
 
@@ -88,7 +91,10 @@ def recover(
 
     recover(journal, output)
     complete = load(output)["complete"].values
-    typer.echo(f"Wrote {complete.sum()} finished and {(complete == 0).sum()} unfinished runs to {output}")
+    finished, unfinished = complete.sum(), (complete == 0).sum()
+    if as_json:
+        return print_json({"output": output, "finished": finished, "unfinished": unfinished})
+    typer.echo(f"Wrote {finished} finished and {unfinished} unfinished runs to {output}")
 
 
 @app.command()
@@ -157,4 +163,4 @@ def firmware(output: Annotated[Path, output_option("The folder to make.")] = Pat
     """
     from enose.controllers.drivers.board import copy_firmware
 
-    typer.echo(f"Wrote {copy_firmware(output)} and {output / 'device.yaml'}; docs/firmware.md has the wiring")
+    typer.echo(f"Wrote {copy_firmware(output)} and {output / 'device.yaml'}; the manual's firmware page has the wiring")

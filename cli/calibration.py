@@ -5,35 +5,43 @@ from typing import Annotated
 
 import typer
 
-from enose.cli.common import DatasetArgument, JsonOption, output_option, print_json, print_table, progress
+from enose.cli.common import (
+    DatasetArgument,
+    JsonOption,
+    SinceOption,
+    UntilOption,
+    names,
+    output_option,
+    print_json,
+    print_table,
+    print_written,
+    progress,
+    writing,
+)
+from enose.physics.errors import InputError
 
 app = typer.Typer()
 
 Inputs = Annotated[
-    str,
+    list[str] | None,
     typer.Option(
+        metavar="NAMES",
         help="The ppm channels or components of the stimulus, with commas between, or 'label'. [default: as imported]",
         show_default=False,
     ),
 ]
-Since = Annotated[str | None, typer.Option(help="Use each run from this time, such as '300 s'.")]
-Until = Annotated[str | None, typer.Option(help="Use each run up to this time.")]
 Exposure = Annotated[
     tuple[str, str] | None, typer.Option(metavar="START END", help="The exposure's timing, if the dataset lacks it.")
 ]
-
-
-def _names(inputs: str) -> list[str]:
-    return [name.strip() for name in inputs.split(",") if name.strip()]
 
 
 @app.command()
 def calibrate(
     file: DatasetArgument,
     output: Annotated[Path, output_option("The rig file to write (.yaml).")],
-    inputs: Inputs = "",
-    since: Since = None,
-    until: Until = None,
+    inputs: Inputs = None,
+    since: SinceOption = None,
+    until: UntilOption = None,
     exposure: Exposure = None,
     rig: Annotated[Path | None, typer.Option(help="A rig file with what you know: flow, ADC, loads, parts.")] = None,
     drift: Annotated[bool, typer.Option("--drift", help="Fit a drift profile to dated runs instead.")] = False,
@@ -43,13 +51,14 @@ def calibrate(
 
     Example: enose calibrate log.nc --inputs CO,ethylene --until "11000 s" -o rig.yaml
     """
-    from enose.recordings import replacing
-    from enose.twin.calibration import calibrate
-
+    if drift and (inputs or since or until or exposure or rig):
+        raise InputError("--drift fits whole dated runs; leave out --inputs, --since, --until, --exposure and --rig")
     if drift:
         return _fit_drift(file, output, as_json)
-    with replacing(output, (file,)) as scratch, progress("Fitting") as report:
-        result = calibrate(file, _names(inputs), since=since, until=until, exposure=exposure, rig=rig, progress=report)
+    from enose.twin.calibration import calibrate
+
+    with writing(output, file) as scratch, progress("Fitting") as report:
+        result = calibrate(file, names(inputs), since=since, until=until, exposure=exposure, rig=rig, progress=report)
         result.save(scratch)
     if as_json:
         return print_json({"output": output, **result.as_dict()})
@@ -64,10 +73,9 @@ def calibrate(
 
 
 def _fit_drift(file: Path, output: Path, as_json: bool) -> None:
-    from enose.recordings import replacing
     from enose.twin.drift import fit_drift
 
-    with replacing(output, (file,)) as scratch:
+    with writing(output, file) as scratch:
         profile = fit_drift(file, source=file.name)
         profile.save(scratch)
     if as_json:
@@ -82,9 +90,9 @@ def compare(
     file: DatasetArgument,
     output: Annotated[Path | None, output_option("Write the predictions as a dataset (.nc).")] = None,
     plot: Annotated[Path | None, typer.Option(help="The picture. [default: FILE-compared.png]")] = None,
-    inputs: Inputs = "",
-    since: Since = None,
-    until: Until = None,
+    inputs: Inputs = None,
+    since: SinceOption = None,
+    until: UntilOption = None,
     exposure: Exposure = None,
     as_json: JsonOption = False,
 ) -> None:
@@ -102,7 +110,7 @@ def compare(
     for path in filter(None, (output, plot)):
         check_writable(path, rig, file)
     with progress("Predicting") as report:
-        result = compare(rig, file, _names(inputs), since=since, until=until, exposure=exposure, progress=report)
+        result = compare(rig, file, names(inputs), since=since, until=until, exposure=exposure, progress=report)
     if output:
         save(result.predicted, output)
     save_figure(comparison_figure(result), plot)
@@ -110,4 +118,5 @@ def compare(
         return print_json({"output": output, "plot": plot, **result.as_dict()})
     rows = [(error.channel, error.text, error.shown(error.response_error)) for error in result.errors]
     print_table(["channel", "RMS error", "from each run's own baseline" * any(row[2] for row in rows)], rows)
-    typer.echo("\n".join([*result.notes, "Scored from {:g} to {:g} s.".format(*result.scored), f"Wrote {plot}"]))
+    typer.echo("\n".join([*result.notes, "Scored from {:g} to {:g} s.".format(*result.scored)]))
+    print_written(output, plot)

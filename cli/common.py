@@ -3,7 +3,7 @@
 import json
 import math
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
-from contextlib import contextmanager
+from contextlib import AbstractContextManager, contextmanager, nullcontext
 from pathlib import Path
 from typing import Annotated, Any
 
@@ -15,6 +15,12 @@ JsonOption = Annotated[bool, typer.Option("--json", help="Print the result as JS
 SeedOption = Annotated[int | None, typer.Option(min=0, max=2**32 - 1, help="Random seed.", show_default=False)]
 JobsOption = Annotated[int | None, typer.Option(min=1, max=1024, help="Workers. [default: all cores]")]
 SchedulerOption = Annotated[str | None, typer.Option(metavar="ADDRESS", help="A Dask scheduler, in place of --jobs.")]
+CacheOption = Annotated[
+    Path | None, typer.Option(metavar="DIR", help="Keep finished work here. [default: in the user's cache]")
+]
+RateOption = Annotated[str | None, typer.Option(metavar="RATE", help="Sample rate, such as '1 Hz'.")]
+SinceOption = Annotated[str | None, typer.Option(metavar="TIME", help="Use each run from this time, such as '300 s'.")]
+UntilOption = Annotated[str | None, typer.Option(metavar="TIME", help="Use each run up to this time.")]
 ControllerOption = Annotated[
     str | None, typer.Option(metavar="MODULE:NAME", help="Your own controller, in place of the scenario's protocol.")
 ]
@@ -22,6 +28,23 @@ ControllerOption = Annotated[
 
 def output_option(what: str) -> Any:
     return typer.Option("--output", "-o", help=what)
+
+
+def names(given: Iterable[str] | None) -> list[str]:
+    """A list option may be repeated, hold commas, or both."""
+    return [name.strip() for entry in given or () for name in entry.split(",") if name.strip()]
+
+
+def writing(output: Path | None, *inputs: str | Path | None) -> AbstractContextManager[Any]:
+    """`replacing`, for an output that may be left out."""
+    from enose.recordings.files import replacing
+
+    return replacing(output, tuple(filter(None, inputs))) if output else nullcontext()
+
+
+def print_written(*paths: Path | None) -> None:
+    if any(paths):
+        typer.echo(f"Wrote {', '.join(str(path) for path in paths if path)}")
 
 
 def print_json(result: object) -> None:
@@ -43,6 +66,13 @@ def print_table(columns: Sequence[str], rows: Iterable[Sequence[object]], title:
     if title:
         console.print(title)
     console.print(table)
+
+
+def print_tables(tables: Iterable[tuple[str, Sequence[str], Iterable[Sequence[object]]]]) -> None:
+    """Each is (title, columns, rows)."""
+    for title, columns, rows in tables:
+        print_table(columns, rows, title)
+        typer.echo()
 
 
 @contextmanager

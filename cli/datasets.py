@@ -54,9 +54,8 @@ def plot(
     from enose.reports.curves import curves_figure
     from enose.reports.page import save_figure
 
-    figure = curves_figure(file, run or (), channel or ())
     check_writable(output := output or file.with_suffix(".png"), file)
-    save_figure(figure, output)
+    save_figure(curves_figure(file, run or (), channel or ()), output)
     typer.echo(f"Wrote {output}")
 
 

@@ -24,7 +24,7 @@ def import_(
     context: typer.Context,
     files: Annotated[list[str], typer.Argument(metavar="FILE...", help="Files, folders or glob patterns.")],
     output: Annotated[Path | None, output_option("The dataset to write (.nc). Without it, only report.")] = None,
-    rate: Annotated[Text, _option("RATE", "Sampling rate; with a time column, the rate to thin to.")] = None,
+    rate: Annotated[Text, _option("RATE", "Sample rate; with a time column, the rate to thin to.")] = None,
     time: Annotated[Text, _option("COLUMN", "The time column, or 'none'.")] = None,
     time_unit: Annotated[Text, _option("UNIT", "Unit of a numeric time column: s, ms, min, day.")] = None,
     dates: Annotated[Text, _option("ORDER", "day-first, month-first or year-first.")] = None,

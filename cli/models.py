@@ -1,6 +1,5 @@
 """Evaluate, train and apply classifiers; audit a dataset; reproduce the papers."""
 
-from contextlib import nullcontext
 from pathlib import Path
 from typing import Annotated, Any
 
@@ -11,10 +10,16 @@ from enose.cli.common import (
     JobsOption,
     JsonOption,
     SeedOption,
+    SinceOption,
+    UntilOption,
+    names,
     output_option,
     print_json,
     print_table,
+    print_tables,
+    print_written,
     progress,
+    writing,
 )
 from enose.physics.errors import InputError
 
@@ -36,8 +41,6 @@ Groups = Annotated[
 ]
 SkipChannels = Annotated[list[str] | None, typer.Option("--skip-channel", metavar="NAME", help="Leave a channel out.")]
 SkipRuns = Annotated[list[int] | None, typer.Option("--skip-run", metavar="N", help="Leave a run out.")]
-Since = Annotated[str | None, typer.Option(metavar="TIME", help="Use each run from this time, such as '300 s'.")]
-Until = Annotated[str | None, typer.Option(metavar="TIME", help="Use each run up to this time.")]
 Report = Annotated[Path | None, output_option("Also write an HTML report.")]
 
 
@@ -53,7 +56,8 @@ def evaluate(
     seed: SeedOption = None,
     skip_channel: SkipChannels = None,
     skip_run: SkipRuns = None,
-    until: Until = None,
+    since: SinceOption = None,
+    until: UntilOption = None,
     output: Report = None,
     as_json: JsonOption = False,
 ) -> None:
@@ -63,8 +67,8 @@ def evaluate(
     """
     from enose import classifiers
 
-    with _writing(output, file) as scratch:
-        data = classifiers.select(file, skip_channel or (), skip_run or (), until=until)
+    with writing(output, file) as scratch:
+        data = classifiers.select(file, skip_channel or (), skip_run or (), since, until)
         params = _parameters(model, settings, device, unknown)
         with progress("Folds") as report:
             options: dict[str, Any] = {"folds": folds, "groups": _groups(group), "seed": seed or 0, "progress": report}
@@ -76,10 +80,9 @@ def evaluate(
     if as_json:
         return print_json(result.as_dict())
     typer.echo(f"{result.headline}\n")
-    for title, columns, rows in result.tables():
-        print_table(columns, rows, title)
-        typer.echo()
+    print_tables(result.tables())
     typer.echo("\n".join(result.findings()))
+    print_written(output)
 
 
 @app.command()
@@ -92,8 +95,8 @@ def train(
     unknown: Unknown = False,
     skip_channel: SkipChannels = None,
     skip_run: SkipRuns = None,
-    since: Since = None,
-    until: Until = None,
+    since: SinceOption = None,
+    until: UntilOption = None,
     as_json: JsonOption = False,
 ) -> None:
     """Fit a model to every labelled run, and save it with its channels, units and rate.
@@ -102,7 +105,7 @@ def train(
     """
     from enose import classifiers
 
-    with _writing(output, file) as scratch:
+    with writing(output, file) as scratch:
         data = classifiers.select(file, skip_channel or (), skip_run or (), since, until)
         fitted = classifiers.train(data, model, **_parameters(model, settings, device, unknown))
         classifiers.save_model(fitted, scratch)
@@ -111,7 +114,7 @@ def train(
     if as_json:
         return print_json({"model": model, "output": output, "answers": answers, **vars(inputs)})
     rate = f" at {inputs.rate:g} Hz" if inputs.rate else ""
-    typer.echo(f"{output}: {model} for {', '.join(answers)}")
+    typer.echo(f"Wrote {output}: {model} for {', '.join(answers)}")
     typer.echo(f"from {inputs.shape[1]} values{rate} of {', '.join(inputs.channels)}")
     if ignored := getattr(fitted, "ignored_channels_", None):
         typer.echo(f"ignoring what does not follow the gases: {', '.join(ignored)}")
@@ -122,7 +125,8 @@ def predict(
     model: Annotated[Path, typer.Argument(metavar="MODEL", help="A file from 'enose train'.")],
     file: DatasetArgument,
     skip_run: SkipRuns = None,
-    since: Since = None,
+    since: SinceOption = None,
+    until: UntilOption = None,
     output: Annotated[Path | None, output_option("Write the table as CSV instead of printing it.")] = None,
     as_json: JsonOption = False,
 ) -> None:
@@ -132,8 +136,9 @@ def predict(
     """
     from enose import classifiers
 
-    with _writing(output, file, model) as scratch:
-        result = classifiers.predict(classifiers.load_model(model), classifiers.select(file, (), skip_run or (), since))
+    with writing(output, file, model) as scratch:
+        fitted = classifiers.load_model(model)
+        result = classifiers.predict(fitted, classifiers.select(file, (), skip_run or (), since, until))
         if scratch:
             result.write_csv(scratch)
     for warning in result.warnings:
@@ -152,6 +157,7 @@ def predict(
     elif result.summary:
         columns = ["gas", "unit", "delay [s]", "RMS error", "mean error", "RMS error without the delay"]
         print_table(columns, [[name, *errors.values()] for name, errors in result.summary.items()])
+    print_written(output)
 
 
 @app.command()
@@ -188,7 +194,7 @@ def reproduce(
     """
     from enose.scenarios.reproduce import reproduce
 
-    with _writing(output) as scratch:
+    with writing(output) as scratch:
         with progress("Training") as report:
             result = reproduce(paper, quick=quick, seed=seed, device=device or "cpu", jobs=jobs, progress=report)
         if scratch:
@@ -197,21 +203,13 @@ def reproduce(
             write_reproduction(result, scratch)
     if as_json:
         return print_json(result.as_dict())
-    typer.echo("\n".join([result.title, *result.notes]))
-    for table in result.tables:
-        typer.echo()
-        print_table(table.columns, table.cells(), table.title)
+    typer.echo("\n".join([result.title, *result.notes, ""]))
+    print_tables((table.title, table.columns, table.cells()) for table in result.tables)
+    print_written(output)
 
 
-def _writing(output: Path | None, *inputs: Path) -> Any:
-    from enose.recordings import replacing
-
-    return replacing(output, inputs) if output else nullcontext()
-
-
-def _groups(names: list[str] | None) -> list[str] | None:
-    parts = [part.strip() for name in names or () for part in name.split(",")]
-    return [] if parts == ["none"] else parts or None
+def _groups(given: list[str] | None) -> list[str] | None:
+    return [] if names(given) == ["none"] else names(given) or None
 
 
 def _parameters(model: str, settings: list[str] | None, device: str | None, unknown: bool) -> dict[str, Any]:

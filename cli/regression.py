@@ -1,17 +1,22 @@
-from contextlib import ExitStack, suppress
+"""`enose regress`."""
+
+from contextlib import ExitStack
 from pathlib import Path
 from typing import Annotated
 
 import typer
 
 from enose.cli.common import (
+    CacheOption,
     JobsOption,
     JsonOption,
     ScenarioArgument,
+    SchedulerOption,
     SeedOption,
     output_option,
     print_json,
-    print_table,
+    print_tables,
+    print_written,
     progress,
 )
 
@@ -34,21 +39,21 @@ def regress(
     repeats: Annotated[int | None, typer.Option(help="Runs of each sample for each unit and age. [default: 5]")] = None,
     full: Annotated[bool, typer.Option("--full", help="Run every condition, fault and cause at every age.")] = False,
     explain: Annotated[bool, typer.Option(help="Find the cause and the sensor that hurt most.")] = True,
-    rate: Annotated[str | None, typer.Option(help="Sampling rate. [default: a trained model's, or 1 Hz]")] = None,
+    rate: Annotated[str | None, typer.Option(help="Sample rate. [default: a trained model's, or 1 Hz]")] = None,
     retrain: Annotated[bool, typer.Option("--retrain", help="Train on day 0 even if the model is trained.")] = False,
     adapt: Annotated[bool, typer.Option(help="Let an adaptive model see each set of runs, unlabelled.")] = True,
     output: Annotated[Path | None, output_option("A folder for report.html, junit.xml and result.json.")] = None,
     seed: SeedOption = None,
     jobs: JobsOption = None,
-    scheduler: Annotated[str | None, typer.Option(help="A Dask scheduler's address, in place of --jobs.")] = None,
-    cache: Annotated[Path | None, typer.Option(help="A folder for generated runs. [default: the user's cache]")] = None,
+    scheduler: SchedulerOption = None,
+    cache: CacheOption = None,
     as_json: JsonOption = False,
 ) -> None:
     """Score a classifier on synthetic drift. Exit 1 if it has regressed, or if the sample is too small to tell.
 
     Example: enose regress liquor --model pca-svm --min-accuracy 70% --until "0 months" -o report
     """
-    from enose.recordings.files import replacing
+    from enose.recordings.files import check_writable
     from enose.scenarios import regression
     from enose.scenarios.parallel import Workers
 
@@ -59,8 +64,7 @@ def regress(
 
             write = stack.enter_context(report_folder(output, (*inputs, baseline or scenario)))
         if save_baseline:
-            with suppress(_Unused), replacing(save_baseline, inputs):
-                raise _Unused
+            check_writable(save_baseline, *inputs)
         result = regression.regress(
             scenario, model, drift=drift, baseline=baseline, seed=seed, retrain=retrain, adapt=adapt,
             workers=Workers(jobs, scheduler, cache or True), progress=stack.enter_context(progress("Virtual units")),
@@ -77,12 +81,8 @@ def regress(
     if as_json:
         print_json(result.as_dict())
     else:
-        for title, columns, rows in result.tables():
-            print_table(columns, rows, title)
-            typer.echo()
-        typer.echo("\n".join([*result.findings(), f"Verdict: {result.verdict}"]))
+        print_tables(result.tables())
+        typer.echo("\n".join(result.findings()))
+        print_written(output, save_baseline if result.passed else None)
+        typer.echo(f"Verdict: {result.verdict}")
     raise typer.Exit(0 if result.passed else 1)
-
-
-class _Unused(Exception):
-    """Leaves a `replacing` block that only checked its path."""

@@ -1,7 +1,6 @@
 """A dataset as CSV."""
 
 import csv
-from collections.abc import Callable
 from io import StringIO
 from pathlib import Path
 from typing import TYPE_CHECKING, Literal, TextIO
@@ -10,6 +9,7 @@ import numpy as np
 
 from enose.physics.errors import InputError
 from enose.recordings.files import as_cell, replacing
+from enose.recordings.progress import Progress
 from enose.recordings.storage import Source, load
 
 if TYPE_CHECKING:
@@ -20,9 +20,7 @@ _SERIES = {"signal": ("channel", "unit", "time"), "monitor": ("quantity", "quant
 _VALUES_AT_ONCE = 200_000
 
 
-def export_csv(
-    source: Source, path: str | Path, table: Table = "signal", progress: Callable[[int, int], None] | None = None
-) -> None:
+def export_csv(source: Source, path: str | Path, table: Table = "signal", progress: Progress | None = None) -> None:
     """One row per sample of `signal` or `monitor`, or one per run. A gap is an empty cell."""
     data = load(source)
     if table != "runs" and table not in data:
@@ -35,7 +33,7 @@ def export_csv(
             _write_series(data, table, file, progress)
 
 
-def _write_series(data: "xr.Dataset", table: str, file: TextIO, progress: Callable[[int, int], None] | None) -> None:
+def _write_series(data: "xr.Dataset", table: str, file: TextIO, progress: Progress | None) -> None:
     names, units, time = (data[name].values for name in _SERIES[table])
     file.write(_line(["run", "label", "time [s]", *map(_heading, names, units)]) + "\n")
     series = data[table].variable

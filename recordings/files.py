@@ -44,6 +44,14 @@ def check_writable(path: str | Path, *inputs: str | Path | None) -> Path:
     return scratch
 
 
+def make_folder(path: str | Path) -> Path:
+    try:
+        Path(path).mkdir(parents=True, exist_ok=True)
+    except OSError as error:
+        raise InputError(f"cannot write to the folder {path}: {error.strerror}") from None
+    return Path(path)
+
+
 def write_text(path: str | Path, text: str) -> None:
     with replacing(path) as scratch:
         scratch.write_text(text, encoding="utf-8")

@@ -1,11 +1,11 @@
 """A first look: both papers' rigs, simulated and reported."""
 
-from collections.abc import Callable
 from dataclasses import dataclass
 from pathlib import Path
 
 from enose.classifiers import evaluate
-from enose.physics.errors import InputError
+from enose.recordings import Progress
+from enose.recordings.files import make_folder
 from enose.reports.basis import basis_table
 from enose.reports.classification import confusion_figure, pca_figure
 from enose.reports.curves import curves_figure, monitor_figure, spikes_figure
@@ -23,13 +23,9 @@ class Demo:
     headline: str
 
 
-def demo(folder: str | Path = "enose-demo", progress: Callable[[int, int], None] = lambda done, total: None) -> Demo:
+def demo(folder: str | Path = "enose-demo", progress: Progress = lambda done, total: None) -> Demo:
     """Write `liquor.nc`, `qcm-mixtures.nc` and `report.html` to a folder."""
-    folder = Path(folder)
-    try:
-        folder.mkdir(parents=True, exist_ok=True)
-    except OSError as error:
-        raise InputError(f"cannot write to {folder}: {error.strerror}") from None
+    folder = make_folder(folder)
     files = [folder / "liquor.nc", folder / "qcm-mixtures.nc"]
     liquor, crystals = load_scenario("liquor"), load_scenario("qcm-mixtures")
     progress(0, STEPS)

@@ -10,8 +10,7 @@ from xml.etree import ElementTree
 import numpy as np
 from matplotlib.figure import Figure
 
-from enose.physics.errors import InputError
-from enose.recordings.files import replacing, write_text
+from enose.recordings.files import make_folder, replacing, write_text
 from enose.reports.page import Section, Table, new_figure, write_page
 
 if TYPE_CHECKING:
@@ -87,13 +86,10 @@ def write_junit(result: "Regression", path: str | Path) -> None:
 @contextmanager
 def report_folder(folder: str | Path, inputs: tuple[str | Path, ...] = ()) -> Iterator[Callable[["Regression"], None]]:
     """Yield a function that writes all three files. A folder that cannot take them is refused before the work."""
-    try:
-        Path(folder).mkdir(parents=True, exist_ok=True)
-    except OSError as error:
-        raise InputError(f"cannot use the folder {folder}: {error.strerror}") from None
+    folder = make_folder(folder)
     with ExitStack() as stack:
         names = ("report.html", "junit.xml", "result.json")
-        page, junit, data = (stack.enter_context(replacing(Path(folder) / name, inputs)) for name in names)
+        page, junit, data = (stack.enter_context(replacing(folder / name, inputs)) for name in names)
 
         def write(result: "Regression") -> None:
             write_html(result, page)

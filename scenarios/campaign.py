@@ -16,7 +16,7 @@ from enose.physics.drift import MONTH
 from enose.physics.errors import InputError
 from enose.physics.noise import stream
 from enose.physics.units import ZERO_CELSIUS, Quantity
-from enose.recordings import Layout, Run, from_runs, load, save_runs
+from enose.recordings import Layout, Progress, Run, from_runs, load, save_runs
 from enose.scenarios.scenario import Scenario, ScenarioSource, load_scenario
 from enose.twin.drift import aged
 from enose.twin.rig import Conditions
@@ -27,7 +27,6 @@ if TYPE_CHECKING:
     from enose.twin import Twin
 
 MAX_BYTES_IN_MEMORY = 8e9
-Progress = Callable[[int, int], None]
 
 
 @dataclass(frozen=True)
@@ -140,7 +139,7 @@ def simulate(
     from enose.twin.sources import check_sample
 
     scenario = load_scenario(scenario, seed, rate)
-    _check_room(scenario, output)
+    check_room(scenario, output)
     planned = plan(scenario)
     for item in {item.sample.label: item for item in planned}.values():
         check_sample(scenario.rig, item.sample)
@@ -167,7 +166,7 @@ def _described(run: Run, item: Planned, ages: bool) -> Run:
     return run
 
 
-def _check_room(scenario: Scenario, output: str | Path | None) -> None:
+def check_room(scenario: Scenario, output: str | Path | None) -> None:
     seconds = sum(phase.duration or 0 for phase in scenario.protocol.recorded_phases())
     needed = 4 * seconds * scenario.rate * len(scenario.rig.sensors) * scenario.run_count
     if output is None and needed > MAX_BYTES_IN_MEMORY:

@@ -10,7 +10,7 @@ from enose.physics.errors import InputError
 from enose.physics.noise import stream_key
 from enose.physics.units import Quantity
 from enose.recordings import Run, from_runs, load, save_runs
-from enose.scenarios.campaign import _check_room, campaign_layout, campaign_runs, make_twin, plan
+from enose.scenarios.campaign import campaign_layout, campaign_runs, check_room, make_twin, plan
 from enose.scenarios.parallel import Progress, Workers
 from enose.scenarios.scenario import MAX_RUNS, Scenario, ScenarioSource, load_scenario
 
@@ -37,7 +37,7 @@ def simulate_fleet(
     scenario = load_scenario(scenario, seed, rate)
     if units > (most := MAX_RUNS // scenario.run_count) or units < 1:
         raise InputError(f"units: give 1 to {most:,}, not {units}; a dataset holds at most {MAX_RUNS:,} runs")
-    _check_room(scenario.replace(repeats=scenario.repeats * units), output)
+    check_room(scenario.replace(repeats=scenario.repeats * units), output)
     layout = replace(campaign_layout(scenario, make_twin(scenario, truth)), groups=("unit_id",))
     tasks = [(member(scenario, scenario.rig.unit + number), truth) for number in range(1, units + 1)]
     with workers or Workers() as workers, closing(workers.stream(_unit_runs, tasks, progress)) as campaigns:

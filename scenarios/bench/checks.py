@@ -37,6 +37,8 @@ class Checks:
             from enose.classifiers import load_model
 
             checks = replace(checks, model=load_model(self.model))
+        if hasattr(checks.model, "targets_"):
+            raise InputError("the model gives concentrations, not a label for each run; use 'enose predict' afterwards")
         return checks
 
 

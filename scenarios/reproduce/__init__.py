@@ -1,8 +1,7 @@
 """The two papers' results, computed on the twin. Their own data are not public."""
 
-from collections.abc import Callable
-
 from enose.physics.errors import unknown_name
+from enose.recordings import Progress
 from enose.scenarios.reproduce.liquor import reproduce_liquor
 from enose.scenarios.reproduce.qcm import reproduce_qcm
 from enose.scenarios.reproduce.tables import Reproduction
@@ -16,7 +15,7 @@ def reproduce(
     seed: int | None = None,
     device: str = "cpu",
     jobs: int | None = None,
-    progress: Callable[[int, int], None] = lambda done, total: None,
+    progress: Progress = lambda done, total: None,
 ) -> Reproduction:
     """`paper` is "liquor" or "qcm". `quick` checks that everything runs, on too little to give a result."""
     name = paper.casefold().removesuffix("-mixtures")

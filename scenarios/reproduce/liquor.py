@@ -4,6 +4,7 @@ import time
 from collections.abc import Callable
 from typing import Any
 
+from enose.recordings import Progress
 from enose.scenarios.campaign import simulate
 from enose.scenarios.reproduce.tables import Accuracy, PaperTable, Reproduction
 from enose.scenarios.scenario import load_scenario
@@ -49,9 +50,7 @@ BY_DEPTH = {2: 93.04, 3: 91.71, 4: 91.28}
 Score = Callable[..., Any]
 
 
-def reproduce_liquor(
-    quick: bool, seed: int | None, device: str, jobs: int | None, progress: Callable[[int, int], None]
-) -> Reproduction:
+def reproduce_liquor(quick: bool, seed: int | None, device: str, jobs: int | None, progress: Progress) -> Reproduction:
     from joblib import Parallel, delayed
 
     scenario = load_scenario("liquor", seed)

@@ -1,11 +1,11 @@
 """The QCM paper's Tables 4 and 5 on the twin, and the mixtures that it leaves open."""
 
-from collections.abc import Callable
 from itertools import combinations
 from typing import Any
 
 import numpy as np
 
+from enose.recordings import Progress
 from enose.scenarios.campaign import simulate
 from enose.scenarios.reproduce.tables import Accuracy, PaperTable, Reproduction
 from enose.scenarios.scenario import Scenario, load_scenario
@@ -24,9 +24,7 @@ STRENGTHS = (0.25, 1.0)
 """Each odour of an unequal mixture is drawn from this range of its pure dose, so ratios reach 4 to 1."""
 
 
-def reproduce_qcm(
-    quick: bool, seed: int | None, device: str, jobs: int | None, progress: Callable[[int, int], None]
-) -> Reproduction:
+def reproduce_qcm(quick: bool, seed: int | None, device: str, jobs: int | None, progress: Progress) -> Reproduction:
     from enose.classifiers import create
 
     scenario = load_scenario("qcm-mixtures", seed)

@@ -22,7 +22,6 @@ from enose.scenarios import load_scenario, simulate
 from enose.scenarios.reproduce import reproduce
 
 HELPERS = Path(__file__).parents[1] / "classifiers"
-public_set = run_path(str(HELPERS / "public_sets.py"))["public_set"]
 SCORING = """
 import json, sys, time
 import numpy as np
@@ -43,23 +42,23 @@ PEER = (
 )
 
 
-def normalised(real_data, name):
+def normalised(public_set, name):
     """Curves at 1 Hz relative to their baseline, labels, and the groups to leave out in turn."""
     if name == "liquor":
         data = simulate(load_scenario("liquor"), rate="1 Hz")
         curves, group = sensors(data)["signal"].values.astype(float), np.arange(data.sizes["run"]) % 3
     else:
-        data = public_set(real_data, name)
+        data = public_set(name)
         curves, group = sensors(data)["signal"].values, data[data.attrs["groups"]].values
-    if name != "qcm-vapours":
+    if name != "qcm6":
         curves = block_means(curves, round(curves.shape[2] / data.attrs["rate"]))
         curves = np.log(curves[..., :10].mean(axis=2, keepdims=True) / curves)
     return curves, data["label"].values.astype(str), np.unique(group, return_inverse=True)[1]
 
 
-@pytest.mark.parametrize("name", ["wine-spoilage", "qcm-vapours", "liquor"])
-def test_default_against_minirocket(name, real_data, figure, tmp_path):
-    curves, labels, fold = normalised(real_data, name)
+@pytest.mark.parametrize("name", ["wine", "qcm6", "liquor"])
+def test_default_against_minirocket(name, public_set, figure, tmp_path):
+    curves, labels, fold = normalised(public_set, name)
     np.savez(tmp_path / "runs.npz", curves, labels, fold)
     one_thread = os.environ | dict.fromkeys(["OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS"], "1")
 
@@ -107,8 +106,8 @@ def test_features_at_100_hz(features, figure, best_time, noise_floor):
     figure(f"{features.__name__} / noise floor", best_time(lambda: features(curves, inputs)) / noise_floor, "<= 5")
 
 
-def test_online_recognition_of_wine(real_data, figure):
-    line = evaluate(public_set(real_data, "wine-spoilage"), "reservoir", audit=False).timeline
+def test_online_recognition_of_wine(public_set, figure):
+    line = evaluate(public_set("wine"), "reservoir", audit=False).timeline
     for step in line.rows():
         figure(
             f"wine at {line.seconds[step]:.0f} s", f"{line.accuracy[step]:.1%}, confidence {line.confidence[step]:.1%}"
@@ -118,8 +117,8 @@ def test_online_recognition_of_wine(real_data, figure):
 
 
 @pytest.mark.parametrize(("split", "end"), [(8000, 11_000), (11_000, 16_000)])
-def test_concentrations(split, end, real_data, figure):
-    data = public_set(real_data, "uci-dynamic")
+def test_concentrations(split, end, public_set, figure):
+    data = public_set("dynamic")
     parts = data.sel(time=slice(300, split)), data.sel(time=slice(split, end))
     for gas, errors in create("reservoir-concentration").fit(parts[0]).errors(parts[1]).items():
         lag = round(errors["delay_s"] * data.attrs["rate"])
@@ -139,10 +138,10 @@ def test_unmixing(figure):
     assert summary["unmixed_by_count"][2] >= 98 and summary["unmixed_by_count"][3] >= 90
 
 
-def test_unknown_odours(real_data, figure):
+def test_unknown_odours(public_set, figure):
     """Each class in turn is left out of training, and so is a third of the other runs."""
     sets = {
-        "beer-arduino": public_set(real_data, "beer-arduino"),
+        "beer-arduino": public_set("beer"),
         "liquor": simulate(load_scenario("liquor"), rate="1 Hz"),
     }
     mixtures = simulate(load_scenario("qcm-mixtures"), rate="1 Hz")
