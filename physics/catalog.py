@@ -11,8 +11,9 @@ from typing import Any, get_args
 from enose.physics.compounds import DATA, Compound
 from enose.physics.errors import InputError, unknown_name
 from enose.physics.provenance import Kind, merged
-from enose.physics.schema import Spec, lower_keys, read_yaml
+from enose.physics.schema import Spec, lower_keys
 from enose.physics.sensors import Mos, Qcm
+from enose.physics.yaml_files import read_yaml
 
 
 class CatalogFile(Spec):

@@ -12,7 +12,8 @@ from pydantic import Field, field_validator
 from enose.physics.constants import GAS_CONSTANT, REFERENCE_TEMPERATURE
 from enose.physics.errors import unknown_name
 from enose.physics.provenance import Traced
-from enose.physics.schema import Temperature, Unit, read_yaml
+from enose.physics.schema import Temperature, Unit
+from enose.physics.yaml_files import read_yaml
 
 DATA = Path(__file__).parent / "data"
 WATER = "water"

@@ -3,6 +3,8 @@
 from collections.abc import Iterator, Mapping
 from typing import Any, Literal, NamedTuple
 
+from pydantic import SerializerFunctionWrapHandler, model_serializer
+
 from enose.physics.schema import Spec
 
 Kind = Literal["sourced", "fitted", "assumed"]
@@ -37,6 +39,12 @@ class Traced(Spec):
     """Each data set, with the parameters fitted to it."""
     intervals: dict[str, str] | None = None
     """The 95 % interval of each calibrated parameter, for the reader."""
+
+    @model_serializer(mode="wrap")
+    def _values_first(self, serialise: SerializerFunctionWrapHandler) -> dict[str, Any]:
+        values = serialise(self)
+        sources = {name: values.pop(name, None) for name in Traced.model_fields}
+        return values | {name: entries for name, entries in sources.items() if entries}
 
     def parameters(self) -> list[Parameter]:
         values = {name: value for name, value in self.to_data().items() if name not in _NOT_PHYSICAL}

@@ -1,11 +1,10 @@
-"""Typed settings files: fields with units, YAML in and out, and errors that name the field."""
+"""Typed settings files: fields with units, and errors that name the field."""
 
 import math
 from collections.abc import Mapping
 from pathlib import Path
 from typing import Annotated, Any, Self, get_args
 
-import yaml
 from pydantic import (
     AfterValidator,
     BaseModel,
@@ -20,9 +19,7 @@ from pydantic_core import core_schema
 
 from enose.physics.errors import InputError, unknown_name
 from enose.physics.units import conversion, to_unit
-
-MAX_FILE_BYTES = 5_000_000
-MAX_NODES = 500_000
+from enose.physics.yaml_files import as_yaml, read_yaml
 
 
 class Unit:
@@ -151,7 +148,7 @@ class Spec(BaseModel):
         return self.model_dump(mode="json", exclude_none=True)
 
     def to_yaml(self) -> str:
-        return yaml.safe_dump(self.to_data(), sort_keys=False, allow_unicode=True, default_flow_style=None, width=120)
+        return as_yaml(self.to_data())
 
 
 def _explain(error: ValidationError) -> str:
@@ -166,59 +163,3 @@ def _explain(error: ValidationError) -> str:
     else:
         message = f"{first['msg'].replace('Input should', 'should')}, not {str(first['input'])[:60]!r}"
     return f"{path}: {message}" if path else message
-
-
-class _Loader(getattr(yaml, "CSafeLoader", yaml.SafeLoader)):  # type: ignore[misc]
-    def construct_mapping(self, node: yaml.MappingNode, deep: bool = False) -> dict[Any, Any]:
-        seen = set()
-        for key, _ in node.value:
-            if isinstance(key, yaml.ScalarNode) and key.tag != "tag:yaml.org,2002:merge":
-                if key.value in seen:
-                    raise yaml.MarkedYAMLError(problem=f"{key.value!r} is given twice", problem_mark=key.start_mark)
-                seen.add(key.value)
-                key.tag = "tag:yaml.org,2002:str"  # keys are names: NO is a gas, and 010 a label
-        return dict(super().construct_mapping(node, deep))
-
-
-def read_yaml(path: str | Path) -> Any:
-    """The plain data in a YAML file. Runs no code."""
-    try:
-        if Path(path).stat().st_size > MAX_FILE_BYTES:
-            raise InputError(f"{path}: larger than {MAX_FILE_BYTES // 10**6} MB, so it is not a settings file")
-        text = Path(path).read_bytes()
-        _check_depth(text, path)
-        data = yaml.load(text, _Loader)
-    except OSError as error:
-        raise InputError(f"{path}: {error.strerror}") from None
-    except yaml.MarkedYAMLError as error:
-        line = f", line {error.problem_mark.line + 1}" if error.problem_mark else ""
-        raise InputError(f"{path}{line}: broken YAML: {error.problem}; check indentation, colons and quotes") from None
-    except yaml.YAMLError:
-        raise InputError(f"{path}: not a YAML text file; save it as UTF-8") from None
-    except InputError:
-        raise
-    except ValueError as error:  # such as a date that does not exist
-        raise InputError(f"{path}: broken YAML: {error}; put text in quotes") from None
-    _check_size(data, path)
-    return data
-
-
-def _check_depth(text: bytes, path: str | Path) -> None:
-    depth = 0
-    for event in yaml.parse(text, _Loader):
-        depth += isinstance(event, yaml.CollectionStartEvent) - isinstance(event, yaml.CollectionEndEvent)
-        if depth > 50:
-            raise InputError(f"{path}: nested more than 50 levels deep")
-
-
-def _check_size(data: Any, path: str | Path) -> None:
-    """Aliases can make a small file expand without bound."""
-    pending = [data]
-    for _ in range(MAX_NODES):
-        if not pending:
-            return
-        node = pending.pop()
-        pending.extend(node.values() if isinstance(node, dict) else node if isinstance(node, list) else ())
-        if len(pending) > MAX_NODES:
-            break
-    raise InputError(f"{path}: expands to more than {MAX_NODES} entries")

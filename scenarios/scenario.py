@@ -9,8 +9,9 @@ from pydantic import BeforeValidator, Field, ValidationInfo, field_validator, mo
 from enose.controllers.protocol import Protocol
 from enose.physics.errors import InputError, unknown_name
 from enose.physics.provenance import merged
-from enose.physics.schema import Percent, Rate, Spec, Version, lower_keys, read_yaml
+from enose.physics.schema import Percent, Rate, Spec, Version, lower_keys
 from enose.physics.units import Quantity
+from enose.physics.yaml_files import read_yaml
 from enose.recordings.files import replacing, write_text
 from enose.scenarios.design.spec import DesignSpec, anchored_design
 from enose.scenarios.regression.matrix import Matrix

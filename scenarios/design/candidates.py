@@ -8,8 +8,9 @@ import numpy as np
 
 from enose.physics.catalog import Catalog, CatalogFile, load_catalog
 from enose.physics.errors import InputError, unknown_name
-from enose.physics.schema import lower_keys, read_yaml
+from enose.physics.schema import lower_keys
 from enose.physics.sensors import Mos, Qcm
+from enose.physics.yaml_files import read_yaml
 from enose.scenarios.design.budget import Budget
 from enose.scenarios.design.spec import DesignSpec, is_file_name
 from enose.twin.rig import MAX_SENSORS, Rig

@@ -113,7 +113,7 @@ def level_interval(sensor: Mos | Qcm, sign: float, level: float, margin: float) 
 def with_values(spec: Any, values: Mapping[str, float]) -> Any:
     """A sensor or a rig with SI values put in under their dotted names."""
     for name, value in values.items():
-        field = name.rsplit(".", 1)[-1]
+        field, value = name.rsplit(".", 1)[-1], float(f"{value:.{12 if name == 'offset' else 5}g}")
         if name.startswith(("gases.", "feeds.")):
             table, gas = name[:5], name[6 : -len(field) - 1]
             blank = GasCurve.model_construct(knee=1.0) if isinstance(spec, Mos) else Sorption(partition=0, slowing=1)

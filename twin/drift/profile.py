@@ -11,7 +11,8 @@ from pydantic import Field, ValidationInfo, model_validator
 from enose.physics.drift import DAY, LONGEST_AGE, MONTH
 from enose.physics.errors import InputError, unknown_name
 from enose.physics.provenance import Parameter, Traced, merged
-from enose.physics.schema import Concentration, Percent, Spec, Unit, Version, lower_keys, read_yaml
+from enose.physics.schema import Concentration, Percent, Spec, Unit, Version, lower_keys
+from enose.physics.yaml_files import read_yaml
 from enose.recordings.files import write_text
 
 AGE = Unit("s", "month", high=LONGEST_AGE / MONTH)
