@@ -1,4 +1,4 @@
-"""Commands that search: for an array to build, and over a scenario's fields."""
+"""`enose design`."""
 
 from contextlib import ExitStack
 from pathlib import Path
@@ -7,25 +7,27 @@ from typing import Annotated, Any
 import typer
 
 from enose.cli.common import (
+    CacheOption,
     JobsOption,
     JsonOption,
     ScenarioArgument,
+    SchedulerOption,
     SeedOption,
+    names,
     output_option,
     print_json,
     print_table,
+    print_written,
     progress,
+    writing,
 )
 from enose.physics.errors import InputError
 
 app = typer.Typer()
 
-Scheduler = Annotated[str | None, typer.Option(metavar="ADDRESS", help="A Dask scheduler, in place of --jobs.")]
-Cache = Annotated[Path | None, typer.Option(metavar="DIR", help="Keep finished work here, for later studies to use.")]
-
 
 def _parts(help: str) -> Any:
-    return typer.Option(metavar="A,B", help=help)
+    return typer.Option(metavar="NAMES", help=help)
 
 
 @app.command()
@@ -49,15 +51,14 @@ def design(
     ] = False,
     seed: SeedOption = None,
     jobs: JobsOption = None,
-    scheduler: Scheduler = None,
-    cache: Cache = None,
+    scheduler: SchedulerOption = None,
+    cache: CacheOption = None,
     as_json: JsonOption = False,
 ) -> None:
     """Choose the sensors and the protocol for a scenario's job. Options override its design section.
 
     Example: enose design liquor --size 4 --max-power "1 W" -o rig.yaml --report design.html
     """
-    from enose.recordings import replacing
     from enose.scenarios import design as study
     from enose.scenarios import load_scenario
     from enose.scenarios.design.result import scenario_path
@@ -79,13 +80,12 @@ def design(
     if output and output.suffix.casefold() not in (".yaml", ".yml"):
         raise InputError(f"-o names the rig file, which ends in .yaml, not {output}; --report names the HTML page")
     section = load_scenario(scenario).design
-    named = [*options.get("candidates", "").split(","), *(section.candidates if section else ())]
+    named = [*names(candidates), *(section.candidates if section else ())]
     inputs = [scenario, *(name.strip() for name in named if is_file_name(name))]
     written = [output, output and scenario_path(output), report]
     with ExitStack() as stack:
         rig_file, scenario_file, page = (
-            path and stack.enter_context(replacing(path, (*inputs, *filter(None, written[:at]))))
-            for at, path in enumerate(written)
+            stack.enter_context(writing(path, *inputs, *written[:at])) for at, path in enumerate(written)
         )
         with progress("Designing") as bar:
             result = study.design(scenario, size, progress=bar, **options)
@@ -103,67 +103,8 @@ def design(
     print_table(**vars(errors_table(result)))
     lines = [f"RMS error of {name}: {error}" for name, error in result.target_errors().items()]
     lines += [f"Still confused: {a} and {b} ({share:.1%} of their runs)" for a, b, share in result.confusions()[:3]]
-    files = ", ".join(map(str, filter(None, written)))
-    typer.echo(
-        "\n".join(["", *lines, *result.warnings(), f"Wrote {files}" if files else "Save it with -o and --report."])
-    )
-
-
-@app.command()
-def sweep(
-    scenario: ScenarioArgument,
-    vary: Annotated[
-        list[str], typer.Option(metavar="FIELD=VALUES", help="Values as 'a, b, c', 'a..b' or 'a..b log'. Repeatable.")
-    ],
-    output: Annotated[Path | None, output_option("The table to write (.csv).")] = None,
-    plot: Annotated[Path | None, typer.Option(help="The picture to write. [default: beside the table]")] = None,
-    points: Annotated[int, typer.Option(help="Values in each range of the grid.")] = 5,
-    random: Annotated[int | None, typer.Option(metavar="N", help="N random points instead of the grid.")] = None,
-    seeds: Annotated[int, typer.Option(help="Campaigns at each point.")] = 1,
-    model: Annotated[str, typer.Option(help="The classifier to cross-validate, or 'none'.")] = "default",
-    rate: Annotated[str | None, typer.Option(help="Sample rate, such as '1 Hz', which is quicker.")] = None,
-    seed: SeedOption = None,
-    jobs: JobsOption = None,
-    scheduler: Scheduler = None,
-    cache: Cache = None,
-    as_json: JsonOption = False,
-) -> None:
-    """Vary any fields of a scenario, and give one table and plot.
-
-    Example: enose sweep liquor --rate "1 Hz" --vary "protocol.phases.sample.duration=20 s..350 s" -o sweep.csv
-    """
-    from enose.recordings import replacing
-    from enose.scenarios.parallel import Workers
-    from enose.scenarios.sweep import save_table, sweep
-
-    fields = {name.strip(): values for name, _, values in (entry.partition("=") for entry in vary)}
-    if len(fields) < len(vary):
-        raise InputError("--vary names a field twice")
-    if output and output.suffix.casefold() != ".csv":
-        raise InputError(f"-o names the table, which ends in .csv, not {output}; --plot names the picture")
-    plot = plot or (output and output.with_suffix(".png"))
-    with ExitStack() as stack:
-        table_file, picture = (path and stack.enter_context(replacing(path, (scenario,))) for path in (output, plot))
-        if picture:
-            from enose.reports.page import new_figure, save_figure
-            from enose.reports.sweep import sweep_figure
-
-            save_figure(new_figure(1, 1), picture)  # an unknown type is refused before the work
-        with progress("Sweeping") as bar:
-            table = sweep(
-                scenario, fields, points=points, random=random, seeds=seeds, model=None if model == "none" else model,
-                seed=seed, rate=rate, workers=Workers(jobs, scheduler, cache or True), progress=bar,
-            )  # fmt: skip
-        if table_file:
-            save_table(table, table_file)
-        if picture:
-            save_figure(sweep_figure(table), picture)
-    if as_json:
-        return print_json(table.to_dict("records"))
-    shown = [name for name in table if not ("accuracy" in table and name.startswith("response "))]
-    print_table(shown, table[shown].astype(object).fillna("").itertuples(index=False), "Synthetic results")
-    if plot:
-        typer.echo(f"Wrote {', '.join(map(str, filter(None, (output, plot))))}")
+    typer.echo("\n".join(["", *lines, *result.warnings()]))
+    print_written(*written) if any(written) else typer.echo("Save it with -o and --report.")
 
 
 def _print_matches(matches: dict[str, dict[str, Any]]) -> None:

@@ -5,7 +5,7 @@ import sys
 
 import typer
 
-from enose.cli import bench, calibration, datasets, design, importing, models, regression, simulation
+from enose.cli import bench, calibration, datasets, design, importing, models, regression, simulation, sweep
 from enose.physics.errors import InputError, RunError
 
 app = typer.Typer(
@@ -15,7 +15,7 @@ app = typer.Typer(
     pretty_exceptions_enable=False,
     rich_markup_mode=None,
 )
-for module in (simulation, datasets, importing, calibration, models, bench, regression, design):
+for module in (simulation, datasets, importing, calibration, models, bench, regression, design, sweep):
     app.add_typer(module.app)
 
 

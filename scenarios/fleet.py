@@ -9,9 +9,9 @@ from typing import TYPE_CHECKING
 from enose.physics.errors import InputError
 from enose.physics.noise import stream_key
 from enose.physics.units import Quantity
-from enose.recordings import Run, from_runs, load, save_runs
+from enose.recordings import Progress, Run, from_runs, load, save_runs
 from enose.scenarios.campaign import campaign_layout, campaign_runs, check_room, make_twin, plan
-from enose.scenarios.parallel import Progress, Workers
+from enose.scenarios.parallel import Workers
 from enose.scenarios.scenario import MAX_RUNS, Scenario, ScenarioSource, load_scenario
 
 if TYPE_CHECKING:

@@ -14,11 +14,10 @@ from pathlib import Path
 from typing import Any, Self, TypeVar
 
 from enose.physics.errors import InputError, RunError
-from enose.recordings.files import replacing
+from enose.recordings import Progress, replacing
 
 Task = TypeVar("Task")
 Result = TypeVar("Result")
-Progress = Callable[[int, int], None]
 PHYSICS = ("physics", "twin")
 CONNECT_SECONDS, FIRST_WORKER_SECONDS = 10, 120
 ABANDONED_SECONDS = 30 * 86400
@@ -52,7 +51,7 @@ class Workers:
 
     def __exit__(self, failure: object, *_: object) -> None:
         if failure is None and self.cache is True:
-            for path in _user_cache().glob("*.result"):
+            for path in user_cache("studies").glob("*.result"):
                 with suppress(OSError):  # another study may be tidying too
                     if path in self._stored or path.stat().st_mtime < time.time() - ABANDONED_SECONDS:
                         path.unlink()
@@ -89,7 +88,7 @@ class Workers:
     def _folder(self) -> Path | None:
         if self.cache is False:
             return None
-        folder = _user_cache() if self.cache is True else Path(self.cache)
+        folder = user_cache("studies") if self.cache is True else Path(self.cache)
         try:
             folder.mkdir(mode=0o700, parents=True, exist_ok=True)
             if not os.access(folder, os.W_OK):
@@ -132,9 +131,9 @@ class _ContentPickler(pickle.Pickler):
         return repr(sorted(map(repr, value))) if isinstance(value, set | frozenset) else None
 
 
-def _user_cache() -> Path:
+def user_cache(name: str) -> Path:
     base = os.environ.get("XDG_CACHE_HOME") or os.environ.get("LOCALAPPDATA") or Path.home() / ".cache"
-    return Path(base) / "enose-twin" / "studies"
+    return Path(base) / "enose-twin" / name
 
 
 def _store(path: Path | None, result: object) -> None:

@@ -14,9 +14,9 @@ from enose.physics.errors import InputError, RunError
 from enose.physics.noise import stream
 from enose.physics.sensors import Mos
 from enose.physics.units import Quantity
-from enose.recordings import as_cell, sensors, write_text
+from enose.recordings import Progress, as_cell, sensors, write_text
 from enose.scenarios.campaign import simulate
-from enose.scenarios.parallel import Progress, Workers
+from enose.scenarios.parallel import Workers
 from enose.scenarios.scenario import Scenario, ScenarioSource, load_scenario
 from enose.scenarios.sweep_fields import Range, column, parse_values, with_field
 

@@ -1,19 +1,5 @@
-"""The virtual rig on its SimPy timeline, its calibration, and its emulator."""
+"""The virtual rig on its SimPy timeline, its calibration, and its emulator. Reading a rig file does not load Numba."""
 
-from importlib import import_module
-from typing import TYPE_CHECKING, Any
+import lazy_loader
 
-from enose.twin.faults import Fault
-from enose.twin.rig import Conditions, Rig
-
-if TYPE_CHECKING:
-    from enose.twin.device import Options, Twin
-
-__all__ = ["Conditions", "Fault", "Options", "Rig", "Twin"]
-
-
-def __getattr__(name: str) -> Any:
-    # Reading a rig file should not wait for Numba.
-    if name in __all__:
-        return getattr(import_module("enose.twin.device"), name)
-    raise AttributeError(name)
+__getattr__, __dir__, __all__ = lazy_loader.attach_stub(__name__, __file__)  # the names are in __init__.pyi

@@ -9,11 +9,11 @@ import numpy as np
 from enose.classifiers import create
 from enose.controllers import Schedule
 from enose.physics.drift import MONTH
-from enose.recordings import from_runs
+from enose.recordings import Progress, from_runs
 from enose.scenarios.design.candidates import only
 from enose.scenarios.design.job import Job
 from enose.scenarios.design.runs import Campaign, another_unit, examples_in
-from enose.scenarios.parallel import Progress, Workers
+from enose.scenarios.parallel import Workers
 from enose.scenarios.scenario import Scenario
 
 STAGES = ("new", "aged", "transferred")

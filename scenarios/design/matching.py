@@ -3,11 +3,12 @@
 from dataclasses import dataclass
 from typing import Any
 
+from enose.recordings import Progress
 from enose.scenarios.design.confirming import Array, Score, confirm
 from enose.scenarios.design.screening import TIMES, Problem, screen
 from enose.scenarios.design.search import search
 from enose.scenarios.design.tuning import SHORTEST_PHASES, Tuned, setting_of, tuned
-from enose.scenarios.parallel import Progress, Workers
+from enose.scenarios.parallel import Workers
 from enose.scenarios.scenario import ScenarioSource
 
 MARGIN = 0.005

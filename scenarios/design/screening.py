@@ -10,6 +10,7 @@ import numpy as np
 from enose.classifiers import model_names
 from enose.physics.errors import InputError, RunError, unknown_name
 from enose.physics.schema import lower_keys
+from enose.recordings import Progress
 from enose.scenarios.design.budget import Budget
 from enose.scenarios.design.candidates import candidate_rig, only
 from enose.scenarios.design.criterion import Criterion
@@ -17,7 +18,7 @@ from enose.scenarios.design.job import ESTIMATOR, Job, job_of
 from enose.scenarios.design.runs import Campaign, Examples, criterion_of, examples, side_by_side
 from enose.scenarios.design.spec import DesignSpec
 from enose.scenarios.design.tuning import Setting, Tuned, options, setting_of, tuned
-from enose.scenarios.parallel import Progress, Workers
+from enose.scenarios.parallel import Workers
 from enose.scenarios.scenario import Scenario, ScenarioSource, load_scenario
 
 CAMPAIGNS = 4

@@ -9,6 +9,7 @@ from typing import Any
 import numpy as np
 
 from enose.physics.errors import InputError
+from enose.recordings import Progress
 from enose.scenarios.design.budget import Budget
 from enose.scenarios.design.candidates import only
 from enose.scenarios.design.confirming import Array, confirm
@@ -20,7 +21,7 @@ from enose.scenarios.design.screening import NEGLIGIBLE_ERROR, Problem, loss, sc
 from enose.scenarios.design.search import Found, every_array, on_front, search
 from enose.scenarios.design.tuning import Tuned, tuned
 from enose.scenarios.design.uncertainty import DRAWS_IN_A_RIG, Draws, assumptions, choose_again, part_of
-from enose.scenarios.parallel import Progress, Workers
+from enose.scenarios.parallel import Workers
 from enose.scenarios.scenario import Scenario, ScenarioSource
 
 SHORTLIST, FINALISTS, TRIAL_UNITS = 16, 8, 4

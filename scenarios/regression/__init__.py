@@ -1,18 +1,5 @@
-"""Regression tests of classifiers on synthetic drift. Nothing loads until it is used: pytest imports this package."""
+"""Regression tests of classifiers on synthetic drift. Scenario files need only `matrix`, so names load on first use."""
 
-from importlib import import_module
-from typing import TYPE_CHECKING, Any
+import lazy_loader
 
-if TYPE_CHECKING:
-    from enose.scenarios.regression.gate import Gate
-    from enose.scenarios.regression.result import Regression
-    from enose.scenarios.regression.suite import regress
-
-__all__ = ["Gate", "Regression", "regress"]
-_MODULES = {"Gate": "gate", "Regression": "result", "regress": "suite"}
-
-
-def __getattr__(name: str) -> Any:
-    if name not in _MODULES:
-        raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
-    return getattr(import_module(f"{__name__}.{_MODULES[name]}"), name)
+__getattr__, __dir__, __all__ = lazy_loader.attach_stub(__name__, __file__)  # the names are in __init__.pyi

@@ -13,6 +13,7 @@ from enose.physics.errors import InputError, RunError
 from enose.physics.noise import stream_key
 from enose.recordings import from_runs, sensors
 from enose.scenarios.campaign import Planned, campaign_runs, make_twin, plan
+from enose.scenarios.parallel import user_cache
 from enose.scenarios.regression.matrix import Case, Matrix, Stress
 from enose.scenarios.scenario import Scenario
 from enose.twin.drift import aged, conditions_at
@@ -97,8 +98,7 @@ def signature(data: "xr.Dataset") -> np.ndarray:
 
 def default_cache() -> Path | bool:
     """A folder that is kept under `CACHE_BYTES`, or False where it cannot be written."""
-    base = os.environ.get("XDG_CACHE_HOME") or os.environ.get("LOCALAPPDATA") or Path.home() / ".cache"
-    folder = Path(base) / "enose-twin" / "regression"
+    folder = user_cache("regression")
     with suppress(OSError):  # another suite may be tidying too
         folder.mkdir(mode=0o700, parents=True, exist_ok=True)
         newest = sorted(folder.glob("*.result"), key=lambda path: -path.stat().st_mtime)

@@ -8,7 +8,8 @@ from typing import Any
 import numpy as np
 
 from enose.physics.errors import InputError, unknown_name
-from enose.scenarios.parallel import Progress, Workers
+from enose.recordings import Progress
+from enose.scenarios.parallel import Workers
 from enose.scenarios.regression.baseline import Baseline
 from enose.scenarios.regression.cells import CACHE_BYTES, default_cache
 from enose.scenarios.regression.gate import Gate

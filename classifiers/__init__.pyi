@@ -1,0 +1,21 @@
+from .evaluation import evaluate
+from .leaks import Audit, audit
+from .prediction import Predictions, predict, select, train
+from .registry import create, model_names
+from .result import Evaluation
+from .saving import load_model, save_model
+
+__all__ = [
+    "Audit",
+    "Evaluation",
+    "Predictions",
+    "audit",
+    "create",
+    "evaluate",
+    "load_model",
+    "model_names",
+    "predict",
+    "save_model",
+    "select",
+    "train",
+]
