@@ -17,7 +17,7 @@ from enose.classifiers.registry import create
 from enose.classifiers.result import Evaluation
 from enose.classifiers.timeline import timeline
 from enose.classifiers.unmixing import Unmixer
-from enose.recordings import InputError, Progress, Source, load
+from enose.recordings import InputError, Progress, Source, load, some
 
 
 def evaluate(
@@ -136,5 +136,5 @@ def _scorable(classes: np.ndarray, codes: np.ndarray, fold: np.ndarray, names: l
 
 
 def _listed(classes: np.ndarray) -> str:
-    shown = ", ".join(classes[:8]) + (", ..." if len(classes) > 8 else "")
+    shown = some(classes, 8)
     return f"class {shown} has" if len(classes) == 1 else f"classes {shown} each have"

@@ -69,14 +69,16 @@ def import_(
 
 
 def _report(imported: "Imported") -> None:
+    from enose.recordings import some
+
     summary = imported.summary()
     length = "features" if summary["axis"] == "feature" else f"samples at {summary['rate']:.6g} Hz"
     typer.echo(f"Runs: {summary['runs']}, of up to {summary['samples']} {length}. Files: {summary['files']}.")
     kinds: dict[tuple[str, str], list[str]] = {}
     for channel in summary["channels"]:
         kinds.setdefault((channel["role"], channel["unit"] or "unknown"), []).append(channel["name"])
-    print_table(("role", "unit", "channels"), [(*kind, _few(names, 20)) for kind, names in kinds.items()])
-    typer.echo(f"Labels: {_few([f'{label} ({count})' for label, count in summary['labels'].items()], 20)}")
+    print_table(("role", "unit", "channels"), [(*kind, some(names, 20)) for kind, names in kinds.items()])
+    typer.echo(f"Labels: {some([f'{label} ({count})' for label, count in summary['labels'].items()], 20)}")
     if summary["groups"]:
         typer.echo(f"Groups: {', '.join(f'{name} ({count})' for name, count in summary['groups'].items())}")
     names = imported.dataset["file"].values
@@ -84,13 +86,9 @@ def _report(imported: "Imported") -> None:
     for flag in imported.flags:
         where = f"{len(flag.runs)} of {summary['runs']} runs, first in {names[flag.runs[0]]}"
         alike.setdefault(f"{flag.problem} ({flag.meaning}) in {where}", []).append(flag.channel)
-    flags = [f"{_few(channels, 6)}: {problem}" for problem, channels in alike.items()]
+    flags = [f"{some(channels, 6)}: {problem}" for problem, channels in alike.items()]
     skipped = [f"{path}: {reason}" for path, reason in imported.skipped.items()]
     for title, lines in (("Understood", imported.notes), ("Skipped", skipped), ("Flagged", flags)):
         if lines:
             more = [f"and {len(lines) - 30} more (--json lists all)"] if len(lines) > 30 else []
             typer.echo("\n  ".join([f"{title}:", *lines[:30], *more]))
-
-
-def _few(names: list[str], most: int) -> str:
-    return ", ".join(names[:most]) + (f", ... ({len(names)} in all)" if len(names) > most else "")

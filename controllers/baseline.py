@@ -18,7 +18,7 @@ class Baseline:
         self._sensors = [name for name, channel in device.channels.items() if channel.role == "sensor"]
         self._stride = max(int(device.rate / 10), 1)
         self._window = max(round(WINDOW * device.rate / self._stride), 5)
-        self._seen = self._newest()
+        self._seen = self._device.newest_sample()
         before = self._since(self._seen - 2 * self._window * self._stride)
         self._level = _median(before)
         self._noise = np.nan_to_num(np.sqrt(_median((before - self._level[:, None]) ** 2) / 0.455))
@@ -27,7 +27,7 @@ class Baseline:
     def remaining(self) -> dict[str, float]:
         """For each sensor, its distance from the baseline beyond the noise, as a share of its largest so far."""
         recent = self._since(self._seen - self._window * self._stride)
-        self._seen = self._newest()
+        self._seen = self._device.newest_sample()
         whole = recent.shape[1] // self._window * self._window or recent.shape[1]
         windows = recent[:, -whole:].reshape(len(recent), -1, min(self._window, whole))
         distances = np.abs(_median(windows) - self._level[:, None])
@@ -46,14 +46,11 @@ class Baseline:
         is_crystal = np.array([self._device.channels[name].unit == "Hz" for name in self._sensors])
         return is_crystal * self._peak.max(where=is_crystal, initial=0.0)
 
-    def _newest(self) -> int:
-        return int(self._device.env.now * self._device.rate + 1e-6)
-
     def _since(self, first: int) -> np.ndarray:
-        oldest = int(np.ceil(self._device.released * self._device.rate - 1e-6))
+        oldest = self._device.first_sample(self._device.released)
         if not self._sensors:
             raise InputError("the device has no sensors whose baseline could recover")
-        newest = self._newest()
+        newest = self._device.newest_sample()
         return self._device.samples(self._sensors, range(min(max(first, oldest), newest), newest + 1, self._stride))
 
 

@@ -40,7 +40,9 @@ class Cycle:
         marks = self.marks or [Mark("measure", self.start, True, False)]
         spans = list(zip(marks, [mark.start for mark in marks[1:]] + [now], strict=True))
         recorded = [(mark.start, end) for mark, end in spans if mark.record]
-        indices = range(self._index(recorded[0][0]), self._index(recorded[-1][1])) if recorded else range(0)
+        indices = (
+            range(device.first_sample(recorded[0][0]), device.first_sample(recorded[-1][1])) if recorded else range(0)
+        )
         if not indices:
             raise InputError(f"no sample was recorded at {device.rate:g} Hz; record a longer phase or raise the rate")
         zero = indices.start / device.rate
@@ -54,16 +56,12 @@ class Cycle:
             monitor=self._monitor(marks[0].start, now),
         )
 
-    def _index(self, time: float) -> int:
-        """Of the first sample at or after `time`."""
-        return math.ceil(time * self.device.rate - 1e-6)
-
     def _monitor(self, start: float, end: float) -> np.ndarray:
         device = self.device
         ticks = start + np.arange(max(math.ceil((end - start) * MONITOR_RATE - 1e-6), 1)) / MONITOR_RATE
         names = [channel.name for channel in device.channels.values() if channel.role == "ambient"]
         monitor = np.empty((len(names) + len(device.actuators), len(ticks)), np.float32)
-        indices = range(self._index(start), self._index(end), max(int(device.rate / MONITOR_RATE), 1))
+        indices = range(device.first_sample(start), device.first_sample(end), max(int(device.rate / MONITOR_RATE), 1))
         nearest = np.rint((ticks * device.rate - indices.start) / indices.step).astype(int).clip(0, len(indices) - 1)
         monitor[: len(names)] = device.samples(names, indices)[:, nearest]
         changes = {name: [(-math.inf, value)] for name, value in self._settings.items()}

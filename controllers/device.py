@@ -1,5 +1,6 @@
 """The one interface that controllers see, whether the twin, a real rig or a recording is behind it."""
 
+import math
 from abc import ABC, abstractmethod
 from collections import deque
 from collections.abc import Mapping, Sequence
@@ -22,6 +23,8 @@ SETPOINT = "setpoint"  # degC for the device's own thermostat; 0 degC is off
 PUMP = "pump"  # 0 to 1 of full flow
 VALVE = "valve"  # 1 sends the air through the source, 0 straight to the sensors
 VENT = "vent"  # 1 sends the source's outflow to the exhaust instead of the sensors
+
+_ROUNDING = 1e-6  # of a sample period
 
 
 class DeviceError(RunError):
@@ -82,6 +85,14 @@ class Device(ABC):
     @abstractmethod
     def present(self, sample: Sample) -> simpy.Event:
         """Load a sample, by hand on a real rig. The event fires when it is in place."""
+
+    def first_sample(self, time: float) -> int:
+        """The index of the first sample at or after `time`."""
+        return math.ceil(time * self.rate - _ROUNDING)
+
+    def newest_sample(self) -> int:
+        """The index of the last sample taken."""
+        return math.floor(self.env.now * self.rate + _ROUNDING)
 
     def write(self, actuator: str, value: "float | Quantity") -> None:
         """Set an actuator: a plain number for duties and switches, otherwise a quantity such as "65 degC"."""

@@ -1,6 +1,5 @@
 """A recording played back as a device. It takes every write and heeds none."""
 
-import math
 from collections.abc import Sequence
 
 import numpy as np
@@ -59,13 +58,13 @@ class Playback(Device):
         return self.env.timeout(0)
 
     def read(self, channel: str) -> Reading:
-        index = math.floor(self.env.now * self.rate + 1e-6)
+        index = self.newest_sample()
         return Reading(index / self.rate, float(self.samples([channel], range(index, index + 1))[0, 0]))
 
     def samples(self, channels: Sequence[str], indices: range) -> np.ndarray:
         recorded = [mark.start for mark in self.cycle.marks if mark.record] if self.cycle else []
         zero = recorded[0] if recorded else self._zero
-        places = np.arange(indices.start, indices.stop, indices.step) - math.ceil(zero * self.rate - 1e-6)
+        places = np.arange(indices.start, indices.stop, indices.step) - self.first_sample(zero)
         is_inside = (places >= 0) & (places < self._signal.shape[1])
         block = np.full((len(channels), len(places)), np.nan, np.result_type(self._signal, np.float32))
         for row, name in zip(block, channels, strict=True):

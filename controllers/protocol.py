@@ -137,7 +137,7 @@ class Protocol(Spec):
                 yield device.present(cycle.sample)
             if (phase.record or records_all) and not is_recording:
                 is_recording = True  # starting on a sample gives every run the same length
-                if (wait := math.ceil(env.now * device.rate - 1e-6) / device.rate - env.now) > 1e-9:
+                if (wait := device.first_sample(env.now) / device.rate - env.now) > 1e-9:
                     yield env.timeout(wait)
             if phase.temperature is not None:
                 if host_loop is not None:

@@ -4,7 +4,7 @@ from enose.physics.errors import InputError, RunError, unknown_name
 from enose.physics.units import conversion, is_convertible, to_unit
 from enose.recordings.dataset import Channel, Layout, Run, from_runs, group_names, sample_rate, sensors
 from enose.recordings.files import as_cell, replacing, write_text
-from enose.recordings.progress import Progress
+from enose.recordings.messages import Progress, some
 from enose.recordings.storage import Source, load, save, save_runs
 
 __all__ = [
@@ -26,6 +26,7 @@ __all__ = [
     "save",
     "save_runs",
     "sensors",
+    "some",
     "to_unit",
     "unknown_name",
     "write_text",

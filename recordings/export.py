@@ -9,7 +9,7 @@ import numpy as np
 
 from enose.physics.errors import InputError
 from enose.recordings.files import as_cell, replacing
-from enose.recordings.progress import Progress
+from enose.recordings.messages import Progress
 from enose.recordings.storage import Source, load
 
 if TYPE_CHECKING:

@@ -10,7 +10,7 @@ from enose.physics.errors import InputError, unknown_name
 from enose.recordings.importers.cutting import Piece
 from enose.recordings.importers.headings import split_heading
 from enose.recordings.importers.options import Options, listed
-from enose.recordings.importers.table import some
+from enose.recordings.messages import some
 
 _FORMS = "write it like 'ethanol [%] = strength' (a field or column) or 'ethanol [%] = weak: 1, strong: 2.5' (labels)"
 

@@ -13,7 +13,7 @@ from enose.recordings.dataset import Channel
 from enose.recordings.importers.channels import GROUPS, RUN
 from enose.recordings.importers.grid import spread_ties, typical_step
 from enose.recordings.importers.options import Options
-from enose.recordings.importers.table import some
+from enose.recordings.messages import some
 
 
 @dataclass

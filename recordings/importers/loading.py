@@ -14,8 +14,9 @@ from enose.recordings.importers.dates import date_in, is_instant
 from enose.recordings.importers.features import feature_rows, is_feature_table, take_one_hot
 from enose.recordings.importers.options import Options
 from enose.recordings.importers.readers import read_file
-from enose.recordings.importers.table import NoTable, Table, check_size, some
+from enose.recordings.importers.table import NoTable, Table, check_size
 from enose.recordings.importers.tall import widen
+from enose.recordings.messages import some
 
 
 def load_files(

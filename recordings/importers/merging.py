@@ -12,7 +12,8 @@ from enose.recordings.dataset import Channel
 from enose.recordings.importers.cutting import Piece
 from enose.recordings.importers.grid import onto_grid, round_rate
 from enose.recordings.importers.options import Options
-from enose.recordings.importers.table import check_size, some
+from enose.recordings.importers.table import check_size
+from enose.recordings.messages import some
 
 
 def choose_array(pieces: list[Piece], options: Options, notes: list[str]) -> list[Piece]:

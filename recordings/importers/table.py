@@ -58,12 +58,6 @@ class Table:
         self.columns = [column for column in self.columns if id(column) not in gone]
 
 
-def some(names: Iterable[object], most: int = 6) -> str:
-    """A list for a message, cut short."""
-    shown = [str(name) for name in names]
-    return ", ".join(shown[:most]) + (f" and {len(shown) - most} more" if len(shown) > most else "")
-
-
 def check_size(values: float) -> None:
     if values > MAX_VALUES:
         raise InputError(

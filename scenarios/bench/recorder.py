@@ -1,6 +1,5 @@
 """Following a cycle as it runs: its samples into the journal, and its state to whoever is watching."""
 
-import math
 import time
 from collections.abc import Callable
 from dataclasses import replace
@@ -91,7 +90,7 @@ class Recorder:
         if not recorded:
             return None
         bounds = times[recorded[0]], [*times, device.env.now][recorded[-1] + 1]
-        span = range(*(math.ceil(bound * device.rate - 1e-6) for bound in bounds))
+        span = range(*map(device.first_sample, bounds))
         is_new = not self._written or span.start != self._written.start
         fresh = span if is_new else span[len(self._written) :]
         if not fresh:
@@ -105,7 +104,7 @@ class Recorder:
 
     def _status(self, cycle: Cycle, saved: np.ndarray | None) -> Status:
         device, now = self._device, self._device.env.now
-        newest = int(now * device.rate + 1e-6)
+        newest = device.newest_sample()
         block = device.samples(self._names, range(newest, newest + 1)) if saved is None else saved
         values = dict(zip(self._names, block[:, -1].tolist(), strict=True))
         phase, since = (cycle.marks[-1].name, cycle.marks[-1].start) if cycle.marks else ("load", cycle.start)
