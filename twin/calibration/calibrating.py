@@ -1,6 +1,6 @@
 """Fitting a rig to recordings."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -10,7 +10,7 @@ from enose.physics.compounds import Compound
 from enose.physics.errors import InputError
 from enose.physics.sensors import Mos, Qcm
 from enose.physics.units import Quantity, to_unit
-from enose.recordings import Source, load
+from enose.recordings import Progress, Source, load
 from enose.twin.calibration import noise, result
 from enose.twin.calibration.channels import read_channels
 from enose.twin.calibration.least_squares import Problem
@@ -35,7 +35,7 @@ def calibrate(
     until: "Quantity | None" = None,
     exposure: "Sequence[Quantity] | None" = None,
     rig: Rig | str | Path | None = None,
-    progress: Callable[[int, int], None] | None = None,
+    progress: Progress | None = None,
 ) -> Calibration:
     """Fit the gas path and every sensor, from the samples between `since` and `until` of each run.
 

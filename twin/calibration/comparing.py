@@ -1,6 +1,6 @@
 """Predicting a recording from its inputs alone, and measuring the error."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, NamedTuple
@@ -10,7 +10,7 @@ import numpy as np
 from enose.physics.errors import InputError
 from enose.physics.sensors import Mos, Qcm
 from enose.physics.units import Quantity, conversion, to_unit
-from enose.recordings import Source, load, sample_rate
+from enose.recordings import Progress, Source, load, sample_rate
 from enose.twin.calibration.observations import quiet_median
 from enose.twin.calibration.stimulus import Stimulus, odour_name, read_stimulus
 from enose.twin.rig import Rig
@@ -62,7 +62,7 @@ def compare(
     since: "Quantity | None" = None,
     until: "Quantity | None" = None,
     exposure: "Sequence[Quantity] | None" = None,
-    progress: Callable[[int, int], None] | None = None,
+    progress: Progress | None = None,
 ) -> Comparison:
     """Run the noise-free twin from rest through each run's stimulus. Errors count from `since` to `until`."""
     rig, data = rig if isinstance(rig, Rig) else Rig.load(rig), load(source).compute()
@@ -118,9 +118,7 @@ def _reading_like(sensor: Mos | Qcm, unit: str) -> Mos | Qcm:
     return sensor.replace(reads_in=Mos.parse(sensor.to_data() | {"reads_in": unit}, sensor.name).reads_in)
 
 
-def _predict(
-    rig: Rig, stimulus: Stimulus, count: int, rate: float, progress: Callable[[int, int], None] | None
-) -> np.ndarray:
+def _predict(rig: Rig, stimulus: Stimulus, count: int, rate: float, progress: Progress | None) -> np.ndarray:
     names, first = [sensor.name for sensor in rig.sensors], int(np.ceil(stimulus.lead * rate))
     curves, done = np.empty((len(stimulus.samples), len(names), count)), dict[str, int]()
     for run, (sample, window) in enumerate(zip(stimulus.samples, stimulus.windows, strict=True)):

@@ -9,6 +9,8 @@ from typing import Any
 import numpy as np
 from scipy import fft, linalg, sparse
 
+from enose.recordings import Progress
+
 Values = Mapping[str, np.ndarray]
 OUTLIER = 8.0
 """In robust standard deviations: where Cauchy's loss halves a point's weight."""
@@ -55,7 +57,7 @@ class Problem:
         padded = np.append(np.clip(unknowns, -6, 6), 0.0)
         return {name: term.centre + term.width * padded[self.indices[name]] for name, term in self.terms.items()}
 
-    def solve(self, progress: Callable[[int, int], None] | None = None) -> None:
+    def solve(self, progress: Progress | None = None) -> None:
         """Levenberg-Marquardt, with the weights re-estimated at each step."""
         damping, quiet = 1.0, 0
         left = self.residuals(self.values(self.unknowns))
