@@ -88,9 +88,10 @@ def run_trial(trial: Trial) -> list[dict[str, tuple[float, np.ndarray]]]:
     unit, age = another_unit(scenario.seed, *names), job.service_life or USUAL_AGE
     fresh = _backwards(scenario) if job.is_stream else scenario
     short = fresh.replace(repeats=-(-scenario.repeats // AGEINGS))
+    ageing = short if job.service_life else short.replace(repeats=-(-short.repeats // 2))
     campaigns = {
         "new": [Campaign(fresh, job, (*names, "new"), unit)],
-        "aged": [Campaign(short, job, (*names, "aged", course), unit, age) for course in range(AGEINGS)],
+        "aged": [Campaign(ageing, job, (*names, "aged", course), unit, age) for course in range(AGEINGS)],
         "transferred": [Campaign(short, job, (*names, "transferred"), another_unit(unit))],
     }
     training = _Runs([Campaign(scenario, job, (*names, "training"), None if job.shared_model else unit)])

@@ -75,7 +75,7 @@ class DesignSpec(Spec):
     """In each simulated campaign, and so in the classifier's training set."""
     units: int = Field(4, ge=2, le=100)
     """Manufactured units that the answer is scored on."""
-    draws: int = Field(16, ge=0, le=1000)
+    draws: int = Field(12, ge=0, le=1000)
     """Of the uncertain parameters."""
 
     @model_validator(mode="after")

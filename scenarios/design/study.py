@@ -25,8 +25,8 @@ from enose.scenarios.parallel import Workers
 from enose.scenarios.scenario import Scenario, ScenarioSource
 
 SHORTLIST, FINALISTS, TRIAL_UNITS = 16, 8, 4
-LATER_UNITS = 3
-"""In each campaign of the shortlist. Some candidates were only lucky in the first screening."""
+LATER_UNITS, LARGE = (3, 2), 6
+"""In each campaign of the shortlist, as some candidates were only lucky at first. In a large array luck evens out."""
 LARGEST_REFERENCE = 32
 MOST_RANKED = 2_000_000
 _STEPS = 6
@@ -58,6 +58,11 @@ class _Round:
             rows = on_front(used[:, 0]) | on_front(used[:, 1])
             yield from zip(arrays[rows], errors[rows].tolist(), strict=True)
 
+    def closest(self) -> np.ndarray:
+        """The leaders' sensors, and those that came closest to leading."""
+        count = max(2 * self.leaders().shape[1], SHORTLIST)
+        return np.union1d(np.argsort(self.found.merit, kind="stable")[:count], self.leaders())
+
     def holding(self, names: Array) -> Scenario:
         return self.protocol.scenario.replace(rig=only(self.protocol.scenario.rig, names))
 
@@ -82,14 +87,14 @@ def design(
     with workers or Workers() as workers:
         start = problem.start()
         first = _Round.of(start, problem.budget, screen(start.scenario, job, workers, step(0)), size)
-        attempts = try_protocols(problem, start, first.leaders(), workers, step(1))
+        attempts = try_protocols(problem, start, first.leaders()[:4], workers, step(1))
         listed = _shortlist(first)
         shortlist = first.names(listed)
         protocol = tuned(first.holding(shortlist), spec, start.setting)
         if attempts and attempts[0].setting != start.setting:
             changed = tuned(first.holding(shortlist), spec, attempts[0].setting)
             protocol = _better_protocol([protocol, changed], list(map(first.names, first.leaders())), job, workers)
-        criterion = screen(protocol.scenario, job, workers, step(2), LATER_UNITS)
+        criterion = screen(protocol.scenario, job, workers, step(2), LATER_UNITS[size > LARGE])
         best = _Round.of(protocol, problem.budget.among(listed), criterion, size)
         array = _best_finalist(best, job, workers, step(3))
 
@@ -99,7 +104,7 @@ def design(
         entries = [(best.protocol.scenario, [chosen, *smaller, *without]), (problem.reference, [own])]
         entries = entries[: 1 + (len(own) <= LARGEST_REFERENCE)]
         (score, *others), *reference = confirm(entries, job, "score", spec.units, workers, True, step(4))
-        doubt = _doubt(problem, protocol.scenario, best.budget, array.tolist(), workers, step(5))
+        doubt = _doubt(problem, best, array, workers, step(5))
 
     errors_without = [other.error for other in others[len(smaller) :]] or [math.nan]
     return Design(
@@ -148,11 +153,10 @@ def _names(scenario: Scenario, indices: Any) -> Array:
 
 
 def _shortlist(first: _Round) -> list[int]:
-    """The leaders' sensors, those that came closest to leading, and the cheap and cool ones most often on a front."""
-    count = max(2 * first.leaders().shape[1], SHORTLIST)
-    closest = np.union1d(np.argsort(first.found.merit, kind="stable")[:count], first.leaders())
+    """With the cheap and cool candidates that are most often on a front."""
+    closest = first.closest()
     thrifty = Counter(index for array, _ in first.fronts() for index in array.tolist() if index not in closest)
-    return sorted([*closest.tolist(), *(index for index, _ in thrifty.most_common(count // 2))])
+    return sorted([*closest.tolist(), *(index for index, _ in thrifty.most_common(SHORTLIST // 2))])
 
 
 def _better_protocol(protocols: Sequence[Tuned], arrays: Sequence[Array], job: Job, workers: Workers) -> Tuned:
@@ -170,10 +174,10 @@ def _best_finalist(best: _Round, job: Job, workers: Workers, progress: Progress 
     return best.leaders()[np.log(errors + NEGLIGIBLE_ERROR).sum(axis=0).argmin()]
 
 
-def _doubt(
-    problem: Problem, scenario: Scenario, budget: Budget, chosen: list[int], workers: Workers, progress: Progress | None
-) -> Doubt:
-    count = problem.spec.draws
+def _doubt(problem: Problem, best: _Round, array: np.ndarray, workers: Workers, progress: Progress | None) -> Doubt:
+    listed, count = best.closest().tolist(), problem.spec.draws
+    scenario, budget = best.holding(best.names(listed)), best.budget.among(listed)
+    chosen = [listed.index(index) for index in array]
     groups = [range(first, min(first + DRAWS_IN_A_RIG, count)) for first in range(0, count, DRAWS_IN_A_RIG)]
     tasks = [Draws(scenario, problem.job, budget, chosen, group) for group in groups]
     results = [result for group in workers.map(choose_again, tasks, progress) for result in group]

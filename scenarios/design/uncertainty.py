@@ -19,7 +19,7 @@ DOUBT = {"assumed": 0.7, "sourced": 0.2, "fitted": 0.1}
 """Assumed: the standard deviation of a parameter's logarithm, by where its value comes from."""
 EXPONENT_DOUBT = 0.2
 """As a share of that, since a power law's exponent varies far less than its scale."""
-DRAWS_IN_A_RIG = 4
+DRAWS_IN_A_RIG = 3
 _SCALES = (*KINETICS, "white_noise", "flicker_noise", "temperature_coefficient", "humidity_coefficient")
 
 
