@@ -53,7 +53,7 @@ def read_training(X: Any) -> tuple[np.ndarray, Inputs]:
     if spans.min() < 0.8 * np.median(spans):
         raise InputError(
             f"run {names[spans.argmin()]} ends after {spans.min():.0f} samples, but most have {np.median(spans):.0f}; "
-            "leave it out, or cut all runs to one length"
+            "leave it out with --skip-run, or cut all runs to one length"
         )
     inputs = replace(given, shape=(values.shape[1], int(spans.min() + 1e-6)))
     return _on_grid(values, given, onsets, names, inputs), inputs

@@ -75,6 +75,8 @@ def regress(
         if output:
             write(result)
     if save_baseline and result.passed:
+        for warning in result.warnings_as_baseline(tolerance):
+            typer.echo(f"warning: {warning}", err=True)
         result.save(save_baseline)
     elif save_baseline:
         typer.echo(f"{save_baseline} is left as it was, since the gate was not passed", err=True)

@@ -1,5 +1,6 @@
 """The `enose_regress` fixture. Every pytest run loads this module, so it imports nothing more until it is used."""
 
+import warnings
 from collections.abc import Callable
 from pathlib import Path
 from typing import Any
@@ -37,6 +38,8 @@ def enose_regress(request: pytest.FixtureRequest) -> Callable[..., Any]:
             lines = [f"{c.verdict}: {c.name}: {c.message}" for c in result.checks if c.verdict != "pass"]
             pytest.fail("\n".join([*lines, *result.findings()]))
         if path and saving:
+            for warning in result.warnings_as_baseline(options.get("tolerance")):
+                warnings.warn(warning, stacklevel=2)
             path.parent.mkdir(parents=True, exist_ok=True)
             result.save(path)
         return result

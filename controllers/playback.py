@@ -6,18 +6,21 @@ import numpy as np
 import simpy
 
 from enose.controllers.cycle import Cycle
-from enose.controllers.device import HEATER, PUMP, SETPOINT, VALVE, VENT, Actuator, Device, Reading
+from enose.controllers.device import HEATER, PUMP, SETPOINT, VALVE, VENT, Actuator, Device, DeviceError, Reading
 from enose.controllers.sample import Sample
 from enose.physics.errors import InputError, unknown_name
 from enose.recordings import Channel, Source, load, sample_rate
 from enose.recordings.dataset import MONITOR_RATE
+
+GRACE = 15.0
+"""Seconds, since a cycle that is played back may last a few polls longer than it did."""
 
 
 class Playback(Device):
     """Plays the first run until a sample is presented, and then the next run with that sample's label.
 
     A run starts as long after the presentation as it did on the rig, or with the first recorded phase of `cycle`.
-    Outside it, the sensors read NaN.
+    Before it the sensors read NaN, and a controller that waits on a reading long after it is stopped.
     """
 
     cycle: Cycle | None = None
@@ -69,9 +72,11 @@ class Playback(Device):
         block = np.full((len(channels), len(places)), np.nan, np.result_type(self._signal, np.float32))
         for row, name in zip(block, channels, strict=True):
             if name in self._rows:
+                self._check_not_over(name, places, self._signal.shape[1])
                 row[is_inside] = self._signal[self._rows[name], places[is_inside]]
             elif name in self._monitor_rows:
                 ticks = np.rint((places / self.rate + self._lead_in) * MONITOR_RATE).astype(int)
+                self._check_not_over(name, places, (self._monitor.shape[1] / MONITOR_RATE - self._lead_in) * self.rate)
                 row[:] = self._monitor[self._monitor_rows[name]].take(ticks, mode="clip")
             else:
                 raise unknown_name("channel", name, self.channels)
@@ -87,6 +92,10 @@ class Playback(Device):
 
     def setting(self, actuator: str) -> float:
         return self._settings[actuator]
+
+    def _check_not_over(self, channel: str, places: np.ndarray, end: float) -> None:
+        if len(places) and places[0] > end + GRACE * self.rate:
+            raise DeviceError(f"the recording of {channel} has ended, so the rest of this cycle cannot be played back")
 
     def _cue(self, index: int) -> None:
         run = self._data.isel(run=index)

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Generator, Iterable, Iterator
 from contextlib import contextmanager, suppress
+from inspect import signature
 from typing import Any
 
 import simpy
@@ -34,13 +35,21 @@ def measure(
     with supervised(device, interlock):
         for sample in samples:
             cycle = Cycle(device, sample)
-            if not isinstance(process := controller(device, cycle), Generator):
-                raise InputError("a controller must wait with yield, as in: yield device.env.timeout(10)")
-            device.env.run(device.env.process(process))
+            device.env.run(device.env.process(started(controller, device, cycle)))
             run = cycle.to_run()
             device.released = max(device.released, device.env.now - KEPT_SECONDS)
             device.release(device.released)
             yield run
+
+
+def started(controller: Controller, device: Device, cycle: Cycle) -> Process:
+    try:
+        signature(controller).bind(device, cycle)
+    except TypeError:
+        raise InputError("a controller is a function of two arguments: def control(device, cycle)") from None
+    if not isinstance(process := controller(device, cycle), Generator):
+        raise InputError("a controller must wait with yield, as in: yield device.env.timeout(10)")
+    return process
 
 
 @contextmanager

@@ -80,12 +80,14 @@ class Mos(Sensor):
     surface_temperature: Temperature = 620.0
     """At nominal voltage."""
     load_resistor: Resistance | None = None
-    """The divider's lower resistor. The default is a fifth of the baseline."""
+    """The divider's fixed resistor. The default is a fifth of the baseline."""
+    leg: Literal["upper", "lower"] = "upper"
+    """Where the sensor sits in the divider. In the upper leg, gas raises the voltage."""
     white_noise: Percent = 0.001
     flicker_noise: Percent = 0.004
     """The standard deviation of 1/f noise between 1 s and an hour."""
     reads_in: str = "kohm"
-    """The channel's unit: a resistance, a conductance, a voltage across the load, or count."""
+    """The channel's unit: a resistance, a conductance, the divider's voltage, or count."""
 
     @field_validator("reads_in")
     @classmethod

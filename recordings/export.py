@@ -25,6 +25,8 @@ def export_csv(source: Source, path: str | Path, table: Table = "signal", progre
     data = load(source)
     if table != "runs" and table not in data:
         raise InputError(f"this dataset has no {table}; export 'signal' or 'runs'")
+    if Path(path).suffix.lower() in (".xlsx", ".xls", ".nc", ".json", ".parquet"):
+        raise InputError(f"cannot write {path}: the export is CSV, so its name should end in .csv")
     inputs = (source,) if isinstance(source, str | Path) else ()
     with replacing(path, inputs) as scratch, scratch.open("w", encoding="utf-8", newline="") as file:
         if table == "runs":

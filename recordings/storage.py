@@ -1,6 +1,7 @@
 """The dataset's NetCDF-4 file."""
 
 from collections.abc import Iterable
+from contextlib import suppress
 from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, TypeAlias
@@ -16,6 +17,7 @@ if TYPE_CHECKING:
 
 Source: TypeAlias = "xr.Dataset | str | Path"
 _CHUNK_VALUES = 2**19
+_OTHER_FORMATS = (".csv", ".tsv", ".txt", ".xlsx", ".json", ".yaml", ".yml", ".html", ".png")
 
 
 def load(source: Source) -> "xr.Dataset":
@@ -41,7 +43,20 @@ def load(source: Source) -> "xr.Dataset":
     return dataset
 
 
+def check_output(path: str | Path, origin: str) -> None:
+    """Refuse a name that promises another format, and synthetic runs in place of measured ones."""
+    if Path(path).suffix.lower() in _OTHER_FORMATS:
+        raise InputError(f"cannot write {path}: a dataset's name ends in .nc; 'enose export' then makes CSV of it")
+    if origin == "synthetic" and Path(path).is_file():
+        import h5py
+
+        with suppress(OSError), h5py.File(path) as old:
+            if old.attrs.get("origin") == "measured":
+                raise InputError(f"cannot write {path}: it holds measured runs; choose another name, or delete it")
+
+
 def save(dataset: "xr.Dataset", path: str | Path) -> None:
+    check_output(path, dataset.attrs.get("origin", ""))
     with replacing(path) as scratch:
         dataset.drop_encoding().to_netcdf(scratch, engine="h5netcdf")
 

@@ -106,7 +106,10 @@ def thinned(time: np.ndarray, values: np.ndarray) -> tuple[np.ndarray, np.ndarra
 def _draw_run(axes: Axes, run: "xr.Dataset", unit: str) -> list[Any]:
     chosen = np.flatnonzero(run["unit"].values == unit)
     signal, time = run["signal"].values[chosen], run["time"].values
-    lines = []
+    lines, label = [], unit
+    if unit == "Hz" and np.fmax.reduce(np.abs(signal), axis=None) > 1e5:  # megahertz would hide every shift
+        firsts = np.take_along_axis(signal, np.isfinite(signal).argmax(axis=1)[:, None], axis=1)
+        signal, label = signal - firsts, "Hz from the start"
     for index, values in zip(chosen, signal, strict=True):
         style: dict[str, Any] = {"color": f"C{index % 10}", "ls": ["-", "--", ":"][index // 10 % 3], "lw": 1}
         lines += axes.plot(*thinned(time, values), gid=str(run["channel"].values[index]), **style)
@@ -114,6 +117,6 @@ def _draw_run(axes: Axes, run: "xr.Dataset", unit: str) -> list[Any]:
     is_resistive = unit and (is_convertible(unit, "ohm") or is_convertible(unit, "S"))
     if is_resistive and positive.size > 0.9 * np.isfinite(signal).sum() and positive.max() > 10 * positive.min():
         axes.set_yscale("log")
-    axes.set_ylabel(unit)
+    axes.set_ylabel(label)
     shade_phases(axes, run)
     return lines

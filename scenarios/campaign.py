@@ -17,6 +17,7 @@ from enose.physics.errors import InputError
 from enose.physics.noise import stream
 from enose.physics.units import ZERO_CELSIUS, Quantity
 from enose.recordings import Layout, Progress, Run, from_runs, load, save_runs
+from enose.recordings.storage import check_output
 from enose.scenarios.scenario import Scenario, ScenarioSource, load_scenario
 from enose.twin.drift import aged
 from enose.twin.rig import Conditions
@@ -47,7 +48,8 @@ def plan(scenario: Scenario) -> list[Planned]:
     if scenario.order == "blocked":
         slots = [(label, repeat) for label in labels for repeat in repeats]
     elif scenario.order == "random":
-        slots = [slots[index] for index in stream(scenario.seed, "order").permutation(len(slots))]
+        # Shuffled within each round, since a free shuffle of a few runs can leave each label in one block.
+        slots = [(labels[i], n) for n in repeats for i in stream(scenario.seed, "order", n).permutation(len(labels))]
     planned, room = [], Conditions()
     for label, repeat in slots:
         rng = stream(scenario.seed, "run", label, repeat)
@@ -115,6 +117,10 @@ def campaign_runs(
     runs = measure(device, controller or scenario.protocol.control, samples(), scenario.protocol.interlock)
     with closing(runs):
         for item, run in zip(planned, runs, strict=True):
+            if hasattr(device, "has_sampled") and not device.has_sampled(item.sample):
+                raise InputError(
+                    f"{item.sample.label} never reached the sensors; present it, then open the valve with the pump on"
+                )
             if ageing:
                 ageing.expose(item.sample, run.exposure[1] - run.exposure[0])
                 item = replace(item, conditions=ageing.conditions, age=ageing.age_at_start)
@@ -167,6 +173,8 @@ def _described(run: Run, item: Planned, ages: bool) -> Run:
 
 
 def check_room(scenario: Scenario, output: str | Path | None) -> None:
+    if output is not None:
+        check_output(output, "synthetic")
     seconds = sum(phase.duration or 0 for phase in scenario.protocol.recorded_phases())
     needed = 4 * seconds * scenario.rate * len(scenario.rig.sensors) * scenario.run_count
     if output is None and needed > MAX_BYTES_IN_MEMORY:

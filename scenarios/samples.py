@@ -1,5 +1,6 @@
 """What a scenario measures, and how one dose of it is drawn."""
 
+import re
 from collections.abc import Mapping
 from pathlib import Path
 from typing import Annotated, Any, Self
@@ -9,9 +10,11 @@ from pydantic import AfterValidator, BeforeValidator, PlainSerializer, Validatio
 
 from enose.controllers.sample import Sample, Schedule
 from enose.physics.compounds import WATER
+from enose.physics.constants import ATMOSPHERE
 from enose.physics.errors import InputError
 from enose.physics.schema import Concentration, Percent, Spec, Unit
 from enose.physics.units import to_unit
+from enose.physics.vapour import vapour_pressure
 from enose.scenarios.schedule import parse_schedule, schedule_rows
 from enose.twin.rig import Rig
 
@@ -20,7 +23,10 @@ LARGEST_DROPLET = 1e-6
 
 
 def _as_pair(value: Any) -> Any:
-    return value if isinstance(value, list | tuple) else (value, value)
+    is_list = isinstance(value, list | tuple)
+    if len(value) != 2 if is_list else re.match(r"[\d.]+\s*(-|–|to|\.\.)\s*\d", str(value)):
+        raise InputError(f"give one value, or a range as [low, high] with a unit on each, not {value}")
+    return value if is_list else (value, value)
 
 
 def _ordered(pair: tuple[float, float]) -> tuple[float, float]:
@@ -96,6 +102,14 @@ class SampleSpec(Spec):
         if sum(high for _, high in spec.gas.values()) > 1:
             raise InputError("gas: the concentrations add up to more than 100 %")
         return spec
+
+    def check_unsaturated(self, label: str, rig: Rig, temperature: float) -> None:
+        for name, (_, highest) in self.gas.items():
+            constants = rig.compound(name).antoine_constants
+            if constants and highest > (most := vapour_pressure(temperature, *constants) / ATMOSPHERE):
+                raise InputError(
+                    f"samples.{label}.gas: air holds at most {1e6 * most:,.0f} ppm of {name}; did you mean a 'liquid'?"
+                )
 
     def draw(self, label: str, rig: Rig, variation: Variation, rng: np.random.Generator) -> Sample:
         dose = float(np.exp(variation.dose * rng.standard_normal()))

@@ -47,7 +47,7 @@ class Scenario(Spec):
     repeats: int = Field(1, ge=1, le=MAX_RUNS)
     """Runs of each sample."""
     order: Literal["random", "cycled", "blocked"] = "random"
-    """Cycled takes the samples in turn; blocked finishes one before the next, which lets drift mimic the label."""
+    """Random shuffles each round of samples and cycled does not. Blocked lets drift mimic the label."""
     rig: Rig
     """The rig, or the name of a rig file."""
     samples: dict[str, SampleSpec] = Field(min_length=1)
@@ -113,6 +113,8 @@ class Scenario(Spec):
         ):
             if size > limit:
                 raise InputError(f"{what} would be {size:,.0f}; the limit is {limit:,.0f}")
+        for label, sample in self.samples.items():
+            sample.check_unsaturated(label, self.rig, self.ambient.temperature[1])
         return self
 
     @property
@@ -171,6 +173,8 @@ def load_scenario(
         return Scenario.parse({**source.model_dump(mode="json", exclude={"rig"}), "rig": source.rig, **changes})
     path = find_scenario(source)
     data = read_yaml(path)
+    if isinstance(data, Mapping) and "sensors" in data:
+        raise InputError(f"{source} is a rig file; name it in a scenario as 'rig: {path.name}', or give it to --rig")
     if not isinstance(data, Mapping):
         raise InputError(f"{source}: not a scenario; 'enose init liquor FILE' writes one to start from")
     try:

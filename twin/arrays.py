@@ -46,7 +46,7 @@ CLOCK = _record("start end proposal tolerance changed", "rows event")
 EVENT = _record("time value", "gas is_gate")
 READOUT = _record(
     "white flicker adc_noise top full_count scale offset resolution gate spike_chance spike_size spike_tail",
-    "kind white_key flicker_key extra_key",
+    "kind is_lower_leg white_key flicker_key extra_key",
 )
 RESISTANCE, CONDUCTANCE, COUNTS, CRYSTAL, PLAIN = range(5)
 

@@ -87,9 +87,9 @@ def build_readouts(rig: Rig, truth_gases: int, seed: int, noisy: bool) -> np.nda
 
 
 def open_circuit_reading(readout: Any) -> float:
-    """What a disconnected sensor reads: the lowest count, taken as half a count for a resistance; no frequency."""
+    """What a disconnected sensor reads: a rail, taken as half a count off it for a resistance; no frequency."""
     ratio = 2 * readout["full_count"] - 1
-    readings = {a.RESISTANCE: ratio, a.CONDUCTANCE: 1 / ratio, a.COUNTS: 0.0}
+    readings = {a.RESISTANCE: ratio, a.CONDUCTANCE: 1 / ratio, a.COUNTS: readout["top"] * readout["is_lower_leg"]}
     return readings.get(readout["kind"], np.nan) * readout["scale"]
 
 
@@ -136,6 +136,7 @@ def _divider(sensor: Mos, rig: Rig) -> dict[str, Any]:
     scale = {"ohm": load, "S": 1 / load, "V": adc.reference / top, "count": 1.0}[output]
     return {
         "kind": _KINDS[output],
+        "is_lower_leg": sensor.leg == "lower",
         "scale": scale * conversion(output, sensor.reads_in)[0],
         "white": sensor.white_noise,
         "flicker": sensor.flicker_noise,

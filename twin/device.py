@@ -68,7 +68,7 @@ class Twin(Device):
         self._truth_gases = len(self.gases) * self.options.truth
         self._name_channels(rig)
         self._settings = dict.fromkeys(self.actuators, 0.0)
-        self._sample = Sample("")
+        self._sample, self._has_flowed = Sample(""), False
         self._commanded, self._faults = Commanded(), ActiveFaults()
         self.engine = Engine(*self._assemble(rig), self.options.tolerance)
         self._refresh()
@@ -79,7 +79,7 @@ class Twin(Device):
             self.env.process(self._inject(fault))
 
     def read(self, channel: str) -> Reading:
-        index = int(self.env.now * self.rate + 1e-6)
+        index = self.newest_sample()
         output = self._outputs.get(channel)
         if output is None or channel in self._faults.false_readings:
             return Reading(index / self.rate, float(self._block([channel], range(index, index + 1))[0, 0]))
@@ -123,13 +123,18 @@ class Twin(Device):
         if added := [name for name in sources.compounds_in(sample) if name not in self.gases]:
             self.gases += added
             self.retune(self._written_rig)
-        self._sample = sample
+        self._sample, self._has_flowed = sample, False
         sources.load_liquid(self.engine, self.rig, self.gases, sample)
         schedule = sources.setpoints(self.rig, self.gases, sample, self._inputs["air_density"])
         sources.send_setpoints(self.engine, schedule, self.env.now + self._delays)
         self._commanded.present(self.env.now, schedule)
         self._actuate(force_gate=True)
         return self.env.event().succeed()
+
+    def has_sampled(self, sample: Sample) -> bool:
+        """Whether the controller has done its part to bring this sample to the sensors, faults apart."""
+        is_blank = not (sample.schedule or any({**sample.liquid, **sample.gas, **sample.tubes}.values()))
+        return is_blank or (self._sample.label == sample.label and self._has_flowed)
 
     def set_conditions(self, conditions: Conditions) -> None:
         self._stop()
@@ -189,6 +194,7 @@ class Twin(Device):
         inputs["heater"], inputs["false_temperature"] = settings[HEATER], self._faults.false_temperature
         inputs["setpoint"] = settings[SETPOINT] and settings[SETPOINT] + ZERO_CELSIUS
         inputs["power"] = 0.0 if faulty("dead-heater") else self.rig.evaporator.power
+        self._has_flowed |= bool(settings[PUMP] and settings[VALVE] and not settings[VENT])
         pumping = settings[PUMP] * (weak.strength if (weak := faulty("weak-pump")) else 1.0)
         inputs["flow"] = pumping * self.rig.gas_path.flow
         # Tubes give off the same moles at any flow; metered gas keeps its fraction.

@@ -145,6 +145,8 @@ class Rig(Traced):
         if not isinstance(given, Mapping):
             return given
         data = lower_keys(given)
+        if "samples" in data or "instruments" in data:
+            raise InputError(f"this is a {'scenario' if 'samples' in data else 'device file'}, not a rig file")
         file = data.pop("catalog", None)
         catalog = load_catalog(file and Path((info.context or {}).get("folder", ""), str(file)))
         catalog = catalog.extended(CatalogFile.parse({"compounds": data.get("compounds")}))

@@ -82,16 +82,18 @@ def _read_divider(readout: Any, first: int, stride: int, rate: float, values: np
         readout.scale,
     )
     key, kind, is_quantised, period = readout.white_key, readout.kind, readout.resolution > 0, 1 / rate
+    is_lower = readout.is_lower_leg == 1
     margin = 0.5 * is_quantised / full  # half a count from either rail, a clipped resistance is still finite
     for position in range(len(values)):
         fraction = divider_fraction(max(float(values[position]), 0.0))
+        fraction = 1 - fraction if is_lower else fraction
         # The sensor's and the ADC's white noise add in quadrature, so one draw serves both.
         own = white * fraction * (1 - fraction)
         draw = noise.normal(key, _tick((first + position * stride) * period))
         count = (fraction + draw * np.sqrt(own * own + adc_noise * adc_noise)) * full
         count = adc_count(count, top) if is_quantised else count
         fraction = min(max(count * (1 / full), margin), 1 - margin)
-        ratio = sensor_over_load(fraction if kind == a.RESISTANCE else 1 - fraction)
+        ratio = sensor_over_load(fraction if (kind == a.RESISTANCE) != is_lower else 1 - fraction)
         values[position] = (count if kind == a.COUNTS else ratio) * scale
 
 

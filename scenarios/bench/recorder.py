@@ -14,7 +14,7 @@ from enose.controllers.bench import Bench
 from enose.controllers.device import EVAPORATOR
 from enose.controllers.playback import Playback
 from enose.controllers.protocol import Process, Protocol
-from enose.controllers.runner import KEPT_SECONDS
+from enose.controllers.runner import KEPT_SECONDS, started
 from enose.recordings import Run
 from enose.recordings.journal import Journal
 from enose.scenarios.bench.checks import lost_samples
@@ -57,8 +57,8 @@ class Recorder:
         if isinstance(device, Playback):
             device.cycle = cycle
         if not isinstance(device, Bench):  # a run that can be made again needs no saving half-way
-            return (yield from self._controller(device, cycle))
-        process = device.env.process(self._controller(device, cycle))
+            return (yield from started(self._controller, device, cycle))
+        process = device.env.process(started(self._controller, device, cycle))
         while True:
             yield simpy.AnyOf(device.env, [process, device.env.timeout(TICK)])
             saved = self._save(cycle)

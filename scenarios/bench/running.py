@@ -69,7 +69,7 @@ def run_campaign(
             layout = replace(layout, attrs={**layout.attrs, "device": bench.file.to_yaml()})
         remaining = planned[journal.finished if resume else 0 :]
         judge = Judge(checks, scenario, layout, remaining, controller)
-        _join(journal, layout, scenario, planned, resume)
+        _join(journal, layout, scenario, controller, planned, resume)
         observer = observer or Observer()
         observer.started(device, journal.finished, len(planned))
         recorder = Recorder(device, journal, controller or scenario.protocol, observer.tick)
@@ -140,11 +140,19 @@ def _exact(scenario: Scenario) -> Scenario:
     return scenario.replace(variation=scenario.variation.replace(dose=0.0, composition=0.0))
 
 
-def _join(journal: Journal, layout: Layout, scenario: Scenario, planned: Sequence[Planned], resume: bool) -> None:
+def _join(
+    journal: Journal,
+    layout: Layout,
+    scenario: Scenario,
+    controller: Controller | None,
+    planned: Sequence[Planned],
+    resume: bool,
+) -> None:
     """Start the journal, or check that it is of this campaign."""
     identity = {
         "order of runs": [item.sample.label for item in planned],
         "phases": scenario.protocol.to_data()["phases"],
+        "controller": controller and getattr(controller, "__qualname__", type(controller).__name__),
         "device": [layout.rate, layout.origin, [asdict(channel) for channel in (*layout.channels, *layout.monitors)]],
     }
     if not (resume and journal.header):

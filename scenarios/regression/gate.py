@@ -71,7 +71,7 @@ class Gate(Spec):
             verdict = "fail"
         message = f"{_points(loss, margin)} on {sum(each.size for each in losses.values())} paired runs"
         if verdict == "inconclusive":
-            needed = len(pooled) * max(2.0, (2.5 * margin / self.tolerance) ** 2) if len(pooled) > 1 else 10
+            needed = self._units_needed(pooled, margin)
             message += f"{_TOO_FEW}: ruling out a loss of {100 * self.tolerance:g} takes about {needed:.0f} units"
         checks = [Check("all cases against the baseline", verdict, message)]
         for case, each in losses.items():  # the mean of all would hide a large loss in one
@@ -79,6 +79,18 @@ class Gate(Spec):
                 message = _points(each.mean(), paired_margin(each, MISSES))
                 checks.append(Check(f"{case.title} against the baseline", "fail", message))
         return checks
+
+    def as_baseline(self, correct: Answers) -> list[Check]:
+        """What an unchanged model would get against these answers, if not a pass."""
+        return [check for check in self.against_baseline(correct, correct) if check.verdict != "pass"]
+
+    def _units_needed(self, losses: np.ndarray, margin: float) -> float:
+        """The margin's floor, from imagined disagreements, falls as 1 / units; the rest of it as the root."""
+        if (units := len(losses)) < 2:
+            return 10
+        floor = paired_margin(np.zeros_like(losses), MISSES)
+        scatter = math.sqrt(max(margin**2 - floor**2, 0))
+        return max(units * max(1.2 * floor / self.tolerance, (2.5 * scatter / self.tolerance) ** 2), 1.5 * units)
 
 
 _TOO_FEW = "; the sample is too small to tell"

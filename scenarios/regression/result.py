@@ -9,7 +9,7 @@ import numpy as np
 
 from enose.recordings.files import write_text
 from enose.scenarios.regression.baseline import baseline_data
-from enose.scenarios.regression.gate import Check
+from enose.scenarios.regression.gate import Check, Gate
 from enose.scenarios.regression.matrix import Case
 from enose.scenarios.regression.statistics import accuracy_range, first_below, paired_margin
 from enose.scenarios.scenario import Scenario
@@ -133,6 +133,10 @@ class Regression:
             "findings": self.findings(),
             "reused": self.reused,
         }
+
+    def warnings_as_baseline(self, tolerance: object = None) -> list[str]:
+        checks = Gate.parse({"tolerance": tolerance}).as_baseline(self.correct)
+        return [f"not even this model would pass against this baseline: {check.message}" for check in checks]
 
     def save(self, path: str | Path) -> None:
         """As JSON, with every answer, so that the file can serve as a baseline."""

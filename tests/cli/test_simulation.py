@@ -5,6 +5,9 @@ import pandas as pd
 import pytest
 import xarray as xr
 
+from enose.recordings import save
+from enose.scenarios import simulate
+
 SMALL = "rig: {sensors: [TGS2620, MQ-3]}\nsamples: {vodka: {liquid: {ethanol: 40 %}}}\n"
 
 
@@ -64,6 +67,10 @@ def test_catalog(enose):
         (SMALL + "protocol: 3", "protocol"),
         (SMALL + "faults: [{kind: open-sensor, channel: MQ3}]", "did you mean MQ-3"),
         (SMALL.replace("]}", "}"), "broken YAML"),
+        (SMALL.replace("liquid", "gas"), "did you mean a 'liquid'"),
+        (SMALL + "protocol: [{name: a, duration: 9 s, set: {valve: open}}]", "never reached the sensors"),
+        (SMALL + "ambient: {humidity: 20-80 %}", "[low, high]"),
+        ("sensors: [MQ-3]", "is a rig file"),
         ("", "not a scenario"),
         ("[" * 10_000, "nest"),
         ("a0: &a0 [1, 1]\n" + "".join(f"a{n + 1}: &a{n + 1} [*a{n}, *a{n}]\n" for n in range(40)), "expands"),
@@ -78,11 +85,17 @@ def test_a_bad_scenario_gets_one_message(enose, text, complaint):
     assert [path.name for path in Path().iterdir()] == ["s.yaml"]
 
 
-@pytest.mark.parametrize("output", ["missing/runs.nc", ".", "s.yaml"])
+@pytest.mark.parametrize("output", ["missing/runs.nc", ".", "s.yaml", "runs.csv"])
 def test_an_unwritable_path(enose, output):
     Path("s.yaml").write_text(SMALL)
     status, _, err = enose("simulate", "s.yaml", "-o", output)
     assert (status, Path("s.yaml").read_text()) == (2, SMALL) and "cannot write" in err
+
+
+def test_synthetic_runs_never_replace_measured_ones(enose):
+    save(simulate("gas-steps").assign_attrs(origin="measured"), "bench.nc")
+    assert "holds measured runs" in enose("simulate", "gas-steps", "-o", "bench.nc").err
+    assert enose("info", "bench.nc", "--json").json["origin"] == "measured"
 
 
 @pytest.mark.parametrize("command", ["info", "plot", "export"])

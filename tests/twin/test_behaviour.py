@@ -122,6 +122,17 @@ def test_the_adc_quantises_and_clips():
     assert (counts[0], counts.max()) == pytest.approx((1023 * 5 / 3.3 * 10 / 42.9, 1023), abs=3)
 
 
+def test_either_leg_of_the_divider_gives_the_same_resistance():
+    sensors = [
+        {"part": "TGS2611", "name": f"{leg} {unit}", "leg": leg, "reads_in": unit}
+        for leg in ("upper", "lower")
+        for unit in ("kohm", "V")
+    ]
+    twin = exposed(Sample("x", gas={"methane": 1e-3}), {"sensors": sensors})
+    assert curve(twin, "lower kohm") == pytest.approx(curve(twin, "upper kohm"))
+    assert curve(twin, "lower V") + curve(twin, "upper V") == pytest.approx(np.full(601, 5.0))
+
+
 def test_a_crystal_weighs_what_it_sorbs_and_gases_compete():
     film = {"kind": "qcm", "name": "q", "thickness": "1000 nm", "capacity": "0.1 mol/L"}
     film["gases"] = {"ethanol": {"partition": 1000}, "toluene": {"partition": 1000}, "water": {"partition": 0}}

@@ -61,9 +61,11 @@ def test_glitches_gaps_and_dead_channels_do_not_spoil_it(steps):
     assert max(errors["TGS2600"], errors["TGS2620"]) < 0.01
 
 
-@pytest.mark.parametrize("unit", ["mS", "V", "count", ""])
-def test_any_unit_of_the_channels(unit):
-    scenario = load_scenario("gas-steps").changed(rig={"sensors": [{"part": "TGS2620", "reads_in": unit or "ohm"}]})
+@pytest.mark.parametrize(("unit", "leg"), [("mS", "lower"), ("V", "upper"), ("count", "lower"), ("", "upper")])
+def test_any_unit_of_the_channels(unit, leg):
+    scenario = load_scenario("gas-steps").changed(
+        rig={"sensors": [{"part": "TGS2620", "reads_in": unit or "ohm", "leg": leg}]}
+    )
     data = simulate(scenario)
     data["unit"].values[0] = unit
     result = compare(calibrate(data).rig, data)
@@ -76,6 +78,19 @@ def test_timing_alone_gives_a_rig_that_a_scenario_can_use(puffs):
     again = simulate(Scenario.parse({"rig": rig, "samples": {"x": {"gas": {"weak odour": "100 ppm"}}}}))
     measured = puffs["signal"][puffs["label"] == "weak"].mean("run")
     assert again["signal"][0].values == pytest.approx(measured.values, rel=0.08)
+
+
+def test_regular_pulses_are_not_taken_for_their_mirror_image():
+    rows = [{"at": f"{100 * n + 100} s", "ethanol": f"{50 * (n % 2 == 0)} ppm"} for n in range(12)]
+    rig = {"sensors": ["TGS2620"], "gas_path": {"line_volume": "0.01 mL", "chamber_volume": "1 mL"}}
+    data = simulate(Scenario.parse({"rig": rig, "samples": {"x": {"schedule": rows}}}))
+    assert calibrate(data).rig.feeds["ethanol"].delay < 1
+
+
+def test_a_load_resistor_is_never_invented(steps):
+    volts = simulate(load_scenario("gas-steps", rig=load_scenario("gas-steps").rig.reading_in("V")))
+    with pytest.raises(InputError, match="no load_resistor"):
+        compare(calibrate(steps, until="200 s").rig, volts)
 
 
 def test_droplets():

@@ -101,13 +101,11 @@ def _calibration(model: Model, problem: Problem, source: str, notes: list[str]) 
         moved = seen.values[:, channel] + model.offsets(-seen.values)[:, channel]
         if (
             typical > 0.3 * np.nanmedian(np.abs(moved - np.nanmedian(moved)))
-            and np.nanstd(moved) > 3 * noises[sensor.name]
+            and not np.nanstd(moved) <= 3 * noises[sensor.name]
         ):
             notes.append(f"{sensor.name} is poorly explained: it is faulty, wanders, or responds the other way.")
-        if isinstance(sensor, Mos):
-            middle = float(np.exp(-np.nanmedian(seen.values[:, channel])))
-            sensor = sensor.replace(load_resistor=sensor.load_resistor or float(f"{np.clip(middle, 1e-2, 1e11):.2g}"))
-            sensor = sensor if "mixing" in own else sensor.replace(mixing=None)
+        if isinstance(sensor, Mos) and "mixing" not in own:
+            sensor = sensor.replace(mixing=None)
         sensor, described = result.annotated(sensor, sensor.name, own, source)
         sensors.append(sensor)
         estimates += described

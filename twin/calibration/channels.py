@@ -9,7 +9,7 @@ import numpy as np
 from enose.physics.catalog import load_catalog
 from enose.physics.compounds import WATER
 from enose.physics.errors import InputError
-from enose.physics.sensors import Mos, Qcm, Sorption
+from enose.physics.sensors import Mos, Qcm, Sorption, mos_output
 from enose.physics.units import Quantity, to_unit
 from enose.recordings import sample_rate
 from enose.twin.calibration.observations import ASSUMED_LOAD, Observations, Scale, guess_adc, observe, scale_of
@@ -48,6 +48,8 @@ def read_channels(
         )
     sensors, scales, kept = [], [], []
     rises = _rises(signal, stimulus, rate)
+    is_divider = np.array([bool(unit) and mos_output(unit) in ("V", "count") for unit in units])
+    rises[is_divider] = 2 * rises[is_divider].sum() >= is_divider.sum()  # one board is wired one way
     for index, (name, unit) in enumerate(zip(names, units, strict=True)):
         scale = scale_of(unit, rises[index], rig.adc)
         if scale is None:
@@ -97,7 +99,8 @@ def _known_sensor(name: str, scale: Scale, rig: Rig) -> Mos | Qcm:
         water = {WATER: Sorption(partition=0.0)}
         return sensor.replace(name=name, unit=None, uptake_reads=reads, gases=water, thickness=sensor.thickness or 1e-8)
     load = sensor.load_resistor or (ASSUMED_LOAD if scale.full_scale else None)
+    leg = ("upper" if scale.sign > 0 else "lower") if scale.full_scale else sensor.leg
     # The fit describes the sensor at whatever voltage it ran on.
     voltage, power = sensor.heater_voltage or sensor.nominal_voltage, sensor.power
     heater = {"heater_voltage": None, "nominal_voltage": voltage, "heater_power": power}
-    return sensor.replace(name=name, unit=None, reads_in=scale.unit, load_resistor=load, memory=0.0, **heater)
+    return sensor.replace(name=name, unit=None, reads_in=scale.unit, load_resistor=load, leg=leg, memory=0.0, **heater)

@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Any, NamedTuple
 import numpy as np
 
 from enose.physics.errors import InputError
-from enose.physics.sensors import Mos, Qcm
+from enose.physics.sensors import Mos, Qcm, mos_output
 from enose.physics.units import Quantity, conversion, to_unit
 from enose.recordings import Progress, Source, load, sample_rate
 from enose.twin.calibration.observations import quiet_median
@@ -115,6 +115,8 @@ def _fitted_inputs(rig: Rig, data: "xr.Dataset") -> list[str]:
 def _reading_like(sensor: Mos | Qcm, unit: str) -> Mos | Qcm:
     if isinstance(sensor, Qcm) or not unit:
         return sensor
+    if mos_output(unit) in ("V", "count") and sensor.load_resistor is None and sensor.intervals:
+        raise InputError(f"{sensor.name} is recorded in {unit}, but the rig has no load_resistor for it; add its value")
     return sensor.replace(reads_in=Mos.parse(sensor.to_data() | {"reads_in": unit}, sensor.name).reads_in)
 
 

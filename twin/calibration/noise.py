@@ -21,8 +21,11 @@ def noise_levels(left: np.ndarray, rate: float, resolution: float = 0.0) -> dict
     width = max(round(2 * rate), 4)
     bends = np.abs(np.diff(left, 2, prepend=left[:, :1], append=left[:, -1:]))
     left = np.where(bends > _usual_limit(bends[np.isfinite(bends)]), np.nan, left)  # spikes are counted apart
-    means = left[:, : left.shape[1] // width * width].reshape(len(left), -1, width).mean(axis=2)
+    blocks = left[:, : left.shape[1] // width * width].reshape(len(left), -1, width)
+    counts = np.isfinite(blocks).sum(axis=2)
+    means = np.nansum(blocks, axis=2) / np.where(counts > width / 2, counts, np.nan)
     fine, coarse = _variances(left), _variances(means)
+    coarse = np.where(np.isnan(coarse), fine / width, coarse)  # too short to show any flicker
     # A counter's rounding is the twin's to add.
     measured = np.array([fine - resolution**2 / 6, coarse - resolution**2 / 6 / width])
     flicker_fine, flicker_coarse = _flicker_variances(rate, width)

@@ -36,20 +36,21 @@ class Scale:
             return self.sign * values * conversion(self.unit, "Hz")[0]
         values[~((values > 0) & (values < (self.full_scale * 0.9995 or np.inf)))] = np.nan
         if self.full_scale:
-            return -np.log(load * sensor_over_load(values / self.full_scale))
+            return -np.log(load * sensor_over_load(values / self.full_scale) ** self.sign)
         return self.sign * np.log(values * conversion(self.unit, "S" if self.sign > 0 else "ohm")[0])
 
 
 def scale_of(unit: str, rises: bool, adc: Adc) -> Scale | None:
     """None for a unit that neither kind of sensor reads in. A channel with no unit is known by its direction."""
+    sign = 1.0 if rises else -1.0
     if unit and is_convertible(unit, "Hz"):
-        return Scale(unit, 1.0 if rises else -1.0)
+        return Scale(unit, sign)
     unit = unit or ("uS" if rises else "kohm")
     output = mos_output(unit)
     if output == "count":
-        return Scale(unit, full_scale=(2**adc.bits - 1) * adc.supply / adc.reference)
+        return Scale(unit, sign, full_scale=(2**adc.bits - 1) * adc.supply / adc.reference)
     if output == "V":
-        return Scale(unit, full_scale=adc.supply / conversion(unit, "V")[0])
+        return Scale(unit, sign, full_scale=adc.supply / conversion(unit, "V")[0])
     return Scale(unit, 1.0 if output == "S" else -1.0) if output else None
 
 

@@ -15,8 +15,8 @@ from enose.twin.rig import Rig
 
 Interval = tuple[float, float, float]
 """Value, low and high."""
-GRID_ERROR = 1.015
-"""The fit's time grid biases values by about a per cent, so no interval is narrower than this factor."""
+GRID_ERROR = 1.025
+"""The fit's time grid biases values by a per cent or two, so no interval is narrower than this factor."""
 _SIGNED = ("memory", "warm_up", "humidity_coefficient", "offset")
 
 

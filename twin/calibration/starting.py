@@ -18,12 +18,22 @@ def first_delay(seen: Observations, fractions: np.ndarray) -> float:
     pushes = np.diff(np.concatenate([roots, _lagged(roots, 15 / step)], axis=1), axis=2)
 
     def explained(shift: int) -> float:
+        """Only rises with the gas count: pulses shifted by half their period would explain as much, upside down."""
         shifted = np.pad(pushes, ((0, 0), (0, 0), (shift, 0)))[..., : points - 1].transpose(0, 2, 1)
-        basis = np.linalg.svd(shifted.reshape(len(moves), -1), full_matrices=False)
-        return float(((basis.U[:, basis.S > 1e-9].T @ moves) ** 2).sum())
+        basis, design = np.linalg.qr(shifted.reshape(len(moves), -1))
+        return float(sum(target @ target - nnls(design, target)[1] ** 2 for target in moves.T @ basis))
 
-    shifts = np.unique(np.geomspace(1, max(min(points / 4, 600 / step), 2), 24).astype(int)) - 1
+    longest = min(points / 4, 600 / step, 0.75 * _repeats_after(roots))
+    shifts = np.unique(np.geomspace(1, max(longest, 2), 24).astype(int)) - 1
     return float(max(max(shifts, key=explained) * step, 0.5))
+
+
+def _repeats_after(stimulus: np.ndarray) -> float:
+    """The points after which it resembles itself again. A longer delay could not be told from a shorter one."""
+    spectrum = np.fft.rfft(stimulus - stimulus.mean(axis=2, keepdims=True), 2 * stimulus.shape[2])
+    likeness = np.fft.irfft((np.abs(spectrum) ** 2).sum(axis=(0, 1)))[: stimulus.shape[2]]
+    again = np.flatnonzero((likeness > 0.5 * likeness[0]) & (np.minimum.accumulate(likeness) < 0.3 * likeness[0]))
+    return again[0] if len(again) else np.inf
 
 
 def first_strengths(
