@@ -15,7 +15,7 @@ MISSING = frozenset(f"{_BLANKS} {_BLANKS.lower()} {_BLANKS.upper()}".split(" "))
 NUMBER = re.compile(r"[-+−]?(?:\d+(?:[.,\xa0\u202f']\d{3})*(?:[.,]\d+|\.)?|[.,]\d+)(?:[eE][-+]?\d+)?")
 STAMP = re.compile(
     r"(?=.*\d[-/.: ])(?:\d{1,4}[-/. ](?:\d\d?|[A-Za-z]{3,9})[-/. ]\d{1,4}|[A-Za-z]{3,9} \d\d?,? \d{4})?"
-    r"(?:[ T_,]{0,2}\d+:\d\d?(?::\d\d?)?(?:[.,:]\d+)?\s?(?:[AaPp][Mm]|Z|UTC|[-+]\d\d:?\d\d)?)?(?<=.)"
+    r"(?:(?:[ T_,]{0,2}| - )\d+:\d\d?(?::\d\d?)?(?:[.,:]\d+)?\s?(?:[AaPp][Mm]|Z|UTC|[-+]\d\d:?\d\d)?)?(?<=.)"
 )
 _WITH_UNIT = re.compile(rf"({NUMBER.pattern})\s*([^\d\s.,]\S{{0,11}})")
 _EITHER = re.compile(r"[-+−]?[1-9]\d{0,2},\d{3}")

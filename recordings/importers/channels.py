@@ -15,9 +15,11 @@ from enose.recordings.importers.table import Column, Table
 
 GROUPS = ("bottle", "day", "batch", "session", "subject", "patient", "board", "device", "group")
 RUN = re.compile(
-    r"(?:run|trial|experiment|measurement|cycle|repeat|sample|tag)(?:[ _]?(?:id|no|nr|number|#))?|id", re.I
+    r"(?:run|trial|exp|experiment|measurement|cycle|repeat|sample|tag)(?:[ _]?(?:id|no|nr|number|#))?|id", re.I
 )
-_LABEL = re.compile(r"(?:class[ _]?)?label|(?:gas[ _]?)?class(?:[ _]?name)?|target|category", re.I)
+_LABEL = re.compile(
+    r"(?:(?:class|gas|true|user defined)[ _]?)?(?:label|class)(?:[ _]?(?:name|id|tag))?|target|category", re.I
+)
 _TEXT_LABEL = re.compile(
     r"(?:gas|analyte|odou?r|smell|vapou?r|substance|compound|sample|quality)(?:[ _]?(?:name|type))?|type", re.I
 )
@@ -107,6 +109,8 @@ def _as_labels(column: Column) -> list[str]:
         return list(
             np.array(["" if np.isnan(n) else f"{n:.15g} {column.unit}".strip() for n in distinct], object)[rows]
         )
+    for label in {label for label in set(values) if re.match("'[-=+@]", label)}:  # as `enose export` guards them
+        values = np.where(values == label, label[1:], values)
     filled = np.flatnonzero(values != "")
     if len(filled) and filled[0] == 0 and (np.diff(filled) > 1).all():  # typed once, at the top of each block
         return list(np.repeat(values[filled], np.diff(filled, append=len(values))))

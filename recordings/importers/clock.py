@@ -111,6 +111,9 @@ def _is_steady(values: np.ndarray) -> bool:
 
 def _stamped_time(table: Table, stamps: list[Column], options: Options) -> np.ndarray | None:
     examples = [next(text for text in column.values if STAMP.fullmatch(text[:60])) for column in stamps]
+    if len(stamps) == 2 and ":" not in examples[0] and re.fullmatch(r"\d\d?\.[0-5]\d\.[0-5]\d", examples[1]):
+        examples[1] = examples[1].replace(".", ":")  # 18.00.00 after a date is a clock
+        stamps[1].values = np.array([text.replace(".", ":") for text in stamps[1].values], object)
     days = [column for column, text in zip(stamps, examples, strict=True) if ":" not in text]
     hours = [(column, text) for column, text in zip(stamps, examples, strict=True) if ":" in text]
     hours.sort(key=lambda pair: pair[0].name.casefold() != (options.time or "").casefold())
@@ -133,7 +136,8 @@ def _tick(clock: Column, stamped: np.ndarray | None, options: Options, notes: li
         step = typical_step(values)
         expected = 1 / options.hertz if options.hertz else 0.0
         if stamped is not None and np.ptp(values):
-            expected = step * float(np.nanmax(stamped) - np.nanmin(stamped)) / np.ptp(values)
+            counted = max(np.ptp(values), np.diff(values).clip(0).sum())  # the clock may start again
+            expected = step * float(np.nanmax(stamped) - np.nanmin(stamped)) / counted
         fitting = [size for size in SECONDS.values() if 0.7 * expected < step * size < 1.4 * expected]
         epoch = [size for size in (1.0, 1e-3, 1e-6, 1e-9) if 1e9 < values[0] * size < 4e9]
         is_days = step < 9e-4 or (step < 0.009 and 30000 < values[0] < 60000)

@@ -43,6 +43,9 @@ def cut(log: Piece, properties: dict[str, np.ndarray], options: Options, notes: 
     if (steps <= 0).all() and steps.any():
         rows = rows[::-1]
         notes.append("rows run from newest to oldest")
+    elif (is_copy := _copies(steps, log.signal, rows)).any():
+        rows = rows[np.append(True, ~is_copy)]
+        notes.append(f"dropped {np.count_nonzero(is_copy)} rows that repeat the row before within an instant")
     is_as_read = len(rows) == len(log.time) and rows[0] == 0
     time, signal = (log.time, log.signal) if is_as_read else (log.time[rows], log.signal[:, rows])
     properties = {name: values[rows] for name, values in properties.items()}
@@ -68,6 +71,17 @@ def cut(log: Piece, properties: dict[str, np.ndarray], options: Options, notes: 
     if ignored := sorted(varying - {"label"}):
         notes.append(f"left out {some(ignored)}: not a channel, and changing within a run")
     return pieces
+
+
+def _copies(steps: np.ndarray, signal: np.ndarray, rows: np.ndarray) -> np.ndarray:
+    """Bursts of one reading written several times, as by openQCM NEXT. They would pass for a far higher rate."""
+    sample = np.sort(steps[:: len(steps) // 1000 * 2 + 1])
+    is_burst: np.ndarray = (steps >= 0) & (steps < 0.01 * sample[len(sample) * 9 // 10 :][:1].sum())
+    if not steps[is_burst].any():  # equal stamps alone are a coarse clock
+        return np.zeros(len(steps), bool)
+    is_same = np.isclose(signal[:, rows[1:][is_burst]], signal[:, rows[:-1][is_burst]], 0, 0, True).all(axis=0)
+    is_burst[is_burst] = is_same & (is_same.mean() > 0.9)
+    return is_burst
 
 
 def _changes(values: np.ndarray) -> np.ndarray:

@@ -3,8 +3,8 @@
 import csv
 import io
 import re
-from collections.abc import Sequence
-from itertools import zip_longest
+from collections.abc import Iterable, Sequence
+from itertools import islice, zip_longest
 
 import numpy as np
 
@@ -26,9 +26,13 @@ def read_delimited(text: str, options: Options) -> Table:
     lines = text.split("\n", HEAD_LINES)[:HEAD_LINES]
     dialect = sniff(lines, options.decimal)
     notes = [f"text separated by {_SEPARATORS[dialect.separator]}"]
-    if options.transpose or (options.transpose is None and not options.features and _runs_across(lines, dialect)):
+    rows = []
+    is_wide = dialect.width >= 16 and dialect.width >= 2 * sum(bool(line.strip()) for line in lines)
+    if options.transpose or (options.transpose is None and not options.features and is_wide):
         rows = [row for line in text.split("\n") if 2 * len(row := split(line, dialect.separator)) > dialect.width]
-        text = as_tabs(list(zip_longest(*rows, fillvalue="")))
+    if rows and (options.transpose or _are_channels(rows)):
+        turned = zip_longest(*rows, fillvalue="")
+        text = as_tabs(turned) if '"' in text else "\n".join(map("\t".join, turned))
         lines = text.split("\n", HEAD_LINES)[:HEAD_LINES]
         mark = decimal_mark([cell for row in dialect.sample for cell in row[:200]], dialect.separator)
         dialect = sniff(lines)
@@ -71,7 +75,7 @@ def read_delimited(text: str, options: Options) -> Table:
     return Table(columns, notes, bool(names or options.columns), date=date)
 
 
-def as_tabs(rows: Sequence[Sequence[object]]) -> str:
+def as_tabs(rows: Iterable[Sequence[object]]) -> str:
     text = io.StringIO()
     csv.writer(text, delimiter="\t", lineterminator="\n").writerows(rows)
     return text.getvalue()
@@ -109,11 +113,9 @@ def read_body(
     return columns
 
 
-def _runs_across(lines: list[str], dialect: Dialect) -> bool:
-    """Far more columns than lines, no line of headings, and at most one name before each line's numbers."""
-    if dialect.width < 16 or dialect.width < 2 * sum(bool(line.strip()) for line in lines):
-        return False
-    rows = [row for line in lines if 2 * len(row := split(line, dialect.separator)) > dialect.width and any(row[2:])]
+def _are_channels(rows: list[list[str]]) -> bool:
+    """No line of headings, and at most one name before each line's numbers."""
+    rows = [row for row in rows if any(islice(row, 2, None))]
     names = [row[0] for row in rows if not is_value(row[0])]
     is_numbers = all(is_value(cell) or cell in MISSING for row in rows for cell in (*row[2:6], row[-1]))
     is_labelled = all(row[0].isdigit() for row in rows) and not all(row[1].isdigit() for row in rows)

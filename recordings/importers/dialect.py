@@ -34,7 +34,7 @@ def split(line: str, separator: str | None) -> list[str]:
         )
     else:
         cells = line.split(separator)
-    return [cell.strip() for cell in cells]
+    return list(map(str.strip, cells))
 
 
 def sniff(lines: list[str], decimal: str | None = None) -> Dialect:
@@ -119,7 +119,7 @@ def headings(lines: list[str], dialect: Dialect) -> tuple[list[str], int]:
 def _as_headings(line: str, dialect: Dialect) -> list[str]:
     if "=~=" in line or not re.search(r"[^\W_]", line):
         return []
-    line = re.sub(r"^\s*(?:#+|//|%)(?![,;\t])[ ]*", "", line)
+    line = re.sub(r"^\s*(?:#+|//|%)(?![,;\t])[ ]*(?:header: *)?", "", line)
     if dialect.separator:
         choices = [split(line, dialect.separator)]
     else:

@@ -30,18 +30,26 @@ _TIME = re.compile(
 )
 _TEMPERATURE = re.compile(r"temp(?!late)|^t$|温度|темпер|suhu", re.I)
 _AMBIENT = re.compile(
-    r"humid|feucht|press(?!o\b)|druck|flow|heater|valve|pump|altitude|batter|湿度|влажн"
-    r"|(?<![a-z])(?:r\.?h|hum|fan|vcc|dew[ _]?point|status|state|phase|step|mode|set[ _]?point)(?![a-z])",
+    r"humid|feucht|press(?!o\b)|druck|flow|heater|valve|pump|altitude|batter|湿度|влажн|^ah$|(?<![a-z])"
+    r"(?:r\.?h|hum|pres|fan|vcc|dew[ _]?point|status|state|phase|step(?!\d)|mode|set(?:[ _]?point)?)(?![a-z])",
     re.I,
 )
+_BOOKKEEPING = re.compile(
+    r"(?<!voc.)(?<!nox.)(?:gas|profile|measurement)[ _]?index|^(?:exp|run|trial|repeat|index|no\.)$"
+    r"|(?<![a-z])(?:id|cycle|age|rssi|error|class|comments?|notes?|remarks?)$|_age_",
+    re.I,
+)
+_INPUT = re.compile(r"(?<![a-z])conc(?:entration)?(?![a-z])|^pp[mb]$|\(gt\)|^tvc$", re.I)
 _SENSOR = re.compile(
-    r"(?:mq|tgs|mics|sgp|ccs|bme|mp|gm)[-_ ]?\d|sensor|d\d+(?:[_ ]\d+)?$|(?:delta[ _]?|δ)d|dissipation", re.I
+    r"(?<![a-z])(?:(?:mq|tgs|mics|sgp|ccs|bme|mp|gm)[-_ ]?\d|tvoc|eco2|co2[ _]?eq)"
+    r"|^(?:sensor|d\d+(?:[_ ]\d+)?$|(?:delta[ _]?|δ)d|dissipation)",
+    re.I,
 )
 
 
 def spell(unit: str) -> str | None:
     """The project's spelling of a unit that e-nose logs use, or None."""
-    typed = unicodedata.normalize("NFKC", unit).strip().strip("[]()").replace(" ", "")
+    typed = unicodedata.normalize("NFKC", unit).strip().strip("[]()").replace(" ", "").replace("deg_", "deg")
     return _AS_TYPED.get(typed) or _UNITS.get(typed.casefold())
 
 
@@ -60,7 +68,9 @@ def split_heading(heading: str) -> tuple[str, str]:
         unit = any_unit(text) if text[0] == "[" or "/" in text else spell(text) or ""
         if not unit and text[0] == "(" and not is_time(name):
             return heading, ""
-    elif (parts := re.fullmatch(r"(.+?)(?: in | ?/ ?|[ _])([^\s_/]+)", heading)) and (unit := spell(parts[2]) or ""):
+    elif (parts := re.fullmatch(r"(.+?)(?: in | - | ?/ ?|[ _])((?:deg[ _])?[^\s_/]+)", heading)) and (
+        unit := spell(parts[2]) or ""
+    ):
         name = parts[1]
         # sensor_c, s1_min and uv_raw hold no unit.
         if unit.lower() in SECONDS and unit != "uS":
@@ -85,9 +95,11 @@ def is_time(name: str) -> bool:
 @lru_cache(maxsize=4096)
 def role_of(name: str, unit: str) -> Role:
     if unit in ("ppm", "ppb"):  # QCM-D dissipation and a module's own estimate are in ppm too
-        return "sensor" if _SENSOR.match(name) else "input"
-    if unit in ("degC", "degF", "K", "Pa", "hPa", "kPa", "MPa", "mbar", "bar", "mL/min", "L/min"):
+        return "sensor" if _SENSOR.search(name) else "input"
+    if unit in ("degC", "degF", "K", "Pa", "hPa", "kPa", "MPa", "mbar", "bar", "mL/min", "L/min", "s"):
         return "ambient"
     if _TEMPERATURE.search(name) or _AMBIENT.search(name) or (unit == "%" and name.lower() == "h"):
         return "ambient"
-    return "input" if re.match(r"conc(?:entration)?(?![a-z])|pp[mb]$", name, re.I) else "sensor"
+    if _INPUT.search(name) and not _SENSOR.search(name):
+        return "input"
+    return "ambient" if not unit and _BOOKKEEPING.search(name) else "sensor"

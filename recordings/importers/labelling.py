@@ -41,6 +41,8 @@ def add_labels(by_file: dict[Path, list[Piece]], options: Options, notes: list[s
     pieces = [piece for pieces in by_file.values() for piece in pieces]
     for piece, label in zip(pieces, unify([piece.meta["label"] for piece in pieces], notes), strict=True):
         piece.meta["label"] = label
+    if "file names" in sources and len({piece.meta["label"] for piece in pieces}) == len(by_file) > 5:
+        notes.append("no two files share a label; --pattern picks it out of the name, such as '*_{label}_R*'")
     known = dict.fromkeys(key for piece in pieces for key in piece.meta)
     for name in options.group:
         if name not in known or name == "label":

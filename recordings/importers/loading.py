@@ -57,6 +57,15 @@ def _once(files: dict[Path, str], total: int) -> str:
     return f"{path.name}: {note}" + (f" (likewise in {len(files) - 1} more)" if len(files) > 1 else "")
 
 
+def _blank_markers(signal: np.ndarray, notes: list[str]) -> None:
+    """Loggers write such numbers for a failed reading. They are taken so only where no other value comes near."""
+    for values, lowest in zip(signal, np.fmin.reduce(signal, axis=1, initial=0).tolist(), strict=True):
+        rest = values[values > lowest] if lowest in (-127, -200, -999, -9999) else values[:0]
+        if len(rest) > 9 and rest.min() > lowest / 4 and np.median(rest) > 0:  # a crystal's shifts are not positive
+            values[values == lowest] = np.nan
+            notes.append(f"{lowest:g} marks a missing reading, and became a gap")
+
+
 def _pieces(table: Table, path: Path, options: Options, wanted: list[str]) -> list[Piece]:
     table.drop([column for name in options.skip if (column := table.find(name))])
     if not options.features:
@@ -72,6 +81,7 @@ def _pieces(table: Table, path: Path, options: Options, wanted: list[str]) -> li
     if (is_infinite := np.isinf(signal)).any():
         signal[is_infinite] = np.nan
         table.notes.append("infinite values became gaps")
+    _blank_markers(signal, table.notes)
     if np.isnan(signal).all():
         raise NoTable("it holds no column of readings")
     if not any(channel.role == "sensor" for channel in channels):

@@ -13,7 +13,7 @@ from enose.recordings.importers.dates import without_date
 from enose.recordings.importers.table import MAX_FILES
 
 _SUFFIXES = {"", ".csv", ".tsv", ".tab", ".txt", ".dat", ".data", ".log", ".asc", ".prn", ".lvm", ".bmerawdata"}
-_SUFFIXES |= {".xlsx", ".xlsm", ".xlsb", ".xls", ".ods"}
+_SUFFIXES |= {".xlsx", ".xlsm", ".xlsb", ".xls", ".ods", ".jsonl"}
 _PROSE = re.compile(r"(?<![a-z])(?:read_?me|licen[cs]e|copying|notes|changelog|citation|metadata)(?![a-z])", re.I)
 _OTHER = (".bmelabelinfo", ".md", ".nc", ".pdf", ".png", ".jpg")
 _SESSION = re.compile(
@@ -82,7 +82,7 @@ def describe_paths(paths: list[Path], pattern: str | None) -> tuple[list[dict[st
         depth = 0
     fields = [{"file": "/".join(path.parts[depth:])} for path in full]
     folders = [path.parts[depth:-1] for path in full]
-    classes = [next((name for name in reversed(names) if not _SESSION.fullmatch(name)), "") for names in folders]
+    classes = list(map(_class_folder, folders))
     series = [_series(path.stem) for path in full]
     by_folder = len(set(classes)) > 1
     for field, path, names, folder, name in zip(fields, full, folders, classes, series, strict=True):
@@ -113,9 +113,15 @@ def describe_paths(paths: list[Path], pattern: str | None) -> tuple[list[dict[st
     return fields, groups, source
 
 
+def _class_folder(names: tuple[str, ...]) -> str:
+    """The deepest folder that is no session, preferring a word to a code such as L1."""
+    others = [name for name in reversed(names) if not _SESSION.fullmatch(name)]
+    return min(others, key=lambda name: bool(re.fullmatch(r"[LPlp]\d+", name)), default="")
+
+
 def _series(stem: str) -> str:
-    """A file name without its date or repeat number. CO2, 1-propanol and dose_0.5 keep their numbers."""
-    name = without_date(stem).strip("-_ .")
+    """A file name without its date, id or repeat number. CO2, 1-propanol and dose_0.5 keep their numbers."""
+    name = without_date(re.sub(r"\.(?:[0-9a-f]{12,}|csv)\b", "", stem)).strip("-_ .")
     name = name if re.search(r"\d[.,]\d+$", name) else _REPEAT.sub("", name)
     return "" if name.isdigit() else re.sub(r"^0\d+[-_ ]+", "", name)
 

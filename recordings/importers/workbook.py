@@ -12,8 +12,8 @@ import numpy as np
 
 from enose.physics.errors import InputError
 from enose.recordings.importers.body import SUMMARY
-from enose.recordings.importers.cells import NUMBER
-from enose.recordings.importers.dates import date_in
+from enose.recordings.importers.cells import NUMBER, STAMP
+from enose.recordings.importers.dates import date_in, read_stamps
 from enose.recordings.importers.delimited import as_tabs, read_delimited
 from enose.recordings.importers.headings import split_heading
 from enose.recordings.importers.options import Options
@@ -73,6 +73,18 @@ def _is_number(cell: Any) -> bool:
     return isinstance(cell, int | float) or bool(isinstance(cell, str) and NUMBER.fullmatch(cell))
 
 
+def _date_among(cells: list[Any], options: Options, notes: list[str]) -> np.datetime64 | None:
+    """A date cell, a typed date, or the count of days that a date cell holds once its format is lost."""
+    if (date := date_in(" ".join(map(str, cells)))) is not None:
+        return date
+    for cell in cells:
+        if isinstance(cell, int | float) and 30000 < cell < 60000:
+            return np.datetime64("1899-12-30") + int(cell)
+        if isinstance(cell, str) and STAMP.fullmatch(cell) and re.search(r"\d{4}|\d/\d|\.\d+\.", cell):
+            return read_stamps(np.array([cell], object), options.dates, None, notes)[1]
+    return None
+
+
 def _crystal_sheet(rows: list[list[Any]], options: Options) -> Table | None:
     """A QCM array's sheet without headings: coatings, base frequencies, seconds, then one shift per crystal."""
     rows = [row for row in rows if any(_is_number(cell) for cell in row[-3:]) and not SUMMARY.fullmatch(str(row[0]))]
@@ -94,11 +106,11 @@ def _crystal_sheet(rows: list[list[Any]], options: Options) -> Table | None:
             continue
         if len(coatings) > count and (bases > 1e6).all():
             shifts = [Column(name, "Hz", values, "sensor") for name, values in zip(names, series[1:], strict=True)]
-            day = date_in(" ".join(map(str, rows[0][:index])))
+            notes = ["workbook of QCM shifts, named by the coatings listed beside them"]
             return Table(
                 [Column("time", "s", series[0]), *shifts],
-                ["workbook of QCM shifts, named by the coatings listed beside them"],
-                date=day,
+                notes,
+                date=_date_among(rows[0][:index], options, notes),
                 meta={
                     f"base_frequency_{name}".replace("/", "_"): base for name, base in zip(names, bases, strict=True)
                 },

@@ -39,6 +39,13 @@ def test_a_crystal_sheet_names_its_channels_from_the_side(read):
     assert data.signal.values[0, :, 3].tolist() == [9, -3]
 
 
+@pytest.mark.parametrize("date", ["2024-03-25", "25/03/2024", "25 Mar 2024", 45376])
+def test_a_crystal_sheet_keeps_its_date(read, date):
+    side = [[date, "PEG", 9988291], [None, "wax", 9984644], *[[None] * 3] * 6]
+    data = read({"m.xlsx": workbook(only=[[*cells, i, i * i, -i] for i, cells in enumerate(side)])}).dataset
+    assert data.date.values[0] == np.datetime64("2024-03-25")
+
+
 def test_labview_segments_are_placed_by_their_headers(write):
     def segment(second):
         return (
