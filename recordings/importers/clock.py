@@ -23,7 +23,7 @@ def take_time(table: Table, options: Options) -> np.ndarray | None:
     """Remove the time columns from the table and return each row's time in seconds, if it has one."""
     _join_clock_parts(table)
     stamps = [column for column in table.columns if _is_stamp(column)]
-    clocks = [column for column in table.columns if _is_clock(column)]
+    clocks = sorted(filter(_is_clock, table.columns), key=lambda column: not column.unit)
     counters = [column for column in table.columns if _is_counter(column, table)]
     if options.time and options.time.casefold() == "none":
         table.drop([*stamps, *clocks])
@@ -111,9 +111,11 @@ def _is_steady(values: np.ndarray) -> bool:
 
 def _stamped_time(table: Table, stamps: list[Column], options: Options) -> np.ndarray | None:
     examples = [next(text for text in column.values if STAMP.fullmatch(text[:60])) for column in stamps]
-    if len(stamps) == 2 and ":" not in examples[0] and re.fullmatch(r"\d\d?\.[0-5]\d\.[0-5]\d", examples[1]):
-        examples[1] = examples[1].replace(".", ":")  # 18.00.00 after a date is a clock
-        stamps[1].values = np.array([text.replace(".", ":") for text in stamps[1].values], object)
+    dotted = [index for index, text in enumerate(examples) if re.fullmatch(r"\d\d?\.[0-5]\d\.[0-5]\d", text)]
+    if dotted and len(stamps) == 2 and ":" not in "".join(examples):  # 18.00.00 beside a date is a clock
+        at = dotted[-1]
+        stamps[at].values = np.array([text.replace(".", ":") for text in stamps[at].values], object)
+        examples[at] = examples[at].replace(".", ":")
     days = [column for column, text in zip(stamps, examples, strict=True) if ":" not in text]
     hours = [(column, text) for column, text in zip(stamps, examples, strict=True) if ":" in text]
     hours.sort(key=lambda pair: pair[0].name.casefold() != (options.time or "").casefold())

@@ -22,7 +22,7 @@ _UNITS = {spelling: unit for unit, spellings in _SPELLINGS.items() for spelling 
 _AS_TYPED = {"S": "S", "mohm": "mohm", "mΩ": "mohm", "mHz": "mHz", "ms": "ms"}
 SECONDS = {"s": 1.0, "ms": 1e-3, "us": 1e-6, "ns": 1e-9, "min": 60.0, "h": 3600.0, "day": 86400.0}
 _TIME = re.compile(
-    r"(?:(?:rel(?:ative)?|abs(?:olute)?|elapsed|unix|epoch|utc|local|sample|run|system|pc|log)[ _]?)?"
+    r"(?:(?:rel(?:ative)?|abs(?:olute)?|elapsed|unix|epoch|utc|local|sample|run|system|real|pc|log)[ _]?)?"
     r"(?:t|ts|time|times|time[ _]?stamp|date|date[ _/&]*time|created[ _]at|clock|elapsed|epoch|uptime|millis|micros"
     r"|ms|msec|milliseconds|secs?|seconds?|minutes?|hours?|zeit|uhrzeit|datum|tijd|temps|tempo|tiempo|fecha|hora|waktu"
     r"|время|дата|时间|時間)(?:[ _]?(?:\d+|elapsed|utc|local|rel|since.*))?",
@@ -49,7 +49,7 @@ _SENSOR = re.compile(
 
 def spell(unit: str) -> str | None:
     """The project's spelling of a unit that e-nose logs use, or None."""
-    typed = unicodedata.normalize("NFKC", unit).strip().strip("[]()").replace(" ", "").replace("deg_", "deg")
+    typed = unicodedata.normalize("NFKC", unit).strip().strip("[]()").replace(" ", "").replace("_", "")
     return _AS_TYPED.get(typed) or _UNITS.get(typed.casefold())
 
 
@@ -62,13 +62,13 @@ def any_unit(unit: str) -> str:
 @lru_cache(maxsize=4096)
 def split_heading(heading: str) -> tuple[str, str]:
     """`CO [ppm]`, `CO (ppm)`, `CO/ppm` and `CO_ppm` all give ("CO", "ppm")."""
-    heading = " ".join(unicodedata.normalize("NFC", heading).split())
+    heading = " ".join(unicodedata.normalize("NFC", heading).replace("（", "(").replace("）", ")").split())
     if parts := re.fullmatch(r"(.*?)[ _]*(\[[^][]*\]|\([^()]*\))", heading):
         name, text = parts.groups()
         unit = any_unit(text) if text[0] == "[" or "/" in text else spell(text) or ""
         if not unit and text[0] == "(" and not is_time(name):
             return heading, ""
-    elif (parts := re.fullmatch(r"(.+?)(?: in | - | ?/ ?|[ _])((?:deg[ _])?[^\s_/]+)", heading)) and (
+    elif (parts := re.fullmatch(r"(.+?)(?: in | - | ?/ ?|[ _])((?i:deg[ _])?[^\s_/]+)", heading)) and (
         unit := spell(parts[2]) or ""
     ):
         name = parts[1]

@@ -44,6 +44,9 @@ def read_file(path: Path, options: Options) -> list[Table]:
     table = read_delimited(as_delimited(text), options)
     if not table.named:
         _name_openqcm(table)
+    for column in table.columns:  # a crystal's frequency in the millions is in Hz
+        if "freq" in column.name.lower() and not (column.unit or column.is_text) and (column.values > 1e6).any():
+            column.unit = "Hz"
     return [table]
 
 

@@ -54,6 +54,26 @@ def test_the_whole_command(real_data, tmp_path, best_time, figure):
     )
 
 
+@pytest.mark.parametrize("kind", ["damaged lines", "channels in rows", "2,000 runs"])
+def test_awkward_logs(tmp_path, best_time, figure, kind):
+    values = np.random.default_rng(0).normal(100, 1, (200_000, 8)).round(3)
+    frame = pd.DataFrame(values, pd.Index(np.arange(len(values)) / 10, name="time")).add_prefix("S")
+    path, theirs = tmp_path / "log.csv", {"on_bad_lines": "skip"}
+    if kind == "damaged lines":
+        lines = frame.to_csv().splitlines()
+        lines[500::1000] = [line * 2 for line in lines[500::1000]]
+        path.write_text("\n".join(lines))
+    elif kind == "channels in rows":
+        frame.reset_index().T.to_csv(path, header=False)
+        columns = range(1, len(values) + 1)
+        theirs = {"read": lambda path: pd.DataFrame(np.loadtxt(path, delimiter=",", usecols=columns).T)}
+    else:
+        frame.assign(label=np.resize(np.repeat(["air", "tea"], 100), len(values))).to_csv(path)
+    taken = best_time(lambda: import_files(path, tmp_path / "ours.nc"))
+    plain = best_time(lambda: plain_import([path], tmp_path / "plain.nc", **theirs))
+    figure(f"import of a log with {kind} ({taken:.2f} s), time over plain pandas or NumPy", taken / plain, "about 1")
+
+
 @pytest.mark.parametrize("grown", ["runs", "channels", "samples"])
 def test_ten_times_the_input(tmp_path, best_time, figure, grown):
     def timed(folder, runs, channels, samples):
