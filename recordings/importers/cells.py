@@ -71,6 +71,8 @@ def read_cells(cells: Sequence[str], name: str, decimal: str | None, notes: list
         example = next(text for text in distinct.values() if "," in text)
         raise InputError(f"{example!r} in column {name} could have a decimal or a thousands comma; give --decimal")
     numbers = {cell: _number(text, decimal) for cell, text in distinct.items()}
+    if all(number is None for number in numbers.values()) and not re.match(r"[(\d]", distinct[cells[0]]):
+        return as_text(cells), ""
     unread = [cell for cell in cells if numbers[cell] is None]
     values = np.array([numbers[cell] for cell in cells], float)
     read = int(np.isfinite(values).sum())

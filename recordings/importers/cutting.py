@@ -76,7 +76,7 @@ def cut(log: Piece, properties: dict[str, np.ndarray], options: Options, notes: 
 def _copies(steps: np.ndarray, signal: np.ndarray, rows: np.ndarray) -> np.ndarray:
     """Bursts of one reading written several times, as by openQCM NEXT. They would pass for a far higher rate."""
     sample = np.sort(steps[:: len(steps) // 1000 * 2 + 1])
-    is_burst: np.ndarray = (steps >= 0) & (steps < 0.01 * sample[len(sample) * 9 // 10 :][:1].sum())
+    is_burst: np.ndarray = (steps >= 0) & (steps < (0.01 * sample[len(sample) * 9 // 10] if len(sample) else 0))
     if not steps[is_burst].any():  # equal stamps alone are a coarse clock
         return np.zeros(len(steps), bool)
     is_same = np.isclose(signal[:, rows[1:][is_burst]], signal[:, rows[:-1][is_burst]], 0, 0, True).all(axis=0)

@@ -59,10 +59,12 @@ def _once(files: dict[Path, str], total: int) -> str:
 
 def _blank_markers(signal: np.ndarray, notes: list[str]) -> None:
     """Loggers write such numbers for a failed reading. They are taken so only where no other value comes near."""
-    for values, lowest in zip(signal, np.fmin.reduce(signal, axis=1, initial=0).tolist(), strict=True):
-        rest = values[values > lowest] if lowest in (-127, -200, -999, -9999) else values[:0]
+    for row, lowest in enumerate(np.fmin.reduce(signal, axis=1, initial=0).tolist()):
+        if lowest not in (-127, -200, -999, -9999):
+            continue
+        rest = signal[row, signal[row] > lowest]
         if len(rest) > 9 and rest.min() > lowest / 4 and np.median(rest) > 0:  # a crystal's shifts are not positive
-            values[values == lowest] = np.nan
+            signal[row, signal[row] == lowest] = np.nan
             notes.append(f"{lowest:g} marks a missing reading, and became a gap")
 
 
