@@ -38,7 +38,9 @@ def import_(
     pattern: Annotated[Text, _option("TEXT", "Fields in the path: '{label}_{bottle}_R{repeat}'.")] = None,
     group: Annotated[Texts, _option("NAMES", "Fields or columns whose runs are not independent.")] = None,
     amount: Annotated[Texts, _option("RULE", "'ethanol [%] = FIELD' or 'ethanol [%] = weak: 1, strong: 5'.")] = None,
-    exposure: Annotated[tuple[str, str] | None, _option("START END", "Exposure in each run: '10 s' '90 s'.")] = None,
+    exposure: Annotated[
+        tuple[str, str] | None, _option("START END", "From each run's first sample: '10 s' '90 s'.")
+    ] = None,
     split_every: Annotated[Text, _option("TIME", "Cut a log into runs of this length.")] = None,
     split_on: Annotated[Text, _option("COLUMN[=VALUE]", "Start a run where a column changes (to a value).")] = None,
     split_gap: Annotated[Text, _option("TIME", "Start a run after each longer pause.")] = None,

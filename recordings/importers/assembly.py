@@ -75,6 +75,9 @@ def _assemble(found: list[Path], chosen: Options, skipped: dict[str, str]) -> Im
     groups = add_labels(by_file, chosen, notes)
     pieces = choose_array([piece for pieces in by_file.values() for piece in pieces], chosen, notes)
     add_amounts(pieces, rules, notes)
+    if chosen.window and (clock := pieces[0].time) is not None and 2 * pieces[0].step < clock[0] < chosen.window[1]:
+        start, end = (f"{clock[0] + time:g}" for time in chosen.window)
+        notes.append(f"--exposure counts from each run's first sample: in the first, {start} to {end} s by its clock")
     channels = share_channels(pieces)
     is_features = pieces[0].time is None
     if odd := next((piece for piece in pieces if (piece.time is None) != is_features), None):

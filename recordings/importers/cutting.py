@@ -15,6 +15,8 @@ from enose.recordings.importers.grid import spread_ties, typical_step
 from enose.recordings.importers.options import Options
 from enose.recordings.messages import some
 
+_CLEAN_AIR = re.compile(r"(?:(?:clean|fresh|room|zero)[ _-]?)?air|ambient|baseline|blank|clean|idle|none|purge", re.I)
+
 
 @dataclass
 class Piece:
@@ -51,7 +53,7 @@ def cut(log: Piece, properties: dict[str, np.ndarray], options: Options, notes: 
     properties = {name: values[rows] for name, values in properties.items()}
     breaks = _breaks(time, properties, options, rows, notes)
     is_one_clock = not (np.diff(time) < 0).any()
-    pieces, varying = [], set()
+    pieces, varying, rest = [], set(), _rest_label(properties.get("label"))
     for first, last in pairwise([0, *breaks, len(time)]):
         stretch = spread_ties(time[first:last])
         if len(stretch) > 1 and stretch[0] == stretch[-1]:
@@ -64,13 +66,22 @@ def cut(log: Piece, properties: dict[str, np.ndarray], options: Options, notes: 
                 continue
             piece = Piece(log.channels, block, dict(log.meta), stretch[start:end], step)
             piece.offset = stretch[start] - time[0] if is_one_clock else np.nan
-            varying |= _describe(piece, {name: values[start:end] for name, values in own.items()})
+            varying |= _describe(piece, {name: values[start:end] for name, values in own.items()}, rest)
             pieces.append(piece)
     if "label" in varying:
-        notes.append("a run with several labels takes its commonest")
-    if ignored := sorted(varying - {"label"}):
+        notes.append("a run with several labels takes its commonest" + f" other than {rest}" * bool(rest))
+    if ignored := sorted(varying - {"label", options.label or ""}):
         notes.append(f"left out {some(ignored)}: not a channel, and changing within a run")
     return pieces
+
+
+def _rest_label(labels: np.ndarray | None) -> str:
+    """What the label column reads between samples: a word for clean air, or a first label that keeps coming back."""
+    if labels is None or not len(labels):
+        return ""
+    stretches = list(labels[np.append(0, _changes(labels))])
+    returns = stretches[0] if len(stretches) > 2 and set(stretches[::2]) == {stretches[0]} else ""
+    return next((label for label in stretches if _CLEAN_AIR.fullmatch(label)), returns)
 
 
 def _copies(steps: np.ndarray, signal: np.ndarray, rows: np.ndarray) -> np.ndarray:
@@ -169,7 +180,7 @@ def _triggers(columns: dict[str, np.ndarray], rule: str) -> np.ndarray:
     return rows
 
 
-def _describe(piece: Piece, properties: dict[str, np.ndarray]) -> set[str]:
+def _describe(piece: Piece, properties: dict[str, np.ndarray], rest: str) -> set[str]:
     """Store the properties that hold for the whole run, and its phases. Returns the names of the others."""
     assert piece.time is not None
     varying = set()
@@ -183,6 +194,7 @@ def _describe(piece: Piece, properties: dict[str, np.ndarray]) -> set[str]:
             piece.meta[name] = values[0] if values.dtype == object else float(np.fmax.reduce(values))
         else:
             varying.add(name)
-            if name == "label":
-                piece.meta[name] = Counter(values[values != ""]).most_common(1)[0][0]
+            if "label" in properties and np.array_equal(values, properties["label"]):  # also under its --label name
+                counts = Counter(values[values != ""])
+                piece.meta[name] = max(counts, key=lambda label: (label != rest, counts[label]))
     return varying

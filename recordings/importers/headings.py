@@ -4,6 +4,7 @@ import re
 import unicodedata
 from functools import lru_cache
 
+from enose.physics.catalog import load_catalog
 from enose.physics.units import is_convertible
 from enose.recordings.dataset import Role
 
@@ -28,9 +29,10 @@ _TIME = re.compile(
     r"|время|дата|时间|時間)(?:[ _]?(?:\d+|elapsed|utc|local|rel|since.*))?",
     re.I,
 )
-_TEMPERATURE = re.compile(r"temp(?!late)|^t$|温度|темпер|suhu", re.I)
+_TEMPERATURE = re.compile(r"temp(?!late)|^t$|^(?:dht|sht|aht|bme)\d*[ _]t$|温度|темпер|suhu", re.I)
 _AMBIENT = re.compile(
-    r"humid|feucht|press(?!o\b)|druck|flow|heater|valve|pump|altitude|batter|湿度|влажн|^ah$|(?<![a-z])"
+    r"humid|feucht|press(?!o\b)|druck|flow|heater|valve|pump|altitude|batter|湿度|влажн|^ah$|^(?:dht|sht|aht|bme)\d*[ _]h$|"
+    r"(?<![a-z])"
     r"(?:r\.?h|hum|pres|fan|vcc|dew[ _]?point|status|state|phase|step(?!\d)|mode|set(?:[ _]?point)?)(?![a-z])",
     re.I,
 )
@@ -100,6 +102,8 @@ def role_of(name: str, unit: str) -> Role:
         return "ambient"
     if _TEMPERATURE.search(name) or _AMBIENT.search(name) or (unit == "%" and name.lower() == "h"):
         return "ambient"
+    if unit == "%" and load_catalog().compound_name(name):  # how much of it there is: the answer, not a reading
+        return "input"
     if _INPUT.search(name) and not _SENSOR.search(name):
         return "input"
     return "ambient" if not unit and _BOOKKEEPING.search(name) else "sensor"

@@ -14,7 +14,9 @@ from enose.recordings.importers.table import MAX_FILES
 
 _SUFFIXES = {"", ".csv", ".tsv", ".tab", ".txt", ".dat", ".data", ".log", ".asc", ".prn", ".lvm", ".bmerawdata"}
 _SUFFIXES |= {".xlsx", ".xlsm", ".xlsb", ".xls", ".ods", ".jsonl"}
-_PROSE = re.compile(r"(?<![a-z])(?:read_?me|licen[cs]e|copying|notes|changelog|citation|metadata)(?![a-z])", re.I)
+_PROSE = re.compile(
+    r"(?<![a-z])(?:read_?me|licen[cs]e|copying|notes(?! of)|changelog|citation|metadata)(?![a-z])", re.I
+)
 _OTHER = (".bmelabelinfo", ".md", ".nc", ".pdf", ".png", ".jpg")
 _SESSION = re.compile(
     r"(?:day|week|month|batch|session|bottle|board|unit|run|rep(?:eat)?|trial|train(?:ing)?|test(?:ing)?|val(?:idation)?)"

@@ -152,7 +152,7 @@ def _join(
     identity = {
         "order of runs": [item.sample.label for item in planned],
         "phases": scenario.protocol.to_data()["phases"],
-        "controller": controller and getattr(controller, "__qualname__", type(controller).__name__),
+        "controller": getattr(controller, "__qualname__", type(controller).__name__),
         "device": [layout.rate, layout.origin, [asdict(channel) for channel in (*layout.channels, *layout.monitors)]],
     }
     if not (resume and journal.header):

@@ -29,8 +29,9 @@ def worst(rig, data, **options):
 
 @pytest.mark.parametrize("kind", ["schedule", "headspace", "crystals"])
 def test_known_parameters_are_recovered(known_rig_trial, kind):
-    pairs = [(estimate, truth) for estimate, truth in known_rig_trial(kind, 1) if estimate.determined]
-    assert len(pairs) > 25
+    # One fit's errors go together, so coverage shows only over several.
+    pairs = [pair for seed in range(3) for pair in known_rig_trial(kind, seed) if pair[0].determined]
+    assert len(pairs) > 75
     assert np.mean([estimate.low <= truth <= estimate.high for estimate, truth in pairs]) > 0.75
     assert np.median([abs(estimate.value / truth - 1) for estimate, truth in pairs if truth]) < 0.04
 

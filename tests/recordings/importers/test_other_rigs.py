@@ -111,3 +111,20 @@ def test_an_export_comes_back(tmp_path):
     for name in ("label", "channel", "unit", "role", "samples", "time"):
         assert back[name].values.tolist() == data[name].values.tolist()
     np.testing.assert_allclose(back.signal, data.signal, rtol=1e-14)
+
+
+@pytest.mark.parametrize("rest", ["air", "N2"])
+def test_a_run_is_named_after_its_sample_and_not_the_longer_rest(tmp_path, rest):
+    labels = [label for odour in ("coffee", "tea") for label in [rest] * 5 + [odour] * 5 + [rest] * 20]
+    (tmp_path / "log.csv").write_text("t [s],x,label\n" + "".join(f"{t},{t % 7},{x}\n" for t, x in enumerate(labels)))
+    assert import_files(tmp_path / "log.csv", split_every="30 s").dataset["label"].values.tolist() == ["coffee", "tea"]
+
+
+def test_climate_modules_and_known_amounts_are_not_gas_sensors():
+    roles = [role_of(*split_heading(heading)) for heading in ("DHT_H", "dht22 T", "ethanol [%]", "MQ3 [%]")]
+    assert roles == ["ambient", "ambient", "input", "sensor"]
+
+
+def test_it_says_that_the_exposure_ignores_the_logs_clock(tmp_path):
+    (tmp_path / "log.csv").write_text("t [s],x\n" + "".join(f"{t},{t % 7}\n" for t in range(25, 100)))
+    assert "35 to 55 s by its clock" in " ".join(import_files(tmp_path / "log.csv", exposure=("10 s", "30 s")).notes)
