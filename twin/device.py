@@ -64,6 +64,7 @@ class Twin(Device):
             raise InputError(f"rate: {rate} is not between 0 and 10 kHz")
         self.actuators = {actuator.name: actuator for actuator in _ACTUATORS}
         self.conditions = self.options.conditions
+        self.is_thermometer_smoothed = not (self.options.noisy and rig.evaporator.thermometer_noise)
         self.gases = list(dict.fromkeys([WATER, *self.options.compounds, *self.options.inputs]))
         self._truth_gases = len(self.gases) * self.options.truth
         self._name_channels(rig)

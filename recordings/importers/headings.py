@@ -31,8 +31,8 @@ _TIME = re.compile(
 )
 _TEMPERATURE = re.compile(r"temp(?!late)|^t$|^(?:dht|sht|aht|bme)\d*[ _]t$|温度|темпер|suhu", re.I)
 _AMBIENT = re.compile(
-    r"humid|feucht|press(?!o\b)|druck|flow|heater|valve|pump|altitude|batter|湿度|влажн|^ah$|^(?:dht|sht|aht|bme)\d*[ _]h$|"
-    r"(?<![a-z])"
+    r"humid|feucht|press(?!o\b)|druck|flow|heater|valve|pump|altitude|batter|湿度|влажн|^ah$|"
+    r"^(?:dht|sht|aht|bme)\d*[ _]h$|(?<![a-z])"
     r"(?:r\.?h|hum|pres|fan|vcc|dew[ _]?point|status|state|phase|step(?!\d)|mode|set(?:[ _]?point)?)(?![a-z])",
     re.I,
 )

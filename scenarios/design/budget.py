@@ -55,7 +55,7 @@ class Budget:
         if wanted > len(free):
             priced = " with a price" if np.isfinite(self.limits[0]) else ""
             raise InputError(
-                f"size binds: {size} sensors are wanted from {len(self.usage)} candidates{priced}; "
+                f"{'max_cost' if priced else 'size'} binds: {size} sensors are wanted from {len(self.usage)} candidates{priced}; "
                 f"add {'prices, ' if priced else ''}candidates or copies, or avoid fewer"
             )
         thrifty = [
