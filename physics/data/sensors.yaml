@@ -8,14 +8,14 @@ TGS2600:
     methane: {knee: 1.277 ppm, exponent: 0.073}
     hydrogen: {knee: 0.3383 ppm, exponent: 0.353}
   rise: 2.65 s
-  recovery: 4.39 s
+  recovery: 4.4 s
   heater_power: 210 mW
-  slow_rise: 13.3 s
+  slow_rise: 13.4 s
   slow_recovery: 39.4 s
   slow_share: 38.1 %
-  white_noise: 0.268 %
-  flicker_noise: 0.225 %
-  spread: {baseline: 10.7 %, sensitivity: 19.6 %, kinetics: 18.2 %, selectivity: 8.1 %}
+  white_noise: 0.267 %
+  flicker_noise: 0.245 %
+  spread: {baseline: 10.7 %, sensitivity: 19.7 %, kinetics: 18.3 %, selectivity: 8.12 %}
   sourced:
     &gaden "GADEN (github.com/MAPIRlab/gaden), datasheet curves as digitised there": [gases.ethanol, gases.methane, gases.hydrogen, baseline]
   fitted:
@@ -30,14 +30,14 @@ TGS2602:
     ammonia: {knee: 0.5139 ppm, exponent: 0.275}
   selectivity: {ester: 12, acid: 20, carbonyl: 3}
   heater_power: 280 mW
-  rise: 20.7 s
+  rise: 20.8 s
   recovery: 23.5 s
   slow_rise: 131 s
   slow_recovery: 49.3 s
   slow_share: 40.4 %
   white_noise: 0.349 %
-  flicker_noise: 0.152 %
-  spread: {baseline: 23.8 %, sensitivity: 32.6 %, kinetics: 35.9 %, selectivity: 18.4 %}
+  flicker_noise: 0.175 %
+  spread: {baseline: 23.8 %, sensitivity: 32.6 %, kinetics: 35.6 %, selectivity: 18.4 %}
   fitted:
     &emp "datasheet points digitised in github.com/empierre/arduino": [gases.ethanol, gases.toluene, gases.hydrogen sulfide, gases.ammonia]
     &uci1 "UCI data set 322 (Fonollosa, Sheik, Huerta and Marco, 2015), first 11,000 s; one unit, with the other Figaro parts' spread": [rise, recovery, slow_rise, slow_recovery, slow_share, white_noise, flicker_noise, spread.baseline, spread.sensitivity, spread.kinetics, spread.selectivity]
@@ -48,15 +48,15 @@ TGS2610:
     ethanol: {knee: 105.1 ppm, exponent: 0.501}
     methane: {knee: 29.94 ppm, exponent: 0.537}
     hydrogen: {knee: 45.72 ppm, exponent: 0.489}
-  rise: 1.07 s
+  rise: 1.08 s
   recovery: 2.78 s
   heater_power: 280 mW
-  slow_rise: 33.9 s
-  slow_recovery: 92.8 s
-  slow_share: 19 %
+  slow_rise: 34 s
+  slow_recovery: 92.9 s
+  slow_share: 19.1 %
   white_noise: 0.566 %
-  flicker_noise: 0.324 %
-  spread: {baseline: 37.7 %, sensitivity: 50.6 %, kinetics: 59 %, selectivity: 24.8 %}
+  flicker_noise: 0.328 %
+  spread: {baseline: 37.6 %, sensitivity: 50.7 %, kinetics: 58.3 %, selectivity: 24.8 %}
   sourced:
     *gaden : [gases.ethanol, gases.methane, gases.hydrogen]
   fitted:
@@ -93,16 +93,16 @@ TGS2620:
     ethanol: {knee: 4.569 ppm, exponent: 0.716}
     methane: {knee: 35.94 ppm, exponent: 0.488}
     hydrogen: {knee: 1.315 ppm, exponent: 0.555}
-  rise: 1.02 s
-  recovery: 1.23 s
+  rise: 1.05 s
+  recovery: 1.26 s
   selectivity: {ester: 1, acid: 0.6, carbonyl: 1}
   heater_power: 210 mW
-  slow_rise: 6.4 s
-  slow_recovery: 30.3 s
+  slow_rise: 6.45 s
+  slow_recovery: 30.2 s
   slow_share: 25.6 %
   white_noise: 0.249 %
-  flicker_noise: 0.302 %
-  spread: {baseline: 12.8 %, sensitivity: 15.4 %, kinetics: 7.87 %, selectivity: 18.2 %}
+  flicker_noise: 0.321 %
+  spread: {baseline: 12.9 %, sensitivity: 15.4 %, kinetics: 7.81 %, selectivity: 18.3 %}
   sourced:
     *gaden : [gases.ethanol, gases.methane, gases.hydrogen, baseline]
     &f2620 "Figaro TGS2620 technical information": [heater_power, nominal_voltage]
@@ -122,8 +122,8 @@ TGS813:
   slow_recovery: 19.9 s
   slow_share: 15.5 %
   white_noise: 0.322 %
-  flicker_noise: 0.196 %
-  spread: {baseline: 23.8 %, sensitivity: 32.6 %, kinetics: 35.9 %, selectivity: 18.4 %}
+  flicker_noise: 0.19 %
+  spread: {baseline: 23.8 %, sensitivity: 32.6 %, kinetics: 35.6 %, selectivity: 18.4 %}
   fitted:
     &breath "breath recordings of the SAR Research Lab; one unit, with the spread of Figaro parts in UCI data set 322": [rise, recovery, slow_rise, slow_recovery, slow_share, white_noise, flicker_noise, spread.baseline, spread.sensitivity, spread.kinetics, spread.selectivity]
 
@@ -138,8 +138,8 @@ TGS822:
   slow_recovery: 28.8 s
   slow_share: 21.3 %
   white_noise: 0.101 %
-  flicker_noise: 0.115 %
-  spread: {baseline: 23.8 %, sensitivity: 32.6 %, kinetics: 35.9 %, selectivity: 18.4 %}
+  flicker_noise: 0.121 %
+  spread: {baseline: 23.8 %, sensitivity: 32.6 %, kinetics: 35.6 %, selectivity: 18.4 %}
   sourced:
     &f822 "Figaro TGS822 sheet": [gases.ethanol.exponent, heater_power, nominal_voltage]
   fitted:
@@ -249,7 +249,7 @@ MQ-2:
   slow_recovery: 63 s
   slow_share: 35.5 %
   white_noise: 0.0404 %
-  flicker_noise: 0.684 %
+  flicker_noise: 0.687 %
   spread: {baseline: 44.1 %, sensitivity: 27.7 %, kinetics: 17.5 %}
   sourced:
     &mqlib "MQSensorsLib (github.com/miguel5612/MQSensorsLib), datasheet curves as digitised there": [gases.hydrogen, gases.CO, gases.ethanol, gases.propane]
@@ -268,7 +268,7 @@ MQ-3:
   slow_recovery: 51.1 s
   slow_share: 54.1 %
   white_noise: 0.101 %
-  flicker_noise: 0.971 %
+  flicker_noise: 1.25 %
   spread: {baseline: 44.1 %, sensitivity: 27.7 %, kinetics: 17.5 %}
   sourced:
     *mqlib : [gases.ethanol]
@@ -313,7 +313,7 @@ MQ-5:
   slow_recovery: 63 s
   slow_share: 35.5 %
   white_noise: 0.0404 %
-  flicker_noise: 0.684 %
+  flicker_noise: 0.687 %
   spread: {baseline: 44.1 %, sensitivity: 27.7 %, kinetics: 17.5 %}
   sourced:
     *mqlib : [gases.hydrogen, gases.propane, gases.methane, gases.CO, gases.ethanol]
@@ -336,7 +336,7 @@ MQ-6:
   slow_recovery: 243 s
   slow_share: 23.6 %
   white_noise: 0.0387 %
-  flicker_noise: 0.684 %
+  flicker_noise: 0.687 %
   spread: {baseline: 44.1 %, sensitivity: 27.7 %, kinetics: 17.5 %}
   sourced:
     *mqlib : [gases.hydrogen, gases.propane, gases.methane, gases.CO, gases.ethanol]
@@ -360,7 +360,7 @@ MQ-7:
   slow_recovery: 63 s
   slow_share: 35.5 %
   white_noise: 0.0404 %
-  flicker_noise: 0.684 %
+  flicker_noise: 0.687 %
   spread: {baseline: 44.1 %, sensitivity: 27.7 %, kinetics: 17.5 %}
   sourced:
     *mqlib : [gases.hydrogen, gases.propane, gases.methane, gases.CO, gases.ethanol]
@@ -383,7 +383,7 @@ MQ-8:
   slow_recovery: 63 s
   slow_share: 35.5 %
   white_noise: 0.0404 %
-  flicker_noise: 0.684 %
+  flicker_noise: 0.687 %
   spread: {baseline: 44.1 %, sensitivity: 27.7 %, kinetics: 17.5 %}
   sourced:
     *mqlib : [gases.hydrogen, gases.propane, gases.methane, gases.CO, gases.ethanol]
@@ -406,7 +406,7 @@ MQ-9:
   slow_recovery: 63 s
   slow_share: 35.5 %
   white_noise: 0.0404 %
-  flicker_noise: 0.684 %
+  flicker_noise: 0.687 %
   spread: {baseline: 44.1 %, sensitivity: 27.7 %, kinetics: 17.5 %}
   sourced:
     *mqlib : [gases.propane, gases.methane, gases.CO]
@@ -430,7 +430,7 @@ MQ-135:
   slow_recovery: 63 s
   slow_share: 35.5 %
   white_noise: 0.0404 %
-  flicker_noise: 0.684 %
+  flicker_noise: 0.687 %
   spread: {baseline: 44.1 %, sensitivity: 27.7 %, kinetics: 17.5 %}
   sourced:
     *mqlib : [gases.CO, gases.ethanol, gases.CO2, gases.toluene, gases.ammonia, gases.acetone]

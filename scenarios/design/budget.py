@@ -53,9 +53,11 @@ class Budget:
         if np.isfinite(self.limits[0]) and np.isinf(self.usage[keep, 0]).any():
             raise InputError("max_cost needs a price for every part in 'keep'; add it under design.prices")
         if wanted > len(free):
+            if not len(self.usage) and np.isfinite(self.limits[0]):
+                raise InputError("max_cost binds: no candidate has a price; give them under design.prices")
             priced = " with a price" if np.isfinite(self.limits[0]) else ""
             raise InputError(
-                f"{'max_cost' if priced else 'size'} binds: {size} sensors are wanted from {len(self.usage)} candidates{priced}; "
+                f"size binds: {size} sensors are wanted from {len(self.usage)} candidates{priced}; "
                 f"add {'prices, ' if priced else ''}candidates or copies, or avoid fewer"
             )
         thrifty = [
