@@ -15,7 +15,7 @@ import pytest
 
 ROOT = Path(__file__).parents[1]
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
-# The other pages' examples are full-size studies, or need an instrument.
+# The other pages' examples are full-size studies, or need public data or a board.
 RUN = [
     "tutorial-design",
     "tutorial-wine",
@@ -25,6 +25,11 @@ RUN = [
     "calibration",
     "formats",
     "api",
+    "classifiers",
+    "compensation",
+    "drift",
+    "hardware",
+    "studies",
 ]
 
 
@@ -35,11 +40,12 @@ def test_examples(name, enose, request, monkeypatch, tmp_path):
         Path("wine-spoilage").symlink_to(request.getfixturevalue("real_data") / "wine-spoilage")
     blocks = re.findall(r"^```(\w+)\n(.*?)^```", (ROOT / "docs" / f"{name}.md").read_text("utf-8"), re.M | re.S)
     assert blocks
+    namespace = {}
     for language, code in blocks:
         if file := re.match(r"# (\S+\.(?:yaml|py))\n", code):
             Path(file[1]).write_text(code, "utf-8")
         elif language == "python":
-            exec(code, {})
+            exec(code, namespace)
         elif language == "sh":
             for line in code.replace("\\\n", " ").splitlines():
                 program, *arguments = shlex.split(line, comments=True)

@@ -104,6 +104,8 @@ def test_the_prediction_never_sees_the_sensors(steps):
     blind = steps.assign(signal=steps["signal"].where(steps["role"] == "input", 1.0))
     rig = load_scenario("gas-steps").rig
     xr.testing.assert_equal(compare(rig, blind).predicted, compare(rig, steps).predicted)
+    alone = compare(rig, steps.sel(channel=["CO", "ethylene"])).predicted["signal"].sel(channel="TGS2620")
+    assert (alone.values == compare(rig, steps).predicted["signal"].sel(channel="TGS2620").values).all()
 
 
 def test_what_is_missing_is_named(puffs, steps):

@@ -68,6 +68,8 @@ def compare(
     rig, data = rig if isinstance(rig, Rig) else Rig.load(rig), load(source).compute()
     if data.attrs.get("axis") == "feature":
         raise InputError("this is a table of features; a comparison needs curves")
+    if all(rig.names.compound_name(name) in rig.feeds for name in data["channel"].values):
+        data = _with_blank_sensors(data, rig)
     units = dict(zip(map(str, data["channel"].values), map(str, data["unit"].values), strict=True))
     sensors = [_reading_like(sensor, units[sensor.name]) for sensor in rig.sensors if sensor.name in units]
     if not sensors:
@@ -101,6 +103,14 @@ def compare(
     lacking = [name for name, role in zip(units, data["role"].values, strict=True) if role == "sensor"]
     notes = [f"The rig has no sensor {name}." for name in lacking if name not in (*names, *inputs, *stimulus.gases)]
     return Comparison(data, prediction, errors, (float(time[is_scored][0]), float(time[is_scored][-1])), notes)
+
+
+def _with_blank_sensors(inputs: "xr.Dataset", rig: Rig) -> "xr.Dataset":
+    """A log of set-points alone has nothing to score, but can still be predicted."""
+    count, names = inputs.sizes["channel"], [sensor.name for sensor in rig.sensors]
+    units = [*inputs["unit"].values, *(getattr(sensor, "reads_in", "Hz") for sensor in rig.sensors)]
+    data = inputs.drop_vars(["unit", "role"]).reindex(channel=[*inputs["channel"].values, *names])
+    return data.assign_coords(unit=("channel", units), role=("channel", ["input"] * count + ["sensor"] * len(names)))
 
 
 def _fitted_inputs(rig: Rig, data: "xr.Dataset") -> list[str]:
