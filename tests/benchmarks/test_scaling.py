@@ -2,6 +2,8 @@
 
 import subprocess
 import sys
+import tempfile
+from functools import partial
 
 import pandas as pd
 import xarray as xr
@@ -67,3 +69,26 @@ def test_export_against_pandas(enose, tmp_path, best_time, figure):
 
     figure("pandas / export", best_time(plain) / best_time(lambda: enose("export", "runs.nc", "-o", "runs.csv")), "> 1")
     assert len(pd.read_csv("runs.csv")) == len(pd.read_csv("plain.csv"))
+
+
+def test_ten_times_the_study(enose, tmp_path, best_time, figure):
+    (tmp_path / "job.yaml").write_text(yaml.safe_dump(job() | {"rate": "1 Hz", "repeats": 8}))
+    for copies in (1, 10):
+        parts = [
+            f"{{part: {part}, name: {part}-{n}, unit: {n + 1}}}"
+            for part in job()["rig"]["sensors"]
+            for n in range(copies)
+        ]
+        (tmp_path / f"parts{copies}.yaml").write_text(f"sensors: [{', '.join(parts)}]")
+    studies = {
+        "regress, 2 and 20 units": lambda n: f"regress job.yaml --model default --units {2 * n}",
+        "sweep, 4 and 40 points": lambda n: f"sweep job.yaml --vary rig.unit=1..100 --random {4 * n} -o sweep.csv",
+        "design, 6 and 60 parts": lambda n: f"design job.yaml --size 3 --candidates parts{n}.yaml",
+    }
+
+    def run(command):
+        assert enose(*command.split(), "--jobs", 1, "--cache", tempfile.mkdtemp(dir=tmp_path)).status == 0, command
+
+    for name, command in studies.items():
+        small, large = (best_time(partial(run, command(n)), 2 if n == 1 else 1) for n in (1, 10))
+        figure(f"{name}: call {small:.1f} s; growth", large / small, "<= 10")
