@@ -31,7 +31,9 @@ class ChannelSpec(Spec):
     role: Role | None = None
     unit: str | None = None
     load_resistor: Resistance | None = None
-    """The divider's resistor, from the pin to ground. The channel is then the sensor's resistance."""
+    """The divider's fixed resistor. The channel is then the sensor's resistance."""
+    leg: Literal["upper", "lower"] = "upper"
+    """Where the sensor sits: between the supply and the pin, or between the pin and ground."""
     supply: Voltage | None = None
     """Across the divider; by default the ADC's reference."""
     thermistor: Thermistor | None = None
@@ -69,7 +71,7 @@ class ChannelSpec(Spec):
     def _law(self, source: Input) -> tuple[str | None, Conversion]:
         load, ntc = self.load_resistor, self.thermistor
         if load is None:
-            if ntc or self.supply is not None:
+            if ntc or self.supply is not None or self.leg == "lower":
                 raise InputError("a divider needs its load_resistor")
             if source.levels and is_convertible(self.unit or "", "ohm"):
                 raise InputError("a resistance needs the divider's load_resistor")
@@ -83,7 +85,8 @@ class ChannelSpec(Spec):
         def ohms(counts: np.ndarray) -> np.ndarray:
             # On either rail the resistance is unknown.
             is_inside = (counts > 0) & (counts < source.levels - 1) & (counts * step < 1)
-            return np.asarray(sensor_resistance(np.where(is_inside, counts * step, np.nan), load))
+            across_load = counts * step if self.leg == "upper" else 1 - counts * step
+            return np.asarray(sensor_resistance(np.where(is_inside, across_load, np.nan), load))
 
         if ntc is None and is_convertible(self.unit or "", "S"):
             return "S", lambda counts: 1 / ohms(counts)

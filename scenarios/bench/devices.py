@@ -92,6 +92,7 @@ def _device_file(scenario: Scenario, emulator: Emulator, port: str) -> DeviceFil
             entry["unit"] = sensor.reads_in
             if mos_output(sensor.reads_in) in ("ohm", "S"):
                 entry |= {"load_resistor": f"{sensor.load_resistance} ohm", "supply": f"{rig.adc.supply} V"}
+                entry["leg"] = sensor.leg
         channels[name] = entry
     board = {
         "driver": "enose",

@@ -64,6 +64,14 @@ def test_crystals_and_schedules_pass_through_the_emulator(name, tmp_path):
     np.testing.assert_allclose(emulated["signal"][..., 1:], simulated["signal"][..., 1:], rtol=1e-3, atol=1)
 
 
+def test_a_sensor_in_the_lower_leg_keeps_its_resistance_through_the_emulator(tmp_path):
+    phases = [{"name": "on", "duration": "100 s", "set": {"pump": 1, "valve": 1}}]
+    rig = {"sensors": [{"part": "TGS2620", "leg": "lower"}]}
+    scenario = load_scenario("gas-steps").changed(rig=rig, protocol={"phases": phases}, link_faults={})
+    emulated, simulated = run_campaign(scenario, "twin", tmp_path / "runs.nc"), simulate(scenario)
+    np.testing.assert_allclose(emulated["signal"][0, 0, 1:], simulated["signal"][0, 0, 1:], rtol=0.01)
+
+
 def test_the_scenarios_link_faults_give_counted_gaps(short, simulated, tmp_path):
     faults = {"lost_frames": "3 %", "corrupt_frames": "3 %", "stale_replies": "5 %", "clock_wraps_at": "12 s"}
     dataset = run_campaign(short.changed(link_faults=faults), "twin", tmp_path / "runs.nc")
