@@ -6,6 +6,9 @@ from typing import Self
 
 import numpy as np
 
+VIAL_FILL = 1e-5
+"""The liquid in a vial, in m³, where nothing says otherwise."""
+
 
 @dataclass(frozen=True)
 class Schedule:

@@ -8,7 +8,7 @@ from typing import Annotated, Any, Self
 import numpy as np
 from pydantic import AfterValidator, BeforeValidator, PlainSerializer, ValidationInfo, field_validator, model_validator
 
-from enose.controllers.sample import Sample, Schedule
+from enose.controllers.sample import VIAL_FILL, Sample, Schedule
 from enose.physics.compounds import WATER
 from enose.physics.constants import ATMOSPHERE
 from enose.physics.errors import InputError
@@ -18,7 +18,7 @@ from enose.physics.vapour import vapour_pressure
 from enose.scenarios.schedule import parse_schedule, schedule_rows
 from enose.twin.rig import Rig
 
-DROPLET, VIAL_FILL = 5e-9, 1e-5
+DROPLET = 5e-9
 LARGEST_DROPLET = 1e-6
 
 

@@ -7,6 +7,7 @@ from typing import Any
 
 import numpy as np
 
+from enose.controllers import layout_of
 from enose.physics.errors import InputError
 from enose.physics.noise import stream, stream_key
 from enose.physics.sensors import Mos, Qcm, mos_output
@@ -54,7 +55,7 @@ class Campaign:
                 twin.retune(self._rig(scenario, run))
 
         runs = list(campaign_runs(scenario, twin, plan(scenario), before_run=change_rig))
-        return Layout([c for c in twin.channels.values() if c.role != "ambient"], twin.rate, twin.origin), runs
+        return replace(layout_of(twin), monitors=()), runs
 
     def _rig(self, scenario: Scenario, run: int) -> Rig:
         unit = another_unit(scenario.seed, run) if self.unit is None else self.unit

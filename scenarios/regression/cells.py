@@ -58,7 +58,7 @@ def record(cell: Cell) -> "xr.Dataset":
         faults=[*scenario.faults, *stress.faults],
         drift=None,
     )
-    planned = sorted(plan(session), key=lambda item: item.repeat)[: case.repeats * len(scenario.samples)]
+    planned = plan(session)[: case.repeats * len(scenario.samples)]  # whole rounds of samples
     cycle = sum(phase.duration or 0 for phase in scenario.protocol.phases)
     planned = [_in_climate(item, stress, profile, case.age + index * cycle) for index, item in enumerate(planned)]
     twin = make_twin(session, conditions=planned[0].conditions)

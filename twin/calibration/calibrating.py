@@ -47,9 +47,8 @@ def calibrate(
     given = rig if isinstance(rig, Rig) or rig is None else Rig.load(rig)
     start = given or Rig.model_construct(sensors=[])
     stimulus = read_stimulus(data, start, [inputs] if isinstance(inputs, str) else inputs, exposure)
-    start = start.replace(
-        compounds=start.compounds | {g: Compound() for g in stimulus.gases if g not in start.names.compounds}
-    )
+    known = start.names.compounds
+    start = start.replace(compounds=start.compounds | {gas: Compound() for gas in stimulus.gases if gas not in known})
     seen, start = read_channels(data, stimulus, inputs, start, given is None, since, notes)
     if stimulus.kind == "odours" and any(gas.endswith("odour") for gas in stimulus.gases):
         notes.append("Each label is an odour of its own; where its strength is unknown it counts as 100 ppm.")

@@ -68,7 +68,8 @@ def compare(
     rig, data = rig if isinstance(rig, Rig) else Rig.load(rig), load(source).compute()
     if data.attrs.get("axis") == "feature":
         raise InputError("this is a table of features; a comparison needs curves")
-    if all(rig.names.compound_name(name) in rig.feeds for name in data["channel"].values):
+    catalog = rig.names
+    if all(catalog.compound_name(name) in rig.feeds for name in data["channel"].values):
         data = _with_blank_sensors(data, rig)
     units = dict(zip(map(str, data["channel"].values), map(str, data["unit"].values), strict=True))
     sensors = [_reading_like(sensor, units[sensor.name]) for sensor in rig.sensors if sensor.name in units]
@@ -81,7 +82,7 @@ def compare(
     if not is_scored.any():
         raise InputError(f"--since and --until leave nothing of the recording's {time[-1]:g} s")
     stimulus = read_stimulus(data, rig, inputs or _fitted_inputs(rig, data), exposure)
-    if unknown := [gas for gas in stimulus.gases if gas not in rig.names.compounds]:
+    if unknown := [gas for gas in stimulus.gases if gas not in catalog.compounds]:
         raise InputError(f"the rig knows nothing of {unknown[0]!r}; calibrate it on runs with that, or give --inputs")
     names = [sensor.name for sensor in sensors]
     curves = _predict(rig.replace(sensors=sensors), stimulus, len(time), sample_rate(data), progress)

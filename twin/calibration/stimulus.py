@@ -8,6 +8,7 @@ import numpy as np
 
 from enose.controllers import Sample, Schedule
 from enose.controllers.device import PUMP, SETPOINT, VALVE
+from enose.controllers.sample import VIAL_FILL
 from enose.physics.compounds import WATER
 from enose.physics.errors import InputError, unknown_name
 from enose.physics.units import ZERO_CELSIUS, Quantity, conversion, is_convertible, to_unit
@@ -22,7 +23,6 @@ NOMINAL = 1e-4
 """An odour of unknown strength counts as 100 ppm."""
 EVAPORATING = 300.0
 """Seconds that a droplet spends at 65 °C before the run starts."""
-VIAL_FILL = 1e-5
 MOST_GASES = 8
 
 
