@@ -4,6 +4,7 @@ import time
 
 import numpy as np
 import pytest
+from threadpoolctl import threadpool_limits
 
 from enose.classifiers import evaluate
 from enose.recordings import from_runs
@@ -81,6 +82,14 @@ def chosen_by_design(scenario, size):
     return tuple(result.sensors), ends[0] - start
 
 
+@pytest.fixture
+def one_thread():
+    """Idle BLAS threads spin, which would double greedy's CPU time."""
+    with threadpool_limits(1):
+        yield
+
+
+@pytest.mark.usefixtures("one_thread")
 def test_against_greedy_selection_with_the_classifier_in_the_loop(figure):
     problem = Problem.read(laced(), None, {"tune": False})
     theirs = greedy(problem, 6)
