@@ -18,6 +18,8 @@ from enose.physics.units import ZERO_CELSIUS, to_unit
 
 Process = Generator[simpy.Event, Any, Any]
 Period = Annotated[float, Unit("s", low=0.01, high=3600)]
+MAX_CYCLE = 30 * 86400
+"""In seconds."""
 _SWITCH_WORDS = {"open": 1.0, "on": 1.0, "true": 1.0, "closed": 0.0, "off": 0.0, "false": 0.0}
 
 

@@ -5,6 +5,7 @@ from typing import Any, Protocol
 import simpy
 
 from enose.controllers.sample import Sample
+from enose.physics.scatter import Occasion
 
 
 class Simulation(Protocol):
@@ -21,6 +22,9 @@ class Simulation(Protocol):
 
     def set_conditions(self, conditions: Any, keep_schedule: bool = False) -> None:
         """With `keep_schedule`, they hold only where the sample's schedule does not set the climate."""
+
+    def vary(self, occasion: Occasion) -> None:
+        """Draw the scatter for a run."""
 
     def retune(self, rig: Any) -> None:
         """Go on with other values for the same sensors."""

@@ -4,6 +4,7 @@ from collections.abc import Mapping
 
 import numpy as np
 
+from enose.physics.scatter import Changes, changed_odds
 from enose.physics.transducer import Parameters, Pools
 from enose.physics.unknowns import Unknown
 from enose.physics.vapour import Real
@@ -19,6 +20,13 @@ def two_pools(pools: Pools, name: str, steady: np.ndarray, p: Parameters, slowin
     slow *= p.slow_share
     slow += fast
     return slow
+
+
+def changed_share(p: Parameters, changes: Changes) -> dict[str, np.ndarray]:
+    """A change of `slow_share` is one of its odds."""
+    if "slow_share" not in changes:
+        return {}
+    return {"slow_share": np.asarray(changed_odds(p.slow_share, changes["slow_share"]))}
 
 
 def two_pool_unknowns(typical_rise: float, is_free: bool) -> dict[str, Unknown]:

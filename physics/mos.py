@@ -12,8 +12,9 @@ from enose.physics.compounds import Family
 from enose.physics.constants import GAS_CONSTANT, REFERENCE_HUMIDITY, REFERENCE_TEMPERATURE
 from enose.physics.divider import best_load
 from enose.physics.errors import InputError
-from enose.physics.kinetics import TWO_POOL_TIMES, two_pool_parameters, two_pool_unknowns, two_pools
+from enose.physics.kinetics import TWO_POOL_TIMES, changed_share, two_pool_parameters, two_pool_unknowns, two_pools
 from enose.physics.readouts import Adc, Divider, Electronics, divider_output
+from enose.physics.scatter import Changeable, Changes
 from enose.physics.schema import Percent, Power, Resistance, Spec, Temperature, TimeConstant, Unit
 from enose.physics.transducer import Compounds, Parameters, Pools, Transducer
 from enose.physics.unknowns import Clues, Unknown
@@ -116,8 +117,8 @@ class Mos(Transducer):
     slow_recovery: TimeConstant = 60.0
     pooled_power: float = Field(1.0, ge=0.01, le=10)
     """The pools hold G / G0 to this power. Below 1, a strong response starts more gently."""
-    memory: float = Field(0.0, ge=-1, le=1)
-    """The share of the recent ln(G / G0) that is added to ln G. Negative if exposure tires the sensor."""
+    memory: float = Field(0.0, ge=-10, le=10)
+    """The share of the recent ln(G / G0) that is added to ln G. Negative if the response overshoots and falls back."""
     memory_time: TimeConstant = 1000.0
     memory_persistence: float = Field(1.0, ge=1e-3, le=1e3)
     """How many times longer the memory takes to fade than to build up."""
@@ -242,6 +243,25 @@ class Mos(Transducer):
         gases = {gas: _stronger(curve, sensitivity * (gains or {}).get(gas, 1.0)) for gas, curve in self.gases.items()}
         return self.replace(gases=gases, baseline=self.baseline * baseline)
 
+    @classmethod
+    def changeable(cls) -> Mapping[str, Changeable]:
+        return {
+            **super().changeable(),
+            "slow_share": Changeable(),
+            "memory": Changeable(usual=0.1),
+            "memory_time": Changeable(),
+        }
+
+    @classmethod
+    def changed(cls, p: Parameters, changes: Changes) -> dict[str, np.ndarray]:
+        values = super().changed(p, {name: x for name, x in changes.items() if name not in ("sensitivity", "memory")})
+        if "sensitivity" in changes:
+            knees = p["gases.knee"]
+            values["gases.knee"] = np.where(knees < NO_RESPONSE, knees / np.exp(changes["sensitivity"]), knees)
+        if "memory" in changes:
+            values["memory"] = p.memory + changes["memory"]
+        return values | changed_share(p, changes)
+
     def doubted(self, factor: Callable[[str], float]) -> Self:
         gases = {
             gas: curve.replace(exponent=curve.exponent * factor(f"gases.{gas}.exponent") ** EXPONENT_DOUBT)
@@ -270,7 +290,7 @@ class Mos(Transducer):
         is_one_pulse = shows_start and not clues.amounts_vary
         shows_memory = is_one_pulse or (shows_start and is_long)
         share_seen = min(clues.duration / WHOLE_DRIFT, 1.0)
-        return two_pool_unknowns(3.0, clues.shows_kinetics) | {
+        unknowns = two_pool_unknowns(3.0, clues.shows_kinetics) | {
             "gases.strength": Unknown(np.log(clues.strengths), 1.2, clues.is_supplied),
             "gases.exponent": Unknown(np.log(0.5), 0.45 if clues.amounts_vary else 0.3, clues.is_supplied),
             "mixing": Unknown(np.log(0.45), 0.6, clues.is_supplied.sum() > 1),
@@ -285,6 +305,10 @@ class Mos(Transducer):
             "humidity_coefficient": Unknown(known.humidity_coefficient, 0.6, clues.humidity_varies),
             "temperature_coefficient": Unknown(known.temperature_coefficient, 0.015, clues.temperature_varies),
         }
+        if clues.overshoots and not clues.is_one_run:
+            unknowns["memory"] = Unknown(-0.1, 0.4)
+            unknowns["memory_time"] = Unknown(np.log(clues.duration / 4), 0.8)
+        return unknowns
 
     @classmethod
     def from_unknowns(cls, values: Mapping[str, np.ndarray], clues: Clues) -> dict[str, np.ndarray]:

@@ -17,7 +17,8 @@ class Parameters:
     def __init__(self, sensors: Sequence[Any], gases: Sequence[str], **trial: np.ndarray) -> None:
         self._sensors = sensors
         self._gases = gases
-        self._values = trial
+        self._trial = trial
+        self._written: dict[str, np.ndarray] = {}
 
     def __getattr__(self, name: str) -> np.ndarray:
         if name.startswith("_"):
@@ -25,16 +26,20 @@ class Parameters:
         return self[name]
 
     def __getitem__(self, name: str) -> np.ndarray:
-        if name not in self._values:
-            self._values[name] = np.array([self._row(sensor, name) for sensor in self._sensors], float)
-        return self._values[name]
+        if name in self._trial:
+            return self._trial[name]
+        if name not in self._written:
+            self._written[name] = np.array([self._row(sensor, name) for sensor in self._sensors], float)
+        return self._written[name]
 
     def of_gas(self, name: str, gas: int) -> np.ndarray:
         """One gas's column of a name like "gases.knee", as (sensor, 1)."""
         return self[name][..., gas : gas + 1]
 
     def trying(self, trial: Mapping[str, np.ndarray]) -> "Parameters":
-        return Parameters(self._sensors, self._gases, **{**self._values, **trial})
+        tried = Parameters(self._sensors, self._gases, **{**self._trial, **trial})
+        tried._written = self._written  # read from the sensors once for all trials
+        return tried
 
     def _row(self, sensor: Any, name: str) -> list[float]:
         if not name.startswith(PER_GAS):

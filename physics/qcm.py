@@ -11,9 +11,10 @@ from enose.physics.air import Air, Vapours, of_gas
 from enose.physics.compounds import WATER
 from enose.physics.constants import ATMOSPHERE, REFERENCE_TEMPERATURE
 from enose.physics.drift import COATING_DENSITY, crystal_ageing
-from enose.physics.kinetics import TWO_POOL_TIMES, two_pool_parameters, two_pool_unknowns, two_pools
+from enose.physics.kinetics import TWO_POOL_TIMES, changed_share, two_pool_parameters, two_pool_unknowns, two_pools
 from enose.physics.provenance import Kind
 from enose.physics.readouts import Counter, Electronics
+from enose.physics.scatter import Changeable, Changes
 from enose.physics.schema import Percent, Spec, TimeConstant, Unit
 from enose.physics.transducer import Compounds, Life, Parameters, Pools, Transducer
 from enose.physics.units import is_convertible
@@ -102,6 +103,8 @@ class Qcm(Transducer):
     time_constants: ClassVar = TWO_POOL_TIMES
     uncertain: ClassVar = ("white_noise", "flicker_noise", "temperature_coefficient", "thickness")
     ages_by: ClassVar = ("coating", "crystal")
+    zero: ClassVar = 0.0
+    """In Hz. Only scatter moves it."""
 
     @property
     def sign(self) -> float:
@@ -120,7 +123,7 @@ class Qcm(Transducer):
                 mass += held * of_gas(air.vapours.molar_mass, gas)
         shift = sauerbrey_shift(mass * p.thickness, p.frequency)
         shift += thermal_shift(air.temperature, p.frequency, p.temperature_coefficient)
-        return pools.first("zero", shift) - shift
+        return pools.first("zero", shift) - shift + p.zero
 
     def readout(self, electronics: Electronics) -> Counter:
         resolution = self.resolution or 1 / electronics.gate
@@ -147,6 +150,15 @@ class Qcm(Transducer):
 
     def scaled(self, sensitivity: float = 1.0, gains: Mapping[str, float] | None = None, baseline: float = 1.0) -> Self:
         return super().scaled(gains=gains).replace(thickness=self.thickness * sensitivity)
+
+    @classmethod
+    def changeable(cls) -> Mapping[str, Changeable]:
+        return {"zero": Changeable("Hz", 5.0), **super().changeable(), "slow_share": Changeable()}
+
+    @classmethod
+    def changed(cls, p: Parameters, changes: Changes) -> dict[str, np.ndarray]:
+        values = super().changed(p, {name: x for name, x in changes.items() if name != "zero"})
+        return values | changed_share(p, changes) | {"zero": changes.get("zero", p.zero)}
 
     def aged(self, life: Life) -> Self:
         """A crystal that reads its shift, not its frequency, was zeroed when it was last switched on."""

@@ -7,7 +7,7 @@ from dataclasses import replace
 from typing import Annotated, Any, ClassVar, Protocol, Self
 
 import numpy as np
-from pydantic import Field
+from pydantic import Field, model_validator
 
 from enose.physics.air import Air
 from enose.physics.compounds import WATER, Compound
@@ -15,11 +15,12 @@ from enose.physics.display import Shown
 from enose.physics.parameters import PER_GAS, Parameters
 from enose.physics.provenance import Kind, Traced
 from enose.physics.readouts import Adc, Electronics, Readout
+from enose.physics.scatter import Changeable, Changes, Scatter
 from enose.physics.schema import Spec, Unit
 from enose.physics.unknowns import Clues, Unknown
 from enose.physics.vapour import Real
 
-Scatter = Annotated[float, Unit("", "%", high=300)]
+Deviation = Annotated[float, Unit("", "%", high=300)]
 Compounds = Callable[[str], Compound]
 """A rig's compounds by name."""
 OPEN_CIRCUIT = 1e12
@@ -29,12 +30,12 @@ OPEN_CIRCUIT = 1e12
 class Spread(Spec):
     """How units of one part differ: standard deviations of the logarithm."""
 
-    baseline: Scatter = 0.3
-    sensitivity: Scatter = 0.25
+    baseline: Deviation = 0.3
+    sensitivity: Deviation = 0.25
     """Shared by all gases."""
-    selectivity: Scatter = 0.1
+    selectivity: Deviation = 0.1
     """Drawn for each gas."""
-    kinetics: Scatter = 0.15
+    kinetics: Deviation = 0.15
 
 
 class Pools(Protocol):
@@ -83,6 +84,8 @@ class Transducer(Shown, Traced):
     unit: int | None = Field(None, ge=0)
     """Which manufactured unit this is, if not the rig's."""
     spread: Spread = Field(default_factory=Spread)
+    scatter: Scatter | None = None
+    """How it differs between runs, days and other groups of runs."""
     gases: dict[str, Any] = {}  # noqa: RUF012
 
     inert: ClassVar[Spec]
@@ -101,6 +104,12 @@ class Transducer(Shown, Traced):
     """Whether a gas can lower the response. Calibration then gives each gas's `strength` a sign."""
     to_fit: ClassVar[Mapping[str, Unknown]] = {}
     """Positive parameters that calibration fits, as `about(typical, factor)`. The baseline is always fitted."""
+
+    @model_validator(mode="after")
+    def _known_scatter(self) -> Self:
+        if self.scatter:
+            self.scatter.check(self.changeable())
+        return self
 
     def __repr__(self) -> str:
         return self._one_line(self.name, ", ".join(self.gases))
@@ -136,6 +145,24 @@ class Transducer(Shown, Traced):
 
     def origin_of_response(self, compound: str) -> Kind:
         return self.origin_of(f"gases.{compound}.{self.strength}")[0] if compound in self.gases else "assumed"
+
+    # What varies from run to run.
+
+    @classmethod
+    def changeable(cls) -> Mapping[str, Changeable]:
+        """The parameters that may scatter. `kinetics` stands for all time constants together."""
+        names = ["baseline"] * cls.has("baseline") + ["sensitivity", *cls.time_constants]
+        return dict.fromkeys(names, Changeable()) | {"kinetics": Changeable(usual=0.0)}
+
+    @classmethod
+    def changed(cls, p: Parameters, changes: Changes) -> dict[str, np.ndarray]:
+        """The law's parameters under these changes, which are (sensor, 1) and may have an axis of runs in front."""
+        exponents = {name: change for name, change in changes.items() if name not in ("sensitivity", "kinetics")}
+        for name in cls.time_constants if "kinetics" in changes else ():
+            exponents[name] = exponents.get(name, 0.0) + changes["kinetics"]
+        if "sensitivity" in changes:
+            exponents[PER_GAS + cls.strength] = changes["sensitivity"]
+        return {name: p[name] * np.exp(exponent) for name, exponent in exponents.items()}
 
     # What varies between units and with age.
 

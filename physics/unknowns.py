@@ -54,3 +54,5 @@ class Clues:
     """If so, the sensors count as switched on at its start, and may still be settling."""
     duration: float
     """Of a run, in seconds."""
+    overshoots: bool = False
+    """Whether some response falls back while the valve is still open."""

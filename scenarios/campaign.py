@@ -3,7 +3,7 @@
 import shutil
 from collections.abc import Callable, Generator, Iterator, Sequence
 from contextlib import closing
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from importlib.metadata import version
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
@@ -13,10 +13,13 @@ import numpy as np
 from enose.controllers import Controller, Device, Sample, layout_of, measure
 from enose.physics.drift import MONTH
 from enose.physics.errors import InputError
-from enose.physics.noise import stream
+from enose.physics.scatter import DAY
 from enose.physics.units import ZERO_CELSIUS, Quantity
 from enose.recordings import Layout, Progress, Run, from_runs, load, save_runs
 from enose.recordings.storage import check_output
+from enose.scenarios.extra_channels import with_channels
+from enose.scenarios.planning import Planned, plan
+from enose.scenarios.samples import in_percent
 from enose.scenarios.scenario import Scenario, ScenarioSource, load_scenario
 from enose.twin.drift import aged
 from enose.twin.rig import Conditions
@@ -27,38 +30,7 @@ if TYPE_CHECKING:
     from enose.twin import Twin
 
 MAX_BYTES_IN_MEMORY = 8e9
-
-
-@dataclass(frozen=True)
-class Planned:
-    """One run before it is made. Only the twin can be given its `conditions`."""
-
-    sample: Sample
-    conditions: Conditions
-    repeat: int
-    age: float = 0.0
-    """Of the sensors when its session begins."""
-
-
-def plan(scenario: Scenario) -> list[Planned]:
-    """Each run's draws depend on the seed, its label and its repeat, and not on the other runs."""
-    labels, repeats, ambient = list(scenario.samples), range(scenario.repeats), scenario.ambient
-    slots = [(label, repeat) for repeat in repeats for label in labels]
-    if scenario.order == "blocked":
-        slots = [(label, repeat) for label in labels for repeat in repeats]
-    elif scenario.order == "random":
-        # Shuffled within each round, since a free shuffle of a few runs can leave each label in one block.
-        slots = [(labels[i], n) for n in repeats for i in stream(scenario.seed, "order", n).permutation(len(labels))]
-    planned, room = [], Conditions()
-    for label, repeat in slots:
-        rng = stream(scenario.seed, "run", label, repeat)
-        conditions = room.replace(
-            temperature=rng.uniform(*ambient.temperature), humidity=rng.uniform(*ambient.humidity)
-        )
-        sample = scenario.samples[label].draw(label, scenario.rig, scenario.variation, rng)
-        session = repeat * len(scenario.age) // scenario.repeats
-        planned.append(Planned(sample, conditions, repeat, sorted(scenario.age)[session]))
-    return sorted(planned, key=lambda item: item.age)
+SECONDS_A_DAY = 86400
 
 
 def make_twin(source: ScenarioSource, truth: bool = False, **options: Any) -> "Twin":
@@ -66,8 +38,8 @@ def make_twin(source: ScenarioSource, truth: bool = False, **options: Any) -> "T
     from enose.twin import Options, Twin
 
     scenario = load_scenario(source)
-    scheduled = [gas for sample in scenario.samples.values() if sample.schedule for gas in sample.schedule.gases]
-    room = {name: float(np.mean(span)) for name, span in vars(scenario.ambient).items()}
+    scheduled = [gas for sample in scenario.recipes if sample.schedule for gas in sample.schedule.gases]
+    room = {name: float(np.mean(getattr(scenario.ambient, name))) for name in Conditions.model_fields}
     defaults: dict[str, Any] = {
         "compounds": scenario.compounds,
         "inputs": list(dict.fromkeys(scheduled)),
@@ -84,9 +56,10 @@ def make_twin(source: ScenarioSource, truth: bool = False, **options: Any) -> "T
 
 def campaign_layout(scenario: Scenario, device: Device) -> Layout:
     """The scenario is stored whole in the dataset, so every result can name its parameters and their sources."""
-    return layout_of(
+    layout = layout_of(
         device, title=scenario.name, seed=scenario.seed, scenario=scenario.to_yaml(), enose=version("enose-twin")
     )
+    return replace(layout, groups=scenario.groups)
 
 
 def campaign_runs(
@@ -115,6 +88,9 @@ def campaign_runs(
                 twin.set_conditions(item.conditions)
             if before_run:
                 before_run(index)
+            if twin and item.occasion:
+                day = int((ageing.age if ageing else twin.env.now) // SECONDS_A_DAY)
+                twin.vary(replace(item.occasion, groups={DAY: day, **item.occasion.groups}))
             yield item.sample
 
     if controller is None:
@@ -130,7 +106,12 @@ def campaign_runs(
             if ageing:
                 ageing.expose(item.sample, run.exposure[1] - run.exposure[0])
                 item = replace(item, conditions=ageing.conditions, age=ageing.age_at_start)
-            yield _described(run, item, bool(ageing)) if twin else replace(run, meta={"repeat": item.repeat})
+            run.meta = {"repeat": item.repeat, **(item.occasion.groups if item.occasion else {})}
+            if twin:
+                _describe(run, item, bool(ageing))
+            if twin and not is_study:
+                run.amounts = {**run.amounts, **in_percent(item.sample.liquid, scenario.recipes, scenario.rig)}
+            yield run
 
 
 def simulate(
@@ -156,14 +137,15 @@ def simulate(
     planned = plan(scenario)
     twin = make_twin(scenario, truth, jobs=jobs or None)
     report = (lambda done: progress(done, len(planned))) if progress else None
-    layout, runs = campaign_layout(scenario, twin), campaign_runs(scenario, twin, planned, controller, report)
+    made = campaign_runs(scenario, twin, planned, controller, report)
+    layout, runs = with_channels(scenario.channels, campaign_layout(scenario, twin), made)
     if output is None:
         return from_runs(layout, runs)
     save_runs(layout, runs, output)
     return load(output)
 
 
-def _described(run: Run, item: Planned, ages: bool) -> Run:
+def _describe(run: Run, item: Planned, ages: bool) -> None:
     sample = item.sample
     run.amounts = {name: (mass, "g/L") for name, mass in sample.liquid.items()}
     for source, scale, unit in ((sample.gas, 1e6, "ppm"), (sample.tubes, 1.0, "")):
@@ -172,10 +154,9 @@ def _described(run: Run, item: Planned, ages: bool) -> Run:
     if climate := sample.climate:  # what it sets has no one value, and the monitor holds its course
         celsius = np.nan if np.isfinite(climate.temperatures).any() else celsius
         percent = np.nan if np.isfinite(climate.humidities).any() else percent
-    run.meta = {"repeat": item.repeat, "ambient_temperature": celsius, "ambient_humidity": percent}
+    run.meta = {**run.meta, "ambient_temperature": celsius, "ambient_humidity": percent}
     run.meta |= {"volume": sample.volume * 1e9} if sample.volume else {}
     run.meta |= {"age": item.age / MONTH} if ages else {}
-    return run
 
 
 def check_room(scenario: Scenario, output: str | Path | None) -> None:

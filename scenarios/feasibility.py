@@ -34,7 +34,7 @@ def check_feasible(scenario: Scenario, follows_protocol: bool = True) -> None:
             "raise that, or lower rig.adc.supply or the sensors' load_resistor"
         )
     available = _time_to_arrive(scenario.protocol) if follows_protocol else math.inf
-    for label, spec in scenario.samples.items():
+    for label, spec in [(label, recipe) for label, each in scenario.samples.items() for recipe in each.recipes]:
         sample = spec.draw(label, rig, scenario.variation, np.random.default_rng(0))
         check_sample(rig, sample)
         if compounds := compounds_in(sample):

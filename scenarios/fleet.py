@@ -10,8 +10,9 @@ from enose.physics.errors import InputError
 from enose.physics.noise import stream_key
 from enose.physics.units import Quantity
 from enose.recordings import Progress, Run, from_runs, load, save_runs
-from enose.scenarios.campaign import campaign_layout, campaign_runs, check_room, make_twin, plan
+from enose.scenarios.campaign import campaign_layout, campaign_runs, check_room, make_twin
 from enose.scenarios.parallel import Workers
+from enose.scenarios.planning import plan
 from enose.scenarios.scenario import MAX_RUNS, Scenario, ScenarioSource, load_scenario
 
 if TYPE_CHECKING:

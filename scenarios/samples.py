@@ -1,13 +1,22 @@
 """What a scenario measures, and how one dose of it is drawn."""
 
+import math
 import re
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from pathlib import Path
 from typing import Annotated, Any, Self
 
 import numpy as np
-from pydantic import AfterValidator, BeforeValidator, PlainSerializer, ValidationInfo, field_validator, model_validator
+from pydantic import (
+    AfterValidator,
+    BeforeValidator,
+    Field,
+    PlainSerializer,
+    ValidationInfo,
+    field_validator,
+    model_validator,
+)
 
 from enose.controllers.sample import VIAL_FILL, Sample, Schedule
 from enose.physics.compounds import WATER
@@ -16,6 +25,7 @@ from enose.physics.errors import InputError
 from enose.physics.schema import Concentration, Percent, Spec, Unit
 from enose.physics.units import to_unit
 from enose.physics.vapour import vapour_pressure
+from enose.scenarios.groups import Group
 from enose.scenarios.schedule import parse_schedule, schedule_rows
 from enose.twin.rig import Rig
 
@@ -49,10 +59,14 @@ class Variation(Spec):
     """Of a droplet's volume, or of all gas concentrations together."""
     composition: Percent = 0.0
     """Of each compound on its own, except a liquid's that are given in %."""
+    scatter: Annotated[float, Unit("", "%", high=1000)] = 1.0
+    """A factor on the `scatter` of the sensors, the delivery and the climate. 0 % makes every run alike."""
+    tails: float | None = Field(None, gt=2, le=1000)
+    """With this, a run's own scatter follows Student's t with so many degrees of freedom, and keeps its size."""
 
 
-class SampleSpec(Spec):
-    """One class of sample. Give a `liquid`, or `gas` and a `schedule`, or `tubes`."""
+class Recipe(Spec):
+    """What a sample holds. Give a `liquid`, or `gas` and a `schedule`, or `tubes`."""
 
     liquid: dict[str, Strength] = {}  # noqa: RUF012
     """Each compound in % by volume or as a mass concentration such as g/L. Water makes up the rest."""
@@ -143,6 +157,39 @@ class SampleSpec(Spec):
         )
 
 
+class SampleSpec(Recipe):
+    """One class of sample: its recipe, and how its runs differ from those of the others."""
+
+    series: list[Recipe] = []  # noqa: RUF012
+    """Recipes that its runs take in turn, in place of the fields above."""
+    share: Annotated[float, Unit("", "%", 1e-3, 100)] = 1.0
+    """Of the scenario's `repeats`, for a label that has fewer runs than others."""
+    groups: list[Group] = []  # noqa: RUF012
+    """The bottles, subjects or days that its runs belong to, as in [{bottle: A, runs: 10}, {bottle: B, runs: 8}]."""
+    scatter: Annotated[float, Unit("", "%", high=1000)] = 1.0
+    """A factor on its scatter from run to run."""
+
+    @model_validator(mode="after")
+    def _series_alone(self) -> Self:
+        if self.series and any(getattr(self, name) for name in Recipe.model_fields):
+            raise InputError("series: give the compounds in each of its recipes, and none beside it")
+        return self
+
+    @property
+    def recipes(self) -> list[Recipe]:
+        return self.series or [self]
+
+    def recipe_of(self, repeat: int) -> Recipe:
+        return self.recipes[repeat % len(self.recipes)]
+
+    def runs_of(self, repeats: int) -> int:
+        # A share is rounded when it is written, and must not gain a run by that.
+        return max(math.ceil(repeats * self.share - 0.01), 1)
+
+    def named_by(self, rig: Rig) -> Self:
+        return super().named_by(rig).replace(series=[recipe.named_by(rig) for recipe in self.series])
+
+
 def mass_concentration(rig: Rig, compound: str, strength: str) -> float:
     """In kg/m³, from a share by volume or a mass concentration."""
     field = f"liquid.{compound}"
@@ -153,6 +200,15 @@ def mass_concentration(rig: Rig, compound: str, strength: str) -> float:
     if value < 0:
         raise InputError(f"{field}: {strength} cannot be negative")
     return value
+
+
+def in_percent(liquid: Mapping[str, float], recipes: Sequence[Recipe], rig: Rig) -> dict[str, tuple[float, str]]:
+    """The amounts of those compounds that the first recipe to name them gives in % by volume."""
+    amounts = {}
+    for name, mass in liquid.items():
+        if "%" in next((recipe.liquid[name][0] for recipe in recipes if name in recipe.liquid), ""):
+            amounts[name] = round(100 * mass / rig.compound(name).density, 10), "%"
+    return amounts
 
 
 def _filled(rig: Rig, liquid: Mapping[str, float]) -> float:

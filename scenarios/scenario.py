@@ -3,22 +3,25 @@
 from collections.abc import Mapping
 from os import PathLike
 from pathlib import Path
-from typing import Annotated, Any, Literal, Self, TypeAlias
+from typing import Annotated, Any, ClassVar, Literal, Self, TypeAlias
 
-from pydantic import BeforeValidator, Field, ValidationInfo, field_validator, model_validator
+from pydantic import BeforeValidator, Field, PrivateAttr, ValidationInfo, field_validator, model_validator
 
-from enose.controllers.protocol import Protocol
+from enose.controllers.protocol import MAX_CYCLE, Protocol
 from enose.physics.display import Shown
 from enose.physics.errors import InputError, unknown_name
 from enose.physics.job import job
 from enose.physics.provenance import merged
+from enose.physics.scatter import CLIMATE_CHANGES, Scatter
 from enose.physics.schema import Percent, Rate, Spec, Version, lower_keys
 from enose.physics.spelling import option
 from enose.physics.units import Quantity
 from enose.physics.yaml_files import read_yaml
 from enose.recordings import some
 from enose.recordings.files import replacing, write_text
-from enose.scenarios.samples import ORDERED, SPAN, SampleSpec, Variation
+from enose.scenarios.extra_channels import ExtraChannel
+from enose.scenarios.groups import COUNT
+from enose.scenarios.samples import ORDERED, SPAN, Recipe, SampleSpec, Variation
 from enose.scenarios.sections.design import DesignSpec, anchored_design
 from enose.scenarios.sections.regression import Matrix
 from enose.twin.drift.profile import Age, Profile, load_profile
@@ -29,7 +32,6 @@ from enose.twin.rig import AirTemperature, Rig
 BUNDLED = Path(__file__).parent / "data"
 MAX_RUNS = 100_000
 MAX_COMPOUNDS = 100
-MAX_CYCLE = 30 * 86400
 MAX_TIMELINE = 3e8
 MAX_RUN_VALUES = 2**28
 
@@ -39,6 +41,16 @@ class Ambient(Spec):
 
     temperature: Annotated[tuple[AirTemperature, AirTemperature], SPAN, ORDERED] = (298.15, 298.15)
     humidity: Annotated[tuple[Percent, Percent], SPAN, ORDERED] = (0.5, 0.5)
+    scatter: Scatter | None = None
+    """Of the `temperature` in K and the `humidity` in %RH, about what is drawn."""
+
+    changeable: ClassVar = CLIMATE_CHANGES
+
+    @model_validator(mode="after")
+    def _known_scatter(self) -> Self:
+        if self.scatter:
+            self.scatter.check(self.changeable)
+        return self
 
 
 class Scenario(Shown, Spec):
@@ -62,6 +74,8 @@ class Scenario(Shown, Spec):
     ambient: Ambient = Field(default_factory=Ambient, validate_default=True)
     """What it leaves out is the rig's own `ambient`, if that has one."""
     variation: Variation = Field(default_factory=Variation)
+    channels: list[str | ExtraChannel] = []  # noqa: RUF012
+    """The order of the dataset's channels, with any that a real recording has beside its sensors."""
     faults: list[Fault] = []  # noqa: RUF012
     link_faults: LinkFaults | None = None
     """Injected by the emulator."""
@@ -75,6 +89,7 @@ class Scenario(Shown, Spec):
     """What `enose regress` runs."""
     design: DesignSpec | None = None
     """The job and the limits for `enose design`."""
+    _truth: int = PrivateAttr(0)
 
     @model_validator(mode="before")
     @classmethod
@@ -109,10 +124,12 @@ class Scenario(Shown, Spec):
             return {"phases": given}
         if given is not None and not (isinstance(given, Mapping) and "phases" not in lower_keys(given)):
             return given
-        return {"phases": _default_phases(list(info.data.get("samples", {}).values())), **(given or {})}
+        recipes = [recipe for sample in info.data.get("samples", {}).values() for recipe in sample.recipes]
+        return {"phases": _default_phases(recipes), **(given or {})}
 
     @model_validator(mode="after")
     def _within_limits(self) -> Self:
+        self._truth = self.seed
         cycle, recorded = self.protocol.longest(), self.protocol.longest(recorded_only=True)
         if self.drift is None and self.age != [0.0]:
             raise InputError("age: say how the sensors age, such as 'drift: typical'")
@@ -128,7 +145,8 @@ class Scenario(Shown, Spec):
             if size > limit:
                 raise InputError(f"{what} would be {size:,.0f}; the limit is {limit:,.0f}")
         for label, sample in self.samples.items():
-            sample.check_unsaturated(label, self.rig, self.ambient.temperature[1])
+            for recipe in sample.recipes:
+                recipe.check_unsaturated(label, self.rig, self.ambient.temperature[1])
         return self
 
     def __repr__(self) -> str:
@@ -138,11 +156,25 @@ class Scenario(Shown, Spec):
 
     @property
     def run_count(self) -> int:
-        return self.repeats * len(self.samples)
+        return sum(sample.runs_of(self.repeats) for sample in self.samples.values())
+
+    @property
+    def truth(self) -> int:
+        """The seed of what is not known of each label. A study's sessions have seeds of their own, but one truth."""
+        return self._truth
+
+    @property
+    def recipes(self) -> list[Recipe]:
+        return [recipe for sample in self.samples.values() for recipe in sample.recipes]
+
+    @property
+    def groups(self) -> list[str]:
+        names = (name for sample in self.samples.values() for group in sample.groups for name in group)
+        return [name for name in dict.fromkeys(names) if name != COUNT]
 
     @property
     def compounds(self) -> list[str]:
-        parts = [(s.liquid, s.gas, s.tubes, s.schedule.gases if s.schedule else ()) for s in self.samples.values()]
+        parts = [(s.liquid, s.gas, s.tubes, s.schedule.gases if s.schedule else ()) for s in self.recipes]
         return list(dict.fromkeys(name for sources in parts for source in sources for name in source))
 
     def changed(self, **changes: Any) -> "Scenario":
@@ -157,7 +189,7 @@ class Scenario(Shown, Spec):
         write_text(path, self.to_yaml())
 
 
-ScenarioSource: TypeAlias = Scenario | str | Path
+ScenarioSource: TypeAlias = Scenario | str | Path | Mapping[str, Any]
 
 
 def bundled_scenarios() -> dict[str, Path]:
@@ -185,10 +217,12 @@ def copy_scenario(name: str | Path, path: str | Path) -> None:
 def load_scenario(
     source: ScenarioSource, seed: int | None = None, rate: "Quantity | None" = None, rig: Rig | str | Path | None = None
 ) -> Scenario:
-    """From a bundled name or a YAML file, with another seed, rate or rig if given."""
+    """From a bundled name, a YAML file or such a file's entries, with another seed, rate or rig if given."""
     changes: dict[str, Any] = {name: value for name, value in (("seed", seed), ("rate", rate)) if value is not None}
     if rig is not None:
         changes["rig"] = rig if isinstance(rig, Rig) else Rig.load(rig)
+    if isinstance(source, Mapping):
+        return Scenario.parse({**source, **changes})
     if isinstance(source, Scenario):
         if not changes:
             return source
@@ -196,7 +230,7 @@ def load_scenario(
         kept = source.model_dump(mode="json", exclude={"rig"}) | {"rig": source.rig, "ambient": ambient}
         return Scenario.parse(kept | changes)
     if not isinstance(source, str | PathLike):
-        raise InputError(f"{type(source).__name__} is not a scenario; give a name, a file or Scenario.parse(entries)")
+        raise InputError(f"{type(source).__name__} is not a scenario; give a name, a file or its entries")
     path = find_scenario(source)
     data = read_yaml(path)
     if isinstance(data, Mapping) and "sensors" in data:
@@ -258,7 +292,7 @@ def _ambient_of(rig: Rig) -> Ambient:
     return Ambient().replace(**{name: (value, value) for name, value in vars(rig.ambient).items()})
 
 
-def _default_phases(samples: list[SampleSpec]) -> list[dict[str, Any]]:
+def _default_phases(samples: list[Recipe]) -> list[dict[str, Any]]:
     if ends := [sample.schedule.times[-1] for sample in samples if sample.schedule]:
         return [{"name": "schedule", "duration": f"{max(ends) + 1} s", "set": {"pump": 1, "valve": 1}}]
     phases: list[dict[str, Any]] = [

@@ -8,7 +8,8 @@ import numpy as np
 
 from enose.controllers import layout_of
 from enose.recordings import Layout, Run
-from enose.scenarios.campaign import Planned, campaign_runs, make_twin
+from enose.scenarios.campaign import campaign_runs, make_twin
+from enose.scenarios.planning import Planned
 from enose.scenarios.scenario import Scenario
 from enose.twin.resolving import resolved
 from enose.twin.rig import Rig

@@ -8,8 +8,9 @@ import numpy as np
 from enose.physics import dead_leg
 from enose.twin.compiled import inner
 
-THERMAL = ("block", "thermometer", "thermostat integral", "liquid temperature")
-BLOCK, THERMOMETER, INTEGRAL, LIQUID_TEMPERATURE = range(len(THERMAL))
+THERMAL = ("block", "thermometer", "thermostat integral", "liquid temperature", "burst", "waning")
+"""The states that belong to no one gas. The last two are what is left of the delivery's overshoot and run-down."""
+BLOCK, THERMOMETER, INTEGRAL, LIQUID_TEMPERATURE, BURST, WANING = range(len(THERMAL))
 THERMAL_STATES = len(THERMAL)
 
 LINE_CELLS = 4
@@ -66,12 +67,12 @@ GAS = record_type("a b c latent_heat molar_mass molar_volume feed_lag holdup dif
 INPUTS = record_type(
     "heater setpoint power flow feed_flow valve vent false_temperature hidden_rise "
     "source_volume surface mass_transfer heat_transfer bath_setting sample_humidity has_sample_humidity "
-    "temperature humidity air_density water_density saturated_water"
+    "temperature humidity air_density water_density saturated_water run_down burst_rate waning_rate"
 )
 GAS_INPUTS = record_type("setpoint gate saturated_amount")
 CLOCK = record_type("start end proposal tolerance changed", "rows event")
 EVENT = record_type("time value", "gas target")
-SETPOINT, GATE, TEMPERATURE, HUMIDITY = range(4)
+SETPOINT, GATE, TEMPERATURE, HUMIDITY, VALVE, NEW_BURST, NEW_WANING = range(7)
 """What an event changes."""
 
 

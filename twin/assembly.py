@@ -14,6 +14,7 @@ USUAL_FINEST = 3e-7
 """The mole fraction below which a gas's error counts in absolute terms, unless less of it is supplied."""
 _AIR_DENSITY = 40.0
 _THERMAL_SCALES = {"block": 10.0, "thermometer": 10.0, "thermostat integral": 1.0, "liquid temperature": 100.0}
+_THERMAL_SCALES |= {"burst": 1.0, "waning": 1.0}
 
 
 def build_model(rig: Rig, gases: Sequence[str]) -> a.Model:

@@ -10,8 +10,10 @@ import simpy
 from enose.controllers.device import EVAPORATOR, HEATER, PUMP, SETPOINT, VALVE, VENT, Actuator, Device, Reading
 from enose.controllers.sample import Sample
 from enose.physics.compounds import WATER
+from enose.physics.delivery import Arrival
 from enose.physics.errors import InputError, unknown_name
 from enose.physics.names import as_names
+from enose.physics.scatter import Draws, Occasion, Owner
 from enose.physics.units import ZERO_CELSIUS, Quantity, to_unit
 from enose.twin import arrays as a
 from enose.twin import sources
@@ -26,6 +28,7 @@ from enose.twin.rig import Conditions, Rig
 from enose.twin.room import Room
 from enose.twin.sensing import Sensing
 from enose.twin.state import State, check_fits, gas_path_state, restore_gas_path
+from enose.twin.valve import Valve
 
 _ACTUATORS = (
     Actuator(SETPOINT, "degC", high=200.0),
@@ -53,10 +56,12 @@ class Twin(Device):
         self._settings = dict.fromkeys(self.actuators, 0.0)
         self._sample, self._has_flowed = Sample(""), False
         self._largest_dose = 0.0
+        self._delivery_changes: dict[str, float] = {}
         self._adopt(rig)
         self.engine = Engine(build_model(rig, self.gases), self.options.tolerance)
         self.engine.state[[a.BLOCK, a.THERMOMETER, a.LIQUID_TEMPERATURE]] = self.options.conditions.temperature
         self._room = Room(self.engine, self.options.conditions)
+        self._valve = Valve(self.engine)
         self._readings = Readings(self.engine, self.rig, self.gases, self.rate, seed, self.options)
         self.channels = self._readings.channels
         self._refresh()
@@ -113,9 +118,11 @@ class Twin(Device):
         self._largest_dose = max(self._largest_dose, 0.0 if sample.in_vial else sample.volume)
         self._room.follow(sample.climate, self.env.now)
         self._declare_plant()
-        sources.load_liquid(self.engine, self.rig, self.gases, sample)
+        dose = float(self._arrival().dose)
+        sources.load_liquid(self.engine, self.rig, self.gases, sample, dose)
         schedule = sources.setpoints(self.rig, self.gases, sample, self.engine.inputs["air_density"])
-        sources.send_setpoints(self.engine, schedule, self.env.now + self._delays)
+        delivered = replace(schedule, fractions=dose * schedule.fractions)
+        sources.send_setpoints(self.engine, delivered, self.env.now + np.maximum(self._delays + self._earliness(), 0))
         self._readings.commanded.present(self.env.now, schedule)
         self._actuate(force_gate=True)
         return self.env.event().succeed()
@@ -134,6 +141,13 @@ class Twin(Device):
             self._room.follow(None, self.env.now)
         self._room.set(conditions, self.env.now)
         self._declare_plant()
+
+    def vary(self, occasion: Occasion) -> None:
+        """Draw the scatter of the sensors and of the delivery for a run. It holds until the next call."""
+        self._stop()
+        self._readings.vary(occasion)
+        drawn = self._delivery_draws.changes(occasion)
+        self._delivery_changes = {name: float(change[0]) for name, change in drawn.items()}
 
     def retune(self, rig: Rig) -> None:
         """Go on with other values for the same sensors, as they age or are swapped. The gas stays where it is."""
@@ -188,6 +202,14 @@ class Twin(Device):
     def _adopt(self, rig: Rig) -> None:
         self._written_rig, self.rig = rig, resolved(rig, self.gases)
         self._delays = np.array([rig.feeds[name].delay if name in rig.feeds else 0.0 for name in self.gases])
+        self._delivery_draws = Draws([Owner("delivery", rig.delivery.scatter, rig.delivery.changeable)])
+
+    def _arrival(self) -> Arrival:
+        return self.rig.delivery.arrival(self._delivery_changes)
+
+    def _earliness(self) -> float:
+        """Negative if the valve acts early, which the set-points must then do too."""
+        return min(self._delivery_changes.get("onset", 0.0), 0.0)
 
     def _declare_plant(self) -> None:
         self.plant = plant_of(self.rig, self._room.coldest(), self._largest_dose)
@@ -214,10 +236,10 @@ class Twin(Device):
         inputs["feed_flow"] = feeding * self.rig.gas_path.flow
         if not faulty("stuck-vent"):
             inputs["vent"] = settings[VENT]
-        valve = inputs["valve"] if faulty("stuck-valve") else settings[VALVE]
-        if force_gate or valve != inputs["valve"]:
-            inputs["valve"] = valve
-            sources.send_gate(self.engine, valve, self.env.now + self._delays)
+        opening = self._valve.opening if faulty("stuck-valve") else settings[VALVE]
+        if force_gate or opening != self._valve.opening:
+            fed = [self.gases.index(name) for name in sources.compounds_in(self._sample)]
+            self._valve.move(opening, float(self.env.now), self._delays, self._arrival(), fed)
 
     def _inject(self, fault: Fault) -> Generator[simpy.Event, None, None]:
         yield self.env.timeout(fault.at)

@@ -150,6 +150,8 @@ def _gas_path(model: Model, state: np.ndarray, slope: np.ndarray) -> None:
     through, swept = inputs.flow * (1 - inputs.vent), inputs.flow * inputs.valve / inputs.source_volume
     to_line, to_vent = swept * (1 - inputs.vent), swept * inputs.vent
     along_line, flushed, to_walls = through / rig.cell_volume, through / rig.chamber_volume, 1 / rig.wall_time
+    rates[LOST, a.BURST], slope[a.BURST] = inputs.burst_rate, -inputs.burst_rate * state[a.BURST]
+    rates[LOST, a.WANING], slope[a.WANING] = inputs.waning_rate, -inputs.waning_rate * state[a.WANING]
     for gas in range(count):
         liquid, source = slot(a.LIQUID, gas, count), slot(a.SOURCE, gas, count)
         chamber, wall = slot(a.CHAMBER, gas, count), slot(a.WALL, gas, count)
@@ -184,6 +186,7 @@ def _feed(model: Model, gas: int, state: np.ndarray, slope: np.ndarray) -> float
     """Returns the moles a second that the gas's supply line gives."""
     inputs, asked, feed = model.inputs[0], model.gas_inputs[gas], slot(a.FEED, gas, len(model.gases))
     supplied = _dead_leg(model, gas, state, slope) if model.gases[gas].holdup > 0 else asked.setpoint
+    supplied *= 1 - inputs.run_down + state[a.WANING] + state[a.BURST]
     if gas == a.WATER and inputs.has_sample_humidity and inputs.feed_flow > 0:
         wetter = (inputs.sample_humidity - inputs.humidity) * inputs.saturated_water / inputs.air_density
         supplied += wetter * inputs.flow / inputs.feed_flow  # it comes with the air, also where tubes give fixed moles

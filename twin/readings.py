@@ -7,6 +7,7 @@ import numpy as np
 from enose.controllers.device import EVAPORATOR, HEATER_DUTY
 from enose.physics.errors import InputError, unknown_name
 from enose.physics.readouts import Counter, Meter, Readout
+from enose.physics.scatter import Draws, Occasion, Owner, Scatter
 from enose.physics.threads import for_each, thread_limit
 from enose.recordings.dataset import Channel
 from enose.twin import arrays as a
@@ -43,6 +44,8 @@ class Readings:
         if clash := set(self.sensors) & {*self._rig_channels, _TRUE_LIQUID, *options.inputs}:
             raise InputError(f"the twin has its own channel named {min(clash)!r}; rename that sensor")
         self._rows = self.sensors | {name: output for name, (output, _) in self._rig_channels.items()}
+        self._occasion: Occasion | None = None
+        self._scatters: list[Scatter | None] | None = None
         self._sensing = Sensing(rig, gases, options.conditions)
         self._wire(rig)
         channels = [Channel(name, self.readout(name).unit) for name in self.sensors]
@@ -62,6 +65,14 @@ class Readings:
         """Once the engine has stopped, and before it takes the new model."""
         self.sensing().retune(rig, gases)
         self._wire(rig)
+        if self._occasion:
+            self.vary(self._occasion)
+
+    def vary(self, occasion: Occasion) -> None:
+        """Once the engine has stopped."""
+        self._occasion = occasion
+        if self._draws.names:
+            self.sensing().vary(self._draws.changes(occasion))
 
     def one(self, channel: str, index: int) -> float:
         if channel not in self._rows or channel in self.faults.false_readings:
@@ -102,6 +113,11 @@ class Readings:
             noise_name = options.noise_names.get(name, name)
             shown = readout if options.noisy else readout.ideal()
             self._samplers[name] = Sampler(shown, self._rate, self._seed, noise_name)
+        # Ageing changes the rig before every run, but not its scatter.
+        if self._scatters != (scatters := [sensor.scatter for sensor in rig.sensors]):
+            names = [options.noise_names.get(sensor.name, sensor.name) for sensor in rig.sensors]
+            owners = [Owner(name, s.scatter, s.changeable()) for name, s in zip(names, rig.sensors, strict=True)]
+            self._scatters, self._draws = scatters, Draws(owners)
         self._needs_doubles = not options.noisy or any(readout.needs_doubles for readout in readouts.values())
         # A counter shows what it counted up to one gate ago.
         self._longest_gate = max((x.gate for x in readouts.values() if isinstance(x, Counter)), default=0.0)

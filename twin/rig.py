@@ -12,6 +12,7 @@ from enose.controllers.pid import Pid
 from enose.physics.catalog import Catalog, CatalogFile, load_catalog
 from enose.physics.compounds import Compound
 from enose.physics.constants import REFERENCE_HUMIDITY, REFERENCE_TEMPERATURE
+from enose.physics.delivery import Delivery
 from enose.physics.display import Shown
 from enose.physics.errors import InputError
 from enose.physics.provenance import Parameter, Traced
@@ -131,6 +132,7 @@ class Rig(Shown, Traced):
     vial: Vial = Field(default_factory=Vial)
     tubes: Tubes = Field(default_factory=Tubes)
     feeds: dict[str, Feed] = {}  # noqa: RUF012
+    delivery: Delivery = Field(default_factory=Delivery)
     gas_path: GasPath = Field(default_factory=GasPath)
     adc: Adc = Field(default_factory=Adc)
     gate: Annotated[float, Unit("s", low=1e-3, high=100)] = 1.0

@@ -8,6 +8,7 @@ import numpy as np
 from enose.physics.air import Air, Vapours
 from enose.physics.errors import InputError, RunError
 from enose.physics.kinds import by_kind
+from enose.physics.scatter import Changes
 from enose.physics.transducer import Parameters, Transducer
 from enose.physics.units import ZERO_CELSIUS
 from enose.twin import arrays as a
@@ -28,7 +29,9 @@ class _Group:
 
     kind: type[Transducer]
     places: list[int]
+    written: Parameters
     parameters: Parameters
+    """With this run's scatter."""
     states: dict[str, np.ndarray]
 
 
@@ -58,10 +61,17 @@ class Sensing:
         self._gases = gases = tuple(gases)  # the twin's list grows before the old steps are solved
         self._names = [sensor.name for sensor in rig.sensors]
         self._vapours = Vapours.of([rig.compound(name) for name in gases])
-        self._groups = [
-            _Group(kind, places, Parameters([rig.sensors[place] for place in places], gases), states.get(kind, {}))
-            for kind, places in by_kind(rig.sensors).items()
-        ]
+        self._groups = []
+        for kind, places in by_kind(rig.sensors).items():
+            written = Parameters([rig.sensors[place] for place in places], gases)
+            self._groups.append(_Group(kind, places, written, written, states.get(kind, {})))
+
+    def vary(self, changes: Changes) -> None:
+        """Go on with these changes, each as (sensor), to the values as they are written."""
+        for group in self._groups:
+            known = group.kind.changeable()
+            own = {name: change[group.places, None] for name, change in changes.items() if name in known}
+            group.parameters = group.written.trying(group.kind.changed(group.written, own))
 
     def catch_up(self, engine: Engine) -> None:
         rows, trace = engine.rows, engine.progress

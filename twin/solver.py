@@ -124,6 +124,12 @@ def _next_event(model: Model, progress: Progress) -> float:
             model.gas_inputs[event.gas].gate = event.value
         elif event.target == a.SETPOINT:
             model.gas_inputs[event.gas].setpoint = event.value
+        elif event.target == a.VALVE:
+            model.inputs[0].valve = event.value
+        elif event.target == a.NEW_BURST:
+            progress.vectors[STATE, a.BURST] = event.value
+        elif event.target == a.NEW_WANING:
+            progress.vectors[STATE, a.WANING] = event.value
         else:
             if event.target == a.TEMPERATURE:
                 model.inputs[0].temperature = event.value

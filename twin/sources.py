@@ -39,10 +39,14 @@ def check_source(rig: Rig, sample: Sample) -> None:
             raise InputError(f"{name} boils in its diffusion tube; lower rig.tubes.temperature")
 
 
-def load_liquid(engine: Engine, rig: Rig, gases: Sequence[str], sample: Sample) -> None:
-    """A droplet joins whatever the last one left. A vial takes the place of the source and all that was in it."""
+def load_liquid(engine: Engine, rig: Rig, gases: Sequence[str], sample: Sample, dose: float = 1.0) -> None:
+    """A droplet joins whatever the last one left. A vial takes the place of the source and all that was in it.
+
+    `dose` multiplies all but the water.
+    """
     model, amounts = engine.model, engine.amounts
     moles = np.array([sample.liquid.get(name, 0.0) for name in gases]) * sample.volume / model.gases["molar_mass"]
+    moles[a.WATER + 1 :] *= dose
     if sample.in_vial or engine.inputs["surface"] > 0:
         amounts[a.EXHAUST] += amounts[a.LIQUID] + amounts[a.SOURCE]
         amounts[[a.LIQUID, a.SOURCE]] = 0.0
@@ -102,8 +106,3 @@ def send_setpoints(engine: Engine, schedule: Schedule, arrivals: np.ndarray) -> 
     times = schedule.times[rows] + arrivals[gases]
     engine.set_events([kept, a.events(a.SETPOINT, times, schedule.fractions[changed], gases)])
     engine.resolve(schedule.fractions.max(axis=0))
-
-
-def send_gate(engine: Engine, opening: float, arrivals: np.ndarray) -> None:
-    """The valve lets the feeds through, each after its own delay."""
-    engine.set_events([engine.pending_events(), a.events(a.GATE, arrivals, opening, np.arange(len(arrivals)))])

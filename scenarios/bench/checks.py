@@ -13,7 +13,7 @@ from enose.physics.errors import InputError
 from enose.physics.units import Quantity, to_unit
 from enose.recordings import Layout, Run, from_runs
 from enose.scenarios.bench.shadow import Shadow
-from enose.scenarios.campaign import Planned
+from enose.scenarios.planning import Planned
 from enose.scenarios.scenario import Scenario
 from enose.twin.rig import Rig
 

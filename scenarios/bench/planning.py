@@ -6,8 +6,8 @@ import numpy as np
 
 from enose.controllers import Controller, Device, Sample
 from enose.physics.errors import InputError
-from enose.scenarios.campaign import Planned, plan
 from enose.scenarios.feasibility import check_feasible
+from enose.scenarios.planning import Planned, plan
 from enose.scenarios.samples import SampleSpec, mass_concentration
 from enose.scenarios.scenario import Scenario
 from enose.twin.rig import Conditions, Rig
@@ -26,6 +26,8 @@ def plan_for(scenario: Scenario, device: Device, controller: Controller | None) 
     is_by_hand = not device.loads_samples
     if is_by_hand and controller is None:  # a user's controller is handed the whole sample, and may deliver it
         for label, sample in scenario.samples.items():
+            if sample.series:
+                raise InputError(f"samples.{label}.series: an operator is told only the label; give each its own")
             _check_by_hand(label, sample, scenario.rig)
     return plan(_exact(scenario) if is_by_hand or device.origin == "measured" else scenario)
 
@@ -58,7 +60,8 @@ def _as_recorded(scenario: Scenario, labels: Sequence[str]) -> list[Planned]:
     for label in labels:
         repeats[label] += 1
         sample = scenario.samples.get(label)
-        drawn = sample.draw(label, scenario.rig, variation, np.random.default_rng(0)) if sample else Sample(label)
+        recipe = sample.recipe_of(repeats[label]) if sample else None
+        drawn = recipe.draw(label, scenario.rig, variation, np.random.default_rng(0)) if recipe else Sample(label)
         planned.append(Planned(drawn, Conditions(), repeats[label]))
     return planned
 

@@ -23,7 +23,8 @@ from enose.recordings import Layout
 from enose.recordings.journal import Journal
 from enose.recordings.messages import some
 from enose.recordings.sources import named_source
-from enose.scenarios.campaign import Planned, campaign_layout
+from enose.scenarios.campaign import campaign_layout
+from enose.scenarios.planning import Planned
 from enose.scenarios.samples import DROPLET
 from enose.scenarios.scenario import Scenario
 

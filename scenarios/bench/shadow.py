@@ -10,7 +10,8 @@ from enose.physics.errors import InputError
 from enose.physics.readouts import divider_output
 from enose.physics.units import ZERO_CELSIUS, conversion
 from enose.recordings import Layout, Run
-from enose.scenarios.campaign import Planned, campaign_runs, make_twin
+from enose.scenarios.campaign import campaign_runs, make_twin
+from enose.scenarios.planning import Planned
 from enose.scenarios.scenario import Scenario
 from enose.twin.rig import Rig
 

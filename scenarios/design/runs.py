@@ -12,9 +12,9 @@ from enose.physics.noise import stream, stream_key
 from enose.physics.readouts import divider_output
 from enose.physics.transducer import Transducer
 from enose.recordings import Layout, Run
-from enose.scenarios.campaign import plan
 from enose.scenarios.design.criterion import Criterion
 from enose.scenarios.design.job import Job
+from enose.scenarios.planning import plan
 from enose.scenarios.scenario import Scenario
 from enose.scenarios.together import record_together
 from enose.twin.drift import aged

@@ -10,7 +10,8 @@ import numpy as np
 from enose.controllers.protocol import Phase
 from enose.physics.errors import InputError
 from enose.physics.units import ZERO_CELSIUS, to_unit
-from enose.scenarios.campaign import campaign_runs, make_twin, plan
+from enose.scenarios.campaign import campaign_runs, make_twin
+from enose.scenarios.planning import plan
 from enose.scenarios.samples import DROPLET
 from enose.scenarios.scenario import Scenario
 from enose.scenarios.sections.design import DesignSpec

@@ -13,7 +13,7 @@ from enose.physics.caches import user_cache
 from enose.physics.errors import InputError, RunError
 from enose.physics.noise import stream_key
 from enose.recordings import from_runs, sensors
-from enose.scenarios.campaign import Planned, plan
+from enose.scenarios.planning import Planned, plan
 from enose.scenarios.scenario import Scenario
 from enose.scenarios.sections.regression import Case, Matrix, Stress
 from enose.scenarios.together import can_share, record_together

@@ -3,7 +3,8 @@
 import numpy as np
 
 from enose.scenarios import Scenario, load_scenario, simulate
-from enose.scenarios.campaign import campaign_runs, make_twin, plan
+from enose.scenarios.campaign import campaign_runs, make_twin
+from enose.scenarios.planning import plan
 
 SPIRITS = {x: {"liquid": {"ethanol": x, "ethyl acetate": "2 g/L"}} for x in ("10 %", "50 %")}
 MIXED = ["TGS2602", {"part": "TGS2620", "heater_voltage": "4.2 V", "reads_in": "V"}, {"kind": "qcm"}]

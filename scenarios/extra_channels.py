@@ -1,0 +1,61 @@
+"""Channels that a real recording has beside its sensors, so that the twin's dataset can have the same layout."""
+
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import replace
+from typing import Literal, Self
+
+import numpy as np
+from pydantic import model_validator
+
+from enose.physics.errors import InputError
+from enose.physics.schema import Spec
+from enose.physics.units import conversion, is_convertible
+from enose.recordings import Channel, Layout, Run
+from enose.recordings.climate_names import CLIMATE_UNITS
+
+
+class ExtraChannel(Spec):
+    """It holds one value for each run."""
+
+    name: str
+    unit: str = ""
+    role: Literal["sensor", "input", "ambient"] = "ambient"
+    shows: Literal["temperature", "humidity"] | None = None
+    """The room's."""
+    reads: float | None = None
+    """A constant, for a channel that the twin does not simulate. With neither, it is empty."""
+
+    @model_validator(mode="after")
+    def _fitting_unit(self) -> Self:
+        if self.shows and self.unit and not is_convertible(CLIMATE_UNITS[self.shows], self.unit):
+            raise InputError(f"{self.unit} is no unit of {self.shows}")
+        return self
+
+    def value_in(self, run: Run) -> float:
+        if not self.shows:
+            return np.nan if self.reads is None else self.reads
+        own_unit = CLIMATE_UNITS[self.shows]
+        scale, offset = conversion(own_unit, self.unit or own_unit)
+        return run.meta[f"ambient_{self.shows}"] * scale + offset
+
+
+def with_channels(
+    wanted: Sequence[str | ExtraChannel], layout: Layout, runs: Iterable[Run]
+) -> tuple[Layout, Iterable[Run]]:
+    """The channels in this order, and then the twin's others. A sensor that the rig lacks is skipped."""
+    if not wanted:
+        return layout, runs
+    rows = {channel.name: row for row, channel in enumerate(layout.channels)}
+    extras = [entry for entry in wanted if isinstance(entry, ExtraChannel) and entry.name not in rows]
+    channels = [*layout.channels, *(Channel(extra.name, extra.unit, extra.role) for extra in extras)]
+    rows |= {extra.name: len(layout.channels) + number for number, extra in enumerate(extras)}
+    names = [entry if isinstance(entry, str) else entry.name for entry in wanted]
+    order = [rows[name] for name in dict.fromkeys([*names, *rows]) if name in rows]
+
+    def extended() -> Iterator[Run]:
+        for run in runs:
+            added = np.empty((len(extras), run.signal.shape[1]), run.signal.dtype)
+            added.T[:] = [extra.value_in(run) for extra in extras]
+            yield replace(run, signal=np.vstack([run.signal, added])[order])
+
+    return replace(layout, channels=[channels[row] for row in order]), extended()

@@ -1,0 +1,74 @@
+"""A scenario's runs before they are made: their order, samples, climate and luck."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from enose.controllers import Sample
+from enose.physics.noise import stream
+from enose.physics.scatter import RUN, Draws, Occasion, Owner
+from enose.scenarios.groups import group_of
+from enose.scenarios.scenario import Scenario
+from enose.twin.rig import Conditions
+
+WIDEST_TAIL = 3.0
+"""No run's own scatter is drawn more than this many times the usual. Beyond, the laws would be of no use."""
+
+
+@dataclass(frozen=True)
+class Planned:
+    """One run before it is made. Only the twin can be given its `conditions` and its `occasion`."""
+
+    sample: Sample
+    conditions: Conditions
+    repeat: int
+    age: float = 0.0
+    """Of the sensors when its session begins."""
+    occasion: Occasion | None = None
+
+
+def plan(scenario: Scenario) -> list[Planned]:
+    """Each run's draws depend on the seed, its label and its repeat, and not on the other runs."""
+    ambient, planned = scenario.ambient, []
+    weather = Draws([Owner("ambient", ambient.scatter, ambient.changeable)])
+    for label, repeat in _order(scenario):
+        spec, rng = scenario.samples[label], stream(scenario.seed, "run", label, repeat)
+        temperature, humidity = rng.uniform(*ambient.temperature), rng.uniform(*ambient.humidity)
+        sample = spec.recipe_of(repeat).draw(label, scenario.rig, scenario.variation, rng)
+        repeats = spec.runs_of(scenario.repeats)
+        occasion = Occasion(
+            seed=scenario.seed,
+            label=label,
+            run=repeat,
+            groups=group_of(spec.groups, repeat, repeats),
+            sizes={RUN: spec.scatter * _tail(scenario.variation.tails, rng)},
+            size=scenario.variation.scatter,
+            truth=scenario.truth,
+        )
+        changes = {name: float(change[0]) for name, change in weather.changes(occasion).items()}
+        conditions = Conditions().clipped("temperature", temperature + changes.get("temperature", 0.0))
+        conditions = conditions.clipped("humidity", humidity + changes.get("humidity", 0.0) / 100)
+        age = sorted(scenario.age)[repeat * len(scenario.age) // repeats]
+        planned.append(Planned(sample, conditions, repeat, age, occasion))
+    return sorted(planned, key=lambda item: item.age)
+
+
+def _order(scenario: Scenario) -> list[tuple[str, int]]:
+    """Each run's label and repeat. A label with fewer runs is spread over the whole campaign."""
+    labels, rounds = list(scenario.samples), scenario.repeats
+    counts = {label: sample.runs_of(rounds) for label, sample in scenario.samples.items()}
+    if scenario.order == "blocked":
+        return [(label, repeat) for label in labels for repeat in range(counts[label])]
+    due = {(label, repeat * rounds // count): repeat for label, count in counts.items() for repeat in range(count)}
+    slots = []
+    for number in range(rounds):
+        # Shuffled within each round, since a free shuffle of a few runs can leave each label in one block.
+        shuffled = stream(scenario.seed, "order", number).permutation(len(labels))
+        in_turn = [labels[place] for place in shuffled] if scenario.order == "random" else labels
+        slots += [(label, due[label, number]) for label in in_turn if (label, number) in due]
+    return slots
+
+
+def _tail(freedom: float | None, rng: np.random.Generator) -> float:
+    """The factor that turns a normal draw into Student's t of the same variance."""
+    return min(float(np.sqrt((freedom - 2) / rng.chisquare(freedom))), WIDEST_TAIL) if freedom else 1.0
