@@ -104,4 +104,15 @@ def names_a_sensor(column: Column, table: Table) -> bool:
     if column.role or PART.search(column.name) or column.unit in (*RESISTIVE, "Hz", "V", "mV", "nA", "ppm", "ppb"):
         return True
     stem = column.name.rstrip("0123456789")
-    return table.named and sum(other.name.rstrip("0123456789") == stem for other in table.columns) > 1
+    has_twin = table.named and sum(other.name.rstrip("0123456789") == stem for other in table.columns) > 1
+    return has_twin or is_crystal_frequency(column)
+
+
+def is_crystal_frequency(column: Column) -> bool:
+    """A frequency in the millions. One that only holds or jumps is a setting, if its name says of what: `cpu_freq`."""
+    name = column.name.lower()
+    if "freq" not in name or column.is_text:
+        return False
+    values = thinned(column.values)
+    millions = values[values > 1e6]
+    return len(millions) > np.count_nonzero(values <= 1e6) and (name.startswith("freq") or not _are_far_apart(millions))

@@ -9,7 +9,7 @@ from enose.physics.divider import sensor_resistance
 from enose.physics.spelling import option
 from enose.recordings import Channel, InputError, conversion, is_convertible, some, unknown_name
 from enose.recordings.dataset import Role
-from enose.recordings.importers.behaviour import is_constant, names_a_sensor
+from enose.recordings.importers.behaviour import is_constant, is_crystal_frequency, names_a_sensor
 from enose.recordings.importers.grid import grid_rows, round_rate
 from enose.recordings.importers.headings import BOOKKEEPING, role_of
 from enose.recordings.importers.options import Options
@@ -63,8 +63,10 @@ def agree_on_channels(pieces: list[Piece], options: Options, notes: list[str]) -
             for column in columns:
                 column.role = role
             notes.append(f"column {column.name} has the role {role} in every file, since it behaves so in most")
-        for column in columns:
-            column.unit = column.unit or (options.sensor_unit if column.role == "sensor" else "")
+        bare = [column for column in columns if not column.unit]
+        own_unit = "Hz" if any(map(is_crystal_frequency, bare)) else ""
+        for column in bare:
+            column.unit = (options.sensor_unit if column.role == "sensor" else "") or own_unit
 
 
 def _by_name(pieces: list[Piece]) -> list[dict[Table, Column]]:

@@ -15,7 +15,7 @@ from enose.recordings.importers.libsvm import is_libsvm, read_libsvm
 from enose.recordings.importers.named import pairs, read_named, style_of
 from enose.recordings.importers.options import Options
 from enose.recordings.importers.records import DECODER, read_document, unpack_cells
-from enose.recordings.importers.table import MAX_BYTES, Column, NoTable, Table
+from enose.recordings.importers.table import MAX_BYTES, NoTable, Table
 from enose.recordings.importers.terminal import unwrapped
 from enose.recordings.importers.workbook import read_workbook
 
@@ -91,18 +91,7 @@ def _read_text(path: Path, blocks: Iterator[str], options: Options) -> list[Tabl
     table = read_delimited(unwrapped(text), options, map(unwrapped, blocks), path.stat().st_size)
     if not table.named and [column.values.dtype.kind for column in table.columns] == list("SSff"):
         _name_openqcm(table)
-    if not options.unit:
-        for column in filter(_is_crystal_frequency, table.columns):
-            column.unit = "Hz"
     return [table]
-
-
-def _is_crystal_frequency(column: Column) -> bool:
-    """A frequency in the millions, with no unit, that is not named as a setting."""
-    name, values = column.name.lower(), column.values
-    if column.unit or values.dtype.kind != "f" or "freq" not in name or re.search("base|nominal|cpu|clock|clk", name):
-        return False
-    return bool((values > 1e6).sum() > (values <= 1e6).sum())
 
 
 def _name_openqcm(table: Table) -> None:

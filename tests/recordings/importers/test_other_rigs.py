@@ -50,9 +50,18 @@ def test_a_crystals_frequency_is_in_hertz(read, log):
     assert list(data.unit.values) == ["Hz", ""]
 
 
-def test_a_crystal_that_drifts_steadily_is_no_clock(read, log):
-    data = read(log(lambda i, a, **_: f"{5e6 + i / 2},{a}", "Frequency,Resistance"), rate="1 Hz").dataset
+@pytest.mark.parametrize("unit", [None, "Hz"])
+@pytest.mark.parametrize(("row", "header"), [("{},{}", "Frequency,x"), ("Frequency: {}, x: {}", "")])
+def test_a_crystal_that_drifts_steadily_is_no_clock(read, log, row, header, unit):
+    data = read(log(lambda i, a, **_: row.format(5e6 + i / 2, a), header), rate="1 Hz", unit=unit).dataset
     np.testing.assert_array_equal(data.signal, [[5e6 + ROWS / 2, SIGNAL[0]]])
+    assert data.unit.values[0] == "Hz"
+
+
+def test_behaviour_tells_a_crystals_frequency_from_a_setting(read, log):
+    data = read(log("{t},500{a},5000000,8000000", "time,baseline_freq,freq_b,spi_freq")).dataset
+    assert (list(data.channel.values), list(data.unit.values)) == (["baseline_freq", "freq_b"], ["Hz", "Hz"])
+    assert data.spi_freq.item() == 8e6
 
 
 def test_hertz_overrule_no_given_unit_and_make_no_setting_a_sensor(read, log):
