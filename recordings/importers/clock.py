@@ -52,7 +52,8 @@ def take_time(table: Table, options: Options) -> np.ndarray | None:
     table.take(clocks, "another clock")
     if time is not None and np.fmax.reduce(time) - np.fmin.reduce(time) > 1e9:
         row = np.nanargmax(np.abs(time - np.nanmedian(time)))
-        raise InputError(f"its times span more than 30 years; check data row {row + 1} and {option('time_unit')}")
+        doubted = option("dates" if stamps else "time_unit")
+        raise InputError(f"its times span more than 30 years; check data row {row + 1} and {doubted}")
     return time
 
 

@@ -113,47 +113,28 @@ def _split(text: str, tick: float | None) -> tuple[str, float]:
 
 
 def _dates(texts: list[str], order: str | None, notes: list[str]) -> tuple[np.ndarray, bool]:
-    """Each day's midnight, and False if it is one day that could be day or month first."""
+    """Each day's midnight, and False if it is one day whose numbers could stand in several orders."""
     import pandas as pd
 
     example = max(filter(_IN_FIGURES.fullmatch, texts), key=len, default="")  # another may be cut short
     if not (parts := _IN_FIGURES.fullmatch(example)):
         with warnings.catch_warnings(action="ignore"):
-            dates = pd.to_datetime(texts, format="mixed", errors="coerce", utc=True)
+            dates = pd.to_datetime(texts, format="mixed", errors="coerce", utc=True, yearfirst=order == "year-first")
         return dates.tz_localize(None).to_numpy("M8[us]"), True
     dashed = [re.sub(r"[/. ]", "-", text) for text in texts]
-    if len(parts[1]) == 4 or (not order and len(parts[3]) < 4 and _starts_with_year(dashed, notes)):
-        order = "year-first"
-    readings = []
-    for name in [order] if order else ["day-first", "month-first"]:
-        form = _ORDERS[name] if 4 in (len(parts[1]), len(parts[3])) else _ORDERS[name].replace("%Y", "%y")
-        readings.append(pd.to_datetime(dashed, format=form, errors="coerce").to_numpy("M8[us]"))
-    readings.sort(key=lambda dates: np.isnat(dates).sum())
-    best, other = readings[0], readings[-1]
-    if np.isnat(best).sum() < np.isnat(other).sum() or parts[2] == "." or np.array_equal(best, other, equal_nan=True):
+    year = "%Y" if 4 in (len(parts[1]), len(parts[3])) else "%y"
+    orders = [name for name in _ORDERS if name != "month-first" or parts[2] != "."]  # 03.04.2024 is in April
+    readings = {
+        name: pd.to_datetime(dashed, format=_ORDERS[name].replace("%Y", year), errors="coerce").to_numpy("M8[us]")
+        for name in (["year-first"] if len(parts[1]) == 4 else [order] if order else orders)
+    }
+    best = min(readings.values(), key=lambda dates: np.isnat(dates).sum())
+    fitting = [name for name, dates in readings.items() if np.isnat(dates).sum() == np.isnat(best).sum()]
+    if all(np.array_equal(best, readings[name], equal_nan=True) for name in fitting):
         return best, True
-    choices = " or ".join(option("dates", order) for order in ("day-first", "month-first"))
-    question = f"{example!r} could be day or month first; give {choices}"
+    choices = " or ".join(option("dates", name) for name in fitting)
+    question = f"the order of day, month and year in {example!r} is unclear; give {choices}"
     if np.count_nonzero(~np.isnat(best)) > 1:
         raise InputError(question)
     notes.append(f"the date is not stored: {question}")
     return best, False
-
-
-def _starts_with_year(dashed: list[str], notes: list[str]) -> bool:
-    """From 24-03-15 to 24-03-16 is a day, not a year: the first number stays, and the last one moves."""
-    import pandas as pd
-
-    found = [parts for parts in map(_IN_FIGURES.fullmatch, dashed) if parts]
-    if len({parts[1] for parts in found}) > 1 or len({parts[3] for parts in found}) == 1:
-        return False
-    whole = [parts[0] for parts in found if len(parts[3]) == 2]  # another may be cut short
-    days = pd.to_datetime(whole, format="%y-%m-%d", errors="coerce")
-    is_damaged, days = days.hasnans, days.dropna()
-    if is_damaged and len(days) < max(2, len(whole) / 2):  # a damaged date is no evidence
-        return False
-    if not (days.is_monotonic_increasing or days.is_monotonic_decreasing):
-        choices = " or ".join(option("dates", order) for order in _ORDERS)
-        raise InputError(f"{whole[0]!r} could start with the year or end with it; give {choices}")
-    notes.append(f"the dates are taken to start with the year; if they do not, give {option('dates')}")
-    return True

@@ -120,29 +120,39 @@ def test_a_wild_time_is_refused(read, log, last, cause):
         read(log("{i},{a}", "time,A") + f"{last},1\n")
 
 
-def test_one_damaged_year_does_not_put_the_year_first(read, log):
-    with pytest.raises(InputError, match="row 8"):
-        read(log(lambda i, a, **_: f"15.03.{64 if i == 7 else 24} 12:00:{i:02},{a}", "time,A"))
+def sessions(log, *days):
+    return log(lambda i, a, **_: f"{days[i // 15]} 12:00:{i:02},{a},{i // 15}", "time,A,run")
 
 
-def test_one_damaged_date_leaves_the_year_first(read, log):
-    def row(i, a, **_):
-        return f"24-03-{61 if i == 7 else 15 + i // 15} 12:00:{i:02},{a},{i // 15}"
-
-    assert read(log(row, "time,A,run")).dataset.date.values[0] == np.datetime64("2024-03-15T12:00")
-
-
-def test_a_first_number_that_stays_need_not_be_the_year(read, log):
-    def sessions(*days):
-        return log(lambda i, a, **_: f"{days[i // 10]} 12:00:{i:02},{a},{i // 10}", "time,A,run")
-
-    assert read(sessions("01/20/23", "01/25/23", "01/25/24")).dataset.date.values[0] == np.datetime64("2023-01-20T12")
-    monthly = sessions("15/11/23", "15/12/23", "15/01/24")
-    with pytest.raises(InputError, match="could start with the year or end with it"):
-        read(monthly)
-    assert read(monthly, dates="day-first").dataset.date.values[0] == np.datetime64("2023-11-15T12")
+@pytest.mark.parametrize(
+    ("days", "order", "expected"),
+    [
+        (("15/12/23", "15/12/24"), "day-first", ["2023-12-15", "2024-12-15"]),
+        (("15/12/23", "15/12/24"), "year-first", ["2015-12-23", "2015-12-24"]),
+        (("23-12-31", "24-01-01"), "year-first", ["2023-12-31", "2024-01-01"]),
+        (("24.03.15", "24.03.16"), "year-first", ["2024-03-15", "2024-03-16"]),
+    ],
+)
+def test_the_place_of_a_short_year_is_asked_for(read, log, days, order, expected):
+    with pytest.raises(InputError, match=f"is unclear.*{order}"):
+        read(sessions(log, *days))
+    dates = read(sessions(log, *days), dates=order).dataset.date.values
+    assert dates.astype("M8[D]").astype(str).tolist() == expected
 
 
-def test_a_short_year_comes_first_if_only_the_last_number_moves(read, log):
-    data = read(log(lambda i, a, **_: f"24-03-{15 + i // 15} 12:00:{i:02},{a},{i // 15}", "time,A,run")).dataset
-    assert (data.date.values[0], data.start.values[1]) == (np.datetime64("2024-03-15T12:00"), 86415)
+def test_short_dates_that_fit_one_order_need_no_option(read, log):
+    dates = read(sessions(log, "01/12/23", "01/25/24")).dataset.date.values
+    assert dates.astype("M8[D]").astype(str).tolist() == ["2023-01-12", "2024-01-25"]
+
+
+def test_one_short_date_is_not_stored_by_a_guess(read, log):
+    imported = read(sessions(log, "24-03-15", "24-03-15"))
+    assert "date" not in imported.dataset
+    assert any("year-first" in note for note in imported.notes)
+
+
+def test_one_damaged_date_decides_no_order(read, log):
+    text = sessions(log, "24-03-15", "24-03-16").replace("15 12:00:07", "61 12:00:07")
+    with pytest.raises(InputError, match="`dates"):
+        read(text)
+    assert read(text, dates="year-first").dataset.date.values[0] == np.datetime64("2024-03-15T12:00")
