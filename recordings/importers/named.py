@@ -9,11 +9,13 @@ from itertools import pairwise
 
 import numpy as np
 
+from enose.physics.spelling import option
+from enose.recordings import InputError
 from enose.recordings.importers.behaviour import takes_turns
 from enose.recordings.importers.cells import CLOCK, DATE
 from enose.recordings.importers.columns import numbered
 from enose.recordings.importers.dates import date_in
-from enose.recordings.importers.headings import split_heading
+from enose.recordings.importers.headings import role_of, split_heading
 from enose.recordings.importers.options import Options
 from enose.recordings.importers.records import DECODER, flatten, from_records
 from enose.recordings.importers.table import Table
@@ -21,11 +23,13 @@ from enose.recordings.importers.table import Table
 _MARKS = " \t,;|->:=*[]{}'\""
 _UNIT = (
     r"(?i:pp[mb]|[km]?(?:ohms?|Ω)|m?V|[km]?Hz|[hk]?Pa|mbar|(?:[°*]|deg ?)?C|%(?:RH)?)"
-    r"|[nuµm][AS]|[°*]?F|[uµm]g/m[3³]|[mu]?s|sec|min(?! [a-z])|h|m"
+    r"|[nuµm][AS]|[°*]?F|[uµm]g/m[3³]|[mu]?s|sec|min(?! [a-z])|h|[mM]"
 )
+_SCALE = r"[eE][-+]?\d+|[kM]\b| k\b(?![ \t]*[:=])| M(?= (?i:ohm|Ω))"
 _PAIR = re.compile(
     r"([^\W\d][\w .()\[\]%°/-]{0,40}?)[\"' ]{0,2}[:=][ \t]*"
-    r"(?:([-+]?(?:\d+(?:\.\d+|,\d+(?=[kM]?\b)(?![,.]-?\d))?(?:[eE][-+]?\d+|[kM]\b)?|(?i:nan|inf)\b))(?![\d:]|x[\dA-Fa-f])"
+    rf"(?:([-+]?(?:\d+(?:\.\d+|,\d+(?=(?:k|{_UNIT})?\b)(?![,.]-?\d))?(?:{_SCALE})?|(?i:nan|inf)\b))"
+    r"(?![\d:]|x[\dA-Fa-f])"
     r"|[\"']([^\"']{1,80})[\"']|([^\W\d][\w-]*|\d\d:\d\d:[\d.]+)(?= *(?:[,;|\t]|$)))"
     rf"(?: ?({_UNIT})(?![\w/]| ?[:=]))?"
 )
@@ -38,7 +42,7 @@ _BARE = re.compile(
 _ESPHOME = re.compile(r"'([^']+)'(?:: Sending state| >>) (\S+) ?((?!with )\S*)")
 _STAMP = re.compile(rf"\s*\[?((?:{DATE}[ T,]+)?(?=\d+:\d\d:){CLOCK}|1\d{{9}}(?:\d{{3}}|\.\d+)?\b)\]?")
 _LOGGER = re.compile(r"\[[A-Z]{1,2}\]\[[\w.]+:\d+\]:?|^[IWD] \((\d+)\) [\w-]+:|^[-\[ ]*(?:INFO|DEBUG)[-\] ]+")
-_SPACED_LETTER = re.compile(r"\b(\w[\w()\[\]]{0,40})([ \t]*[:=][ \t]*[-+]?[\d.,]*\d) ([kM])\b(?![ \t]*[:=])")
+_K_BEFORE_NAME = re.compile(r"\d k +(?!(?i:ohm|Ω))[^\W\d][^,;|\t\n:=]{0,40}[:=]")
 _DIGITS = re.compile(r"\d[\d.]*")
 Cells = dict[str, str]
 Style = Callable[[str], tuple[Cells, str]]
@@ -57,7 +61,8 @@ def pairs(line: str, is_bare: bool = False) -> tuple[Cells, str]:
     names = numbered([re.sub(r"^(\w+)\] ?", r"\1 ", pair[0]).strip() for pair in found])
     cells = {}
     for name, (_, number, quoted, word, unit) in zip(names, found, strict=True):
-        cells[f"{name} [{unit}]" if unit else name] = number.replace("k", "e3").replace("M", "e6") + quoted + word
+        number = number.replace(" ", "").replace("k", "e3").replace("M", "e6")
+        cells[f"{name} [{unit}]" if unit else name] = number + quoted + word
     return cells, rest
 
 
@@ -88,9 +93,17 @@ def style_of(text: str) -> Style | None:
 
 def read_named(text: str, style: Style, options: Options) -> Table:
     """A row ends when a name comes round again, so one sample may take one line or several."""
-    lines = [line for line in _join_letters(text.replace("\xa0", " ")).split("\n") if line.strip()]
+    text = text.replace("\xa0", " ")
+    if " k " in text and options.sensor_unit != "ohm" and len(doubts := _K_BEFORE_NAME.findall(text)) > 2:
+        raise InputError(
+            f"the k of {doubts[0]!r} could mean thousands or begin a name; "
+            f"give {option('unit', 'ohm')} for thousands, or put a comma before it"
+        )
+    lines = [line for line in text.split("\n") if line.strip()]
     stamps, messages = zip(*map(_unstamped, lines), strict=True)
     read = list(map(style, messages))
+    if " M" in text:
+        _scale_millions([cells for cells, _ in read], options)
     _name_owners(read)
     counts = Counter(name for cells, _ in read for name in cells)
     rows: list[Cells] = [{}]
@@ -115,12 +128,21 @@ def read_named(text: str, style: Style, options: Options) -> Table:
     return table
 
 
-def _join_letters(text: str) -> str:
-    """`R: 999 k` is `R: 999k`. An `M` on its own may mean molar, so it is joined only for a name that also has `k`."""
-    if not re.search(r" k\b", text):
-        return text
-    scaled = {name for name, _, letter in _SPACED_LETTER.findall(text) if letter == "k"}
-    return _SPACED_LETTER.sub(lambda found: "".join(found.groups()) if found[1] in scaled else found[0], text)
+def _scale_millions(lines: list[Cells], options: Options) -> None:
+    """The M of `R: 1.9 M` could mean molar. It is a million for a name that also has a k, and for a sensor in ohm."""
+    thousands = {name for cells in lines for name, cell in cells.items() if cell.endswith("e3")}
+    for heading, count in Counter(name for cells in lines for name in cells if name.endswith(" [M]")).items():
+        name = heading.removesuffix(" [M]")
+        is_input = name.casefold() in map(str.casefold, options.inputs)
+        is_sensor = role_of(name, "") == "sensor" and not is_input and not options.keeps_text(name)
+        if name in thousands or (is_sensor and options.sensor_unit == "ohm"):
+            for cells in (cells for cells in lines if heading in cells):
+                cells[name] = cells.pop(heading) + "e6"
+        elif is_sensor and count > 1:
+            raise InputError(
+                f"the M after the readings of {name} could mean millions or molar; "
+                f"give {option('unit', 'ohm')} for millions, or {option('inputs', name)} for molar"
+            )
 
 
 def _name_owners(read: list[tuple[Cells, str]]) -> None:

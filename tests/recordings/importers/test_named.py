@@ -3,6 +3,8 @@
 import numpy as np
 import pytest
 
+from enose.physics.errors import InputError
+
 ROWS = np.arange(30)
 SIGNAL = np.array([1300 + ROWS**2 % 17, -50.25 + ROWS * 7 % 13])
 
@@ -46,15 +48,36 @@ def test_thousands_and_millions_may_be_letters(read, log):
 
 def test_a_letter_may_stand_apart_from_its_number_but_molar_is_no_million(read, log):
     def row(i, a, b, **_):
-        return (f"R: {a} k" if i < 10 else f"R: {a / 1000} M") + f", x: {b} M"
+        return (f"R: {a} k" if i < 10 else f"R: {a / 1000} M") + f", conc: {b} M"
 
     data = read(log(row), rate="1 Hz").dataset
-    np.testing.assert_array_equal(data.signal[0].sel(channel=["R", "x"]), [1000 * SIGNAL[0], SIGNAL[1]])
+    np.testing.assert_array_equal(data.signal[0].sel(channel=["R", "conc"]), [1000 * SIGNAL[0], SIGNAL[1]])
 
 
-def test_a_letter_may_follow_a_decimal_comma(read, log):
-    data = read(log(lambda i, a, **_: f"R={a},5k"), rate="1 Hz").dataset
-    np.testing.assert_array_equal(data.signal, [[1000 * SIGNAL[0] + 500]])
+def test_a_sensors_lone_m_is_asked_about(read, log):
+    text = log("R1: {a} k, R2: {b} M")
+    with pytest.raises(InputError, match="R2 could mean millions or molar"):
+        read(text, rate="1 Hz")
+    np.testing.assert_array_equal(read(text, rate="1 Hz", unit="ohm").dataset.signal, [SIGNAL * [[1e3], [1e6]]])
+    np.testing.assert_array_equal(read(text, rate="1 Hz", inputs="R2").dataset.signal, [SIGNAL * [[1e3], [1]]])
+
+
+def test_a_k_that_may_begin_a_name_is_asked_about(read, log):
+    text = log("MQ2: {a} k factor: {b}")
+    with pytest.raises(InputError, match="could mean thousands or begin a name"):
+        read(text, rate="1 Hz")
+    np.testing.assert_array_equal(read(text, rate="1 Hz", unit="ohm").dataset.signal, [SIGNAL * [[1e3], [1]]])
+    np.testing.assert_array_equal(read(text.replace(" k", ", k"), rate="1 Hz").dataset.signal, [SIGNAL])
+
+
+def test_a_k_in_a_quoted_label_stays_as_typed(read, log):
+    assert read(log('x: {a}, label: "load=10 k"'), rate="1 Hz").dataset.label.item() == "load=10 k"
+
+
+@pytest.mark.parametrize(("ending", "scale"), [("k", 1000), ("kohm", 1)])
+def test_a_letter_or_unit_may_follow_a_decimal_comma(read, log, ending, scale):
+    data = read(log("R={a},5" + ending), rate="1 Hz").dataset
+    np.testing.assert_array_equal(data.signal, [[scale * (SIGNAL[0] + 0.5)]])
 
 
 def test_a_concentration_between_the_rows_of_a_table_is_kept(read, log):
