@@ -1,16 +1,17 @@
 """JSON: whole documents, Edge Impulse's among them, and objects in the cells of a table."""
 
 import json
+from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 
 from enose.physics.spelling import option
 from enose.recordings import InputError, some
 from enose.recordings.importers.cells import JSON_CELL, STAMP, as_column, as_text, is_value
-from enose.recordings.importers.headings import split_heading
+from enose.recordings.importers.headings import LABEL, TIME, split_heading
 from enose.recordings.importers.options import Options
 from enose.recordings.importers.table import Column, NoTable, Table, check_size
 
@@ -87,31 +88,53 @@ def unpack_cells(table: Table, options: Options) -> None:
         table.named = True
 
 
+class _Series(NamedTuple):
+    """A list of samples in a document."""
+
+    place: str
+    rows: list[Any]
+    around: dict[str, Any]
+    """The values and plain lists that stand beside it or above it."""
+    nested: dict[str, list[Any]]
+    """The plain lists inside the other objects there, under joined names."""
+
+
 def read_document(document: Any, options: Options) -> list[Table]:
     if isinstance(document, dict) and {"sensors", "values"} <= set(document.get("payload") or ()):
         return [_edge_impulse(document["payload"], options)]
-    found = list(_series(document, "", {})) if _has_parts(document) else []
-    places = dict.fromkeys(place for place, rows, _ in found if len(rows) >= _FEWEST and place not in options.skip)
+    found = list(_series(document, "top", {})) if _has_parts(document) else []
+    if not any(map(_is_long, found)):
+        found += _object_a_sensor(document)
+    places = dict.fromkeys(series.place for series in found if _is_long(series) and series.place not in options.skip)
     if not places:
         raise NoTable("it is JSON with no list of readings")
     if len(places) > 1:
         problem = f"it holds several lists of readings ({some(places)})"
         raise InputError(f"{problem}; leave out all but one with {option('skip')}")
-    tables = [_from_series(rows, around, options) for place, rows, around in found if place in places]
-    tables[0].fates |= {place: "skipped" for place, _, _ in found if place not in places}
+    tables = [_from_series(series, options) for series in found if series.place in places]
+    tables[0].fates |= {series.place: "skipped" for series in found if series.place not in places}
     return tables
 
 
-def _from_series(rows: list[Any], around: dict[str, Any], options: Options) -> Table:
+def _from_series(series: _Series, options: Options) -> Table:
     """A list beside the samples is a further column, names their cells, or holds settings."""
+    _, rows, around, nested = series
+    if options.transpose:
+        if not all(isinstance(row, list) and len(row) == len(rows[0]) for row in rows):
+            raise InputError(f"{option('transpose', True)} needs JSON that is a list of equally long lists")
+        rows = [list(sample) for sample in zip(*rows, strict=True)]
     columns, fates = {}, {}
-    lists = {key: item for key, item in around.items() if isinstance(item, list)}
+    lists = nested | {key: item for key, item in around.items() if isinstance(item, list)}
     for key, item in lists.items():
-        names = _names(item)
+        words = {cell for cell in item if isinstance(cell, str) and not is_value(cell)}
+        is_names = 0 < len(words) == len(item)
         if key in options.skip:
             fates[key] = "skipped"
-        elif all(isinstance(row, list) and len(row) == len(names) == len(item) for row in rows):
+        elif is_names and key not in around:  # in another object, they are as often tags or units
+            fates[key] = f"left out: a list of words ({option('columns')} names the columns)"
+        elif is_names and all(isinstance(row, list) and len(row) == len(item) for row in rows):
             rows = [dict(zip(item, row, strict=True)) for row in rows]
+            fates[key] = "names the columns"
         elif len(item) == len(rows):
             columns[key] = item
         elif len(item) > max(0.8 * len(rows), _FEWEST) and not rows[0]:
@@ -126,42 +149,61 @@ def _from_series(rows: list[Any], around: dict[str, Any], options: Options) -> T
     return table
 
 
-def _series(node: Any, place: str, around: dict[str, Any]) -> Iterator[tuple[str, list[Any], dict[str, Any]]]:
-    """Each list of samples, with its place in the document and the values and plain lists that stand around it."""
+def _series(node: Any, place: str, around: dict[str, Any]) -> Iterator[_Series]:
     if isinstance(node, list):
         runs = [series for item in node if isinstance(item, dict) for series in _series(item, place, around)]
-        are_runs = 2 * sum(len(rows) >= _FEWEST for _, rows, _ in runs) > len(node)
-        yield from runs if are_runs else [(place, node, around)]
+        are_runs = 2 * sum(map(_is_long, runs)) > len(node)
+        yield from runs if are_runs else [_Series(place, node, around, {})]
         return
     # pandas writes a column as {"0": ..., "1": ...}.
     node = {key: list(item.values()) if isinstance(item, dict) and "0" in item else item for key, item in node.items()}
     if len(node) >= _FEWEST and all(isinstance(item, dict) for item in node.values()):
         # Records under keys, as in Firebase.
-        is_stamped = all(key.isdigit() or STAMP.fullmatch(key) for key in node)
-        yield place, [{"time": key} | item if is_stamped else item for key, item in node.items()], around
+        if all(key.isdigit() or STAMP.fullmatch(key) for key in node):
+            yield _Series(place, [{"time": key} | item for key, item in node.items()], around, {})
+        elif 2 * sum(map(_is_record, node.values())) > len(node):
+            yield _Series(place, list(node.values()), around, {})
     parts = {key: item for key, item in node.items() if _has_parts(item)}
     around = around | {key: item for key, item in node.items() if key not in parts}
     found = {key: list(_series(item, key, around)) for key, item in parts.items()}
     inner = [series for key in parts for series in found[key]]
-    strays = {name: item for key in parts if not found[key] for name, item in _lists(parts[key], key)}
+    nested = dict(_lists({key: item for key, item in parts.items() if not any(map(_is_long, found[key]))}))
     lengths = sorted(len(item) for key, item in node.items() if key not in parts and isinstance(item, list))
     is_columns = len(lengths) > 1 and lengths[-2] >= max(0.8 * lengths[-1], _FEWEST)
-    if is_columns and all(len(rows) < lengths[-1] for _, rows, _ in inner):
-        yield place, [{}] * lengths[-1], around | strays
-    yield from ((name, rows, strays | beside) for name, rows, beside in inner)
+    if is_columns and all(len(series.rows) < lengths[-1] for series in inner):
+        yield _Series(place, [{}] * lengths[-1], around, nested)
+    yield from (series._replace(nested=nested | series.nested) for series in inner)
 
 
-def _lists(node: Any, name: str) -> Iterator[tuple[str, list[Any]]]:
-    """The lists in nested objects that hold neither settings nor tags, under joined names."""
+def _object_a_sensor(document: Any) -> list[_Series]:
+    """In `{"mq2": {"values": [...]}, "mq3": {"values": [...]}}`, the lists that have the same name are columns."""
+    lists = dict(_lists(document))
+    endings = Counter(name.rpartition("_")[2] for name, item in lists.items() if len(item) >= _FEWEST)
+    lengths = [len(item) for name, item in lists.items() if endings[name.rpartition("_")[2]] > 1]
+    if not lengths:
+        return []
+    around = {key: item for key, item in document.items() if not _has_parts(item)}
+    return [_Series("top", [{}] * max(lengths), around, lists)]
+
+
+def _is_record(node: dict[str, Any]) -> bool:
+    """An object with a long list holds a sensor's or a run's readings, unless it has one time or label for them."""
+    values = [key for key, item in node.items() if not isinstance(item, list | dict)]
+    has_readings = any(isinstance(item, list) and len(item) >= _FEWEST for item in node.values())
+    return not has_readings or any(TIME.fullmatch(key) or LABEL.fullmatch(key) for key in values)
+
+
+def _lists(node: Any, name: str = "") -> Iterator[tuple[str, list[Any]]]:
+    """The plain lists in an object and in those within it, under joined names."""
     if isinstance(node, dict):
         for key, item in node.items():
-            yield from _lists(item, f"{name}_{key}")
-    elif isinstance(node, list) and len(node) >= _FEWEST and len(_names(node)) < len(node):
+            yield from _lists(item, f"{name}_{key}" if name else key)
+    elif isinstance(node, list) and not _has_parts(node):
         yield name, node
 
 
-def _names(cells: list[Any]) -> set[str]:
-    return {cell for cell in cells if isinstance(cell, str) and not is_value(cell)}
+def _is_long(series: _Series) -> bool:
+    return len(series.rows) >= _FEWEST
 
 
 def _has_parts(item: Any) -> bool:

@@ -196,10 +196,36 @@ def test_a_runs_own_nested_list_comes_before_the_documents(read):
     np.testing.assert_array_equal(data.signal[0].sel(channel=["x", "env_y"]), SIGNAL)
 
 
-def test_nested_tags_name_no_channels(read):
-    rows = np.random.default_rng(0).normal(size=(30, 5)).tolist()
-    data = read({"a.json": json.dumps({"meta": {"tags": list("vwxyz")}, "data": rows})}, rate="1 Hz").dataset
-    assert list(data.channel.values) == [f"ch{n}" for n in range(1, 6)]
+@pytest.mark.parametrize("width", [3, 5])
+def test_nested_words_name_no_channels_but_are_accounted_for(read, width):
+    rows = np.random.default_rng(0).normal(size=(30, width)).tolist()
+    meta = {"tags": list("vwxyz")[:width], "ids": [f"id{n}" for n in range(30)], "pins": [4, 7]}
+    imported = read({"a.json": json.dumps({"meta": meta, "data": rows})}, rate="1 Hz")
+    assert list(imported.dataset.channel.values) == [f"ch{n + 1}" for n in range(width)]
+    fates = imported.summary()["columns"]
+    assert all(fates[f"meta_{name}"].startswith("left out") for name in meta)
+
+
+@pytest.mark.parametrize("count", [2, 5, 40])
+def test_an_object_for_each_sensor(read, count):
+    signal = np.random.default_rng(0).normal(size=(count, 30))
+    document = {f"mq{n}": {"pin": n, "values": values.tolist()} for n, values in enumerate(signal)}
+    data = read({"a.json": json.dumps(document)}, rate="1 Hz").dataset
+    np.testing.assert_array_equal(data.signal, [signal])
+
+
+def test_keyed_records_with_a_time_may_hold_a_list(read):
+    signal = np.random.default_rng(0).normal(size=(8, 6))
+    document = {f"-N{n}": {"time": n, "gas": values.tolist()} for n, values in enumerate(signal.T)}
+    np.testing.assert_array_equal(read({"a.json": json.dumps(document)}).dataset.signal, [signal])
+
+
+def test_json_with_channels_in_rows_is_transposed_or_refused(read):
+    signal = np.random.default_rng(0).normal(size=(5, 30))
+    data = read({"a.json": json.dumps(signal.tolist())}, rate="1 Hz", transpose=True).dataset
+    np.testing.assert_array_equal(data.signal, [signal])
+    with pytest.raises(InputError, match="list of equally long lists"):
+        read({"a.json": json.dumps([{"values": row} for row in signal.tolist()])}, rate="1 Hz", transpose=True)
 
 
 def test_no_list_in_a_json_document_is_lost(read):
