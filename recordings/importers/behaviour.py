@@ -10,6 +10,7 @@ from enose.recordings.importers.table import Column, Table
 
 _HEAD = 5000
 """So many rows show whether a column rises, counts or cycles."""
+MOST_IN_TURN = 16
 
 
 def changes(values: np.ndarray) -> np.ndarray:
@@ -90,6 +91,14 @@ def takes_turns(values: np.ndarray) -> bool:
     codes, distinct = codes_of(values[:_HEAD])
     codes, count = codes[codes >= 0], len(distinct)
     return 1 < count <= len(codes) / 2 and np.mean(np.diff(codes) % count == 1) > 0.8
+
+
+def comes_round(values: np.ndarray) -> bool:
+    """Readings are far nearer to those some rows before than to their neighbours, as when sensors take turns."""
+    values = values[:_HEAD][np.isfinite(values[:_HEAD])]
+    lags = range(1, min(len(values) // 5, MOST_IN_TURN) + 1)
+    moves = [np.abs(values[lag:] - values[:-lag]).mean() for lag in lags]
+    return len(values) >= 20 and bool(3 * min(moves) < moves[0])
 
 
 def decides(codes: np.ndarray, values: np.ndarray) -> bool:

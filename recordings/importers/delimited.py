@@ -4,12 +4,13 @@ import csv
 import io
 import re
 from collections.abc import Iterable, Sequence
-from itertools import chain, pairwise, zip_longest
+from itertools import chain, groupby, pairwise, zip_longest
 
 import numpy as np
 
 from enose.physics.spelling import option
 from enose.recordings import InputError
+from enose.recordings.importers.behaviour import MOST_IN_TURN, comes_round
 from enose.recordings.importers.body import read_body
 from enose.recordings.importers.cells import MISSING, base_frequency, decimal_mark, is_value
 from enose.recordings.importers.dates import date_in
@@ -59,6 +60,8 @@ def read_delimited(text: str, options: Options, rest: Iterable[str] = (), size: 
         _name_from_cells(table)
     if not table.named and options.header is None:
         _check_first_row(table, lines[start])
+    if not (options.sensors or options.features) and (dialect.width == 1 or not table.named):
+        _check_one_sensor(table, lines[start:])
     return table
 
 
@@ -113,6 +116,19 @@ def _check_first_row(table: Table, line: str) -> None:
                 f"its first line {line[:60]!r} could be headings; "
                 f"give {option('header', True)} or {option('header', False)}"
             )
+
+
+def _check_one_sensor(table: Table, lines: list[str]) -> None:
+    """Bare numbers, one a line, may be those of several sensors. Nothing would show which line is whose."""
+    if len(table.numbers) != 1 or any(column.values.dtype == object for column in table.columns):
+        return
+    sizes = [len(list(group)) for is_number, group in groupby(map(is_value, map(str.strip, lines))) if is_number]
+    is_in_rounds = len(sizes) >= 5 and 1 < np.median(sizes) <= MOST_IN_TURN  # with other lines between the rounds
+    if is_in_rounds or comes_round(table.numbers[0].values):
+        raise InputError(
+            "its numbers, one a line, seem to come from several sensors in turn; write each round on one line, "
+            f"or give {option('sensors', table.numbers[0].name)} if it is one sensor"
+        )
 
 
 def _add_base_frequencies(table: Table, rows: list[list[str]]) -> None:

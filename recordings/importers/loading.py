@@ -82,7 +82,7 @@ def _pieces(table: Table, path: Path, options: Options, wanted: list[str], is_on
     time = None if table.features else take_time(table, options)
     is_timed = time is not None or bool(table.rate or options.hertz)
     if not (options.features or table.features):
-        time = spread_sensors(table, time, is_timed)
+        time = spread_sensors(table, time, is_timed, options.label)
         time = time if table.features else spread_steps(table, time)
     columns.set_roles(table, options)
     each = options.features or table.features

@@ -6,6 +6,8 @@ from collections.abc import Iterator
 
 import numpy as np
 
+from enose.physics.spelling import option
+from enose.recordings import InputError, some
 from enose.recordings.importers import behaviour
 from enose.recordings.importers.headings import (
     COUNTER,
@@ -26,15 +28,22 @@ _SOURCE = re.compile(r"(?i)id|(?:device|node|board)[ _]?(?:id|name|no)?")
 _VALUE = re.compile(r"(?i)_?(?:value|reading|state|ch\d+)")
 
 
-def spread_sensors(table: Table, time: np.ndarray | None, is_timed: bool) -> np.ndarray | None:
+def spread_sensors(table: Table, time: np.ndarray | None, is_timed: bool, label: str | None) -> np.ndarray | None:
     """Where a column names the sensor of each line, make a row of each round. Returns the new rows' times."""
-    for key, must_cycle in _keys(table, is_timed):
+    for key, must_cycle in _keys(table, is_timed, label):
         codes, names = behaviour.codes_of(key.values)
         fits = behaviour.takes_turns(key.values) if must_cycle else 1 < len(names) <= min(len(codes) / 2, MAX_COLUMNS)
         if fits and codes.min() >= 0 and (rows := _rounds(table, codes, time)) is not None:
             break
     else:
         return time
+    is_in_blocks = len(behaviour.changes(codes)) < len(codes) / 4
+    is_named_so = _KEY.fullmatch(key.name) or PART.search(str(names[0]))
+    if is_in_blocks and not is_named_so and (time is None or not table.named):
+        raise InputError(
+            f"column {key.name} ({some(map(str, names), 3)}) could hold labels or the names of sensors; "
+            f"give {option('label', key.name)}, or call it sensor in {option('columns')}"
+        )
     firsts = np.unique(rows, return_index=True)[1]
     others = [column for column in table.columns if column is not key]
     stems = Counter(column.name.rstrip("0123456789") for column in table.numbers)
@@ -64,10 +73,11 @@ def spread_sensors(table: Table, time: np.ndarray | None, is_timed: bool) -> np.
     return None if time is None else time[firsts]
 
 
-def _keys(table: Table, is_timed: bool) -> Iterator[tuple[Column, bool]]:
+def _keys(table: Table, is_timed: bool, label: str | None) -> Iterator[tuple[Column, bool]]:
     """Columns that may name sensors, and whether only their taking turns would show it."""
     is_lone_value = len(table.numbers) == 1 and _VALUE.fullmatch(table.numbers[0].name)
     labels = [column for column in table.columns if LABEL.fullmatch(column.name) or SUBSTANCE.fullmatch(column.name)]
+    labels += table.matching([label] if label else [])
     for column in table.columns:
         is_name = column.is_text and column not in labels
         # Devices that take turns are one array, unless each has a label of its own.

@@ -266,6 +266,30 @@ def test_a_sensor_that_only_rises_in_one_file_is_a_sensor_in_all(read, log):
     assert (sensors(data), list(data.unit.values), "array" in data) == (["x", "y"], ["V", "V"], False)
 
 
+@pytest.mark.parametrize(
+    "row", ["{a}\n{b}", "12:00:{i:02}.0 -> {a}\n12:00:{i:02}.5 -> {b}", "MQ2\n{a}\nMQ3\n{b}", "{a}\n{a}\n{a}\n"]
+)
+def test_bare_numbers_of_several_sensors_are_refused(read, log, row):
+    with pytest.raises(InputError, match="several sensors in turn"):
+        read(log(row), rate="1 Hz")
+
+
+def test_bare_numbers_of_one_sensor_are_read(read, log):
+    np.testing.assert_array_equal(read(log("{a}\n"), rate="1 Hz").dataset.signal, [SIGNAL[:1]])
+    pulsed = read(log("{a}\n{b}"), rate="1 Hz", sensors="ch1").dataset
+    np.testing.assert_array_equal(pulsed.signal[0, 0], SIGNAL.T.ravel())
+
+
+def test_blocks_of_words_may_be_labels_or_sensors(read, log):
+    text = log("coffee {a}") + log("tea {b}")
+    with pytest.raises(InputError, match="labels or the names of sensors"):
+        read(text, rate="1 Hz")
+    labelled = read(text, rate="1 Hz", label="ch1").dataset
+    assert list(labelled.label.values) == ["coffee", "tea"]
+    np.testing.assert_array_equal(labelled.signal[:, 0], SIGNAL)
+    np.testing.assert_array_equal(read(text, rate="1 Hz", columns="sensor,value").dataset.signal, [SIGNAL])
+
+
 def test_a_tall_table_sorted_by_run_and_sensor_may_lack_a_line(read):
     values = np.random.default_rng(0).normal(50, 9, (3, 2, 20)).round(2)
     lines = [f"{run},{'xy'[sensor]},{t},{values[run, sensor, t]}" for run, sensor, t in np.ndindex(values.shape)]
