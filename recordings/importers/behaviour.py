@@ -124,4 +124,5 @@ def is_crystal_frequency(column: Column) -> bool:
         return False
     values = thinned(column.values)
     millions = values[values > 1e6]
-    return len(millions) > np.count_nonzero(values <= 1e6) and (name.startswith("freq") or not _are_far_apart(millions))
+    is_high = bool(len(millions) > np.count_nonzero(values <= 1e6))
+    return is_high and (name.startswith("freq") or not _are_far_apart(millions))

@@ -123,13 +123,14 @@ def _dates(texts: list[str], order: str | None, notes: list[str]) -> tuple[np.nd
         return dates.tz_localize(None).to_numpy("M8[us]"), True
     dashed = [re.sub(r"[/. ]", "-", text) for text in texts]
     year = "%Y" if 4 in (len(parts[1]), len(parts[3])) else "%y"
-    orders = [name for name in _ORDERS if name != "month-first" or parts[2] != "."]  # 03.04.2024 is in April
     readings = {
         name: pd.to_datetime(dashed, format=_ORDERS[name].replace("%Y", year), errors="coerce").to_numpy("M8[us]")
-        for name in (["year-first"] if len(parts[1]) == 4 else [order] if order else orders)
+        for name in (["year-first"] if len(parts[1]) == 4 else [order] if order else _ORDERS)
     }
     best = min(readings.values(), key=lambda dates: np.isnat(dates).sum())
     fitting = [name for name, dates in readings.items() if np.isnat(dates).sum() == np.isnat(best).sum()]
+    if parts[2] == "." and "day-first" in fitting:  # 03.04.2024 is in April
+        fitting = [name for name in fitting if name != "month-first"]
     if all(np.array_equal(best, readings[name], equal_nan=True) for name in fitting):
         return best, True
     choices = " or ".join(option("dates", name) for name in fitting)

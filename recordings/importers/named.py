@@ -42,7 +42,7 @@ _BARE = re.compile(
 _ESPHOME = re.compile(r"'([^']+)'(?:: Sending state| >>) (\S+) ?((?!with )\S*)")
 _STAMP = re.compile(rf"\s*\[?((?:{DATE}[ T,]+)?(?=\d+:\d\d:){CLOCK}|1\d{{9}}(?:\d{{3}}|\.\d+)?\b)\]?")
 _LOGGER = re.compile(r"\[[A-Z]{1,2}\]\[[\w.]+:\d+\]:?|^[IWD] \((\d+)\) [\w-]+:|^[-\[ ]*(?:INFO|DEBUG)[-\] ]+")
-_K_BEFORE_NAME = re.compile(r"\d k +(?!(?i:ohm|Ω))[^\W\d][^,;|\t\n:=]{0,40}[:=]")
+_K_BEFORE_NAME = re.compile(r"[\d.,]{0,20}\d k[- ]+(?!(?i:ohm|Ω))[^\W\d][^,;|\t\n:=]{0,40}[:=]")
 _DIGITS = re.compile(r"\d[\d.]*")
 Cells = dict[str, str]
 Style = Callable[[str], tuple[Cells, str]]
@@ -94,7 +94,7 @@ def style_of(text: str) -> Style | None:
 def read_named(text: str, style: Style, options: Options) -> Table:
     """A row ends when a name comes round again, so one sample may take one line or several."""
     text = text.replace("\xa0", " ")
-    if " k " in text and options.sensor_unit != "ohm" and len(doubts := _K_BEFORE_NAME.findall(text)) > 2:
+    if " k" in text and options.sensor_unit != "ohm" and len(doubts := _K_BEFORE_NAME.findall(text)) > 2:
         raise InputError(
             f"the k of {doubts[0]!r} could mean thousands or begin a name; "
             f"give {option('unit', 'ohm')} for thousands, or put a comma before it"

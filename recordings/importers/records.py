@@ -103,7 +103,7 @@ def read_document(document: Any, options: Options) -> list[Table]:
     if isinstance(document, dict) and {"sensors", "values"} <= set(document.get("payload") or ()):
         return [_edge_impulse(document["payload"], options)]
     found = list(_series(document, "top", {})) if _has_parts(document) else []
-    if not any(map(_is_long, found)):
+    if isinstance(document, dict) and not any(map(_is_long, found)):
         found += _object_a_sensor(document)
     places = dict.fromkeys(series.place for series in found if _is_long(series) and series.place not in options.skip)
     if not places:
@@ -124,7 +124,8 @@ def _from_series(series: _Series, options: Options) -> Table:
             raise InputError(f"{option('transpose', True)} needs JSON that is a list of equally long lists")
         rows = [list(sample) for sample in zip(*rows, strict=True)]
     columns, fates = {}, {}
-    lists = nested | {key: item for key, item in around.items() if isinstance(item, list)}
+    lists = {key: item for key, item in around.items() if isinstance(item, list)}
+    lists |= {key: item for key, item in nested.items() if key not in around}
     for key, item in lists.items():
         words = {cell for cell in item if isinstance(cell, str) and not is_value(cell)}
         is_names = 0 < len(words) == len(item)
@@ -161,7 +162,7 @@ def _series(node: Any, place: str, around: dict[str, Any]) -> Iterator[_Series]:
         # Records under keys, as in Firebase.
         if all(key.isdigit() or STAMP.fullmatch(key) for key in node):
             yield _Series(place, [{"time": key} | item for key, item in node.items()], around, {})
-        elif 2 * sum(map(_is_record, node.values())) > len(node):
+        elif 2 * sum(_is_record(item, len(node)) for item in node.values()) > len(node):
             yield _Series(place, list(node.values()), around, {})
     parts = {key: item for key, item in node.items() if _has_parts(item)}
     around = around | {key: item for key, item in node.items() if key not in parts}
@@ -175,21 +176,19 @@ def _series(node: Any, place: str, around: dict[str, Any]) -> Iterator[_Series]:
     yield from (series._replace(nested=nested | series.nested) for series in inner)
 
 
-def _object_a_sensor(document: Any) -> list[_Series]:
+def _object_a_sensor(document: dict[str, Any]) -> list[_Series]:
     """In `{"mq2": {"values": [...]}, "mq3": {"values": [...]}}`, the lists that have the same name are columns."""
-    lists = dict(_lists(document))
+    around = {key: item for key, item in document.items() if not _has_parts(item)}
+    lists = dict(_lists({key: item for key, item in document.items() if key not in around}))
     endings = Counter(name.rpartition("_")[2] for name, item in lists.items() if len(item) >= _FEWEST)
     lengths = [len(item) for name, item in lists.items() if endings[name.rpartition("_")[2]] > 1]
-    if not lengths:
-        return []
-    around = {key: item for key, item in document.items() if not _has_parts(item)}
-    return [_Series("top", [{}] * max(lengths), around, lists)]
+    return [_Series("top", [{}] * max(lengths), around, lists)] if lengths else []
 
 
-def _is_record(node: dict[str, Any]) -> bool:
-    """An object with a long list holds a sensor's or a run's readings, unless it has one time or label for them."""
+def _is_record(node: dict[str, Any], count: int) -> bool:
+    """Of `count` objects, one that has a longer list and no time or label holds a sensor's readings instead."""
     values = [key for key, item in node.items() if not isinstance(item, list | dict)]
-    has_readings = any(isinstance(item, list) and len(item) >= _FEWEST for item in node.values())
+    has_readings = any(isinstance(item, list) and len(item) > count for item in node.values())
     return not has_readings or any(TIME.fullmatch(key) or LABEL.fullmatch(key) for key in values)
 
 

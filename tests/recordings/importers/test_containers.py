@@ -206,7 +206,7 @@ def test_nested_words_name_no_channels_but_are_accounted_for(read, width):
     assert all(fates[f"meta_{name}"].startswith("left out") for name in meta)
 
 
-@pytest.mark.parametrize("count", [2, 5, 40])
+@pytest.mark.parametrize("count", [2, 5, 12])
 def test_an_object_for_each_sensor(read, count):
     signal = np.random.default_rng(0).normal(size=(count, 30))
     document = {f"mq{n}": {"pin": n, "values": values.tolist()} for n, values in enumerate(signal)}
@@ -214,10 +214,12 @@ def test_an_object_for_each_sensor(read, count):
     np.testing.assert_array_equal(data.signal, [signal])
 
 
-def test_keyed_records_with_a_time_may_hold_a_list(read):
-    signal = np.random.default_rng(0).normal(size=(8, 6))
-    document = {f"-N{n}": {"time": n, "gas": values.tolist()} for n, values in enumerate(signal.T)}
-    np.testing.assert_array_equal(read({"a.json": json.dumps(document)}).dataset.signal, [signal])
+@pytest.mark.parametrize(("count", "is_timed"), [(6, True), (30, False)])
+def test_keyed_records_may_hold_a_list(read, count, is_timed):
+    signal = np.random.default_rng(0).normal(size=(8, count))
+    records = [{"gas": values.tolist()} | ({"time": n} if is_timed else {}) for n, values in enumerate(signal.T)]
+    document = {f"-N{n}": record for n, record in enumerate(records)}
+    np.testing.assert_array_equal(read({"a.json": json.dumps(document)}, rate="1 Hz").dataset.signal, [signal])
 
 
 def test_json_with_channels_in_rows_is_transposed_or_refused(read):

@@ -62,8 +62,9 @@ def test_a_sensors_lone_m_is_asked_about(read, log):
     np.testing.assert_array_equal(read(text, rate="1 Hz", inputs="R2").dataset.signal, [SIGNAL * [[1e3], [1]]])
 
 
-def test_a_k_that_may_begin_a_name_is_asked_about(read, log):
-    text = log("MQ2: {a} k factor: {b}")
+@pytest.mark.parametrize("name", ["k factor", "k-factor"])
+def test_a_k_that_may_begin_a_name_is_asked_about(read, log, name):
+    text = log("MQ2: {a} " + name + ": {b}")
     with pytest.raises(InputError, match="could mean thousands or begin a name"):
         read(text, rate="1 Hz")
     np.testing.assert_array_equal(read(text, rate="1 Hz", unit="ohm").dataset.signal, [SIGNAL * [[1e3], [1]]])
