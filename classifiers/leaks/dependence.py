@@ -55,7 +55,7 @@ def find_dependence(data: Any, codes: np.ndarray, groups: str | Sequence[str] | 
     checks = [
         _unheld_check(name, values, codes, is_chosen=groups is not None)
         for name, values in properties.sources.items()
-        if _is_loose_tie(values, codes, members, copies, rng)
+        if _is_loose_tie(values, codes, members, copies, rng) or (name in held and _is_one_a_label(values, codes, rng))
     ]
     checks += [
         Check.untested(name, "it ties runs to a label, but is taken for a dose; if it is none, name it as a group")
@@ -88,6 +88,11 @@ def _is_loose_tie(values: np.ndarray, codes: np.ndarray, members: np.ndarray, co
     if not is_pure(codes, as_groups(values)).all():
         members = linked(len(codes), [members, copies])
     return ties_runs(values, codes, members, rng)
+
+
+def _is_one_a_label(values: np.ndarray, codes: np.ndarray, rng: Any) -> bool:
+    """Such a group cannot be held out, since its label would go with it."""
+    return restates_label(values, codes) and ties_runs(values, codes, np.arange(len(codes)), rng)
 
 
 def _with_hidden_subjects(
@@ -138,7 +143,10 @@ def _with_group(held: Columns, name: str, column: np.ndarray, codes: np.ndarray,
 
 def _unheld_check(name: str, values: np.ndarray, codes: np.ndarray, is_chosen: bool) -> Check:
     if restates_label(values, codes):
-        reason = "each label has one value of it: harmless if it is a class code, a leak if it is a subject or a board"
+        reason = (
+            "each label has one value of it, so it cannot be held out: "
+            "harmless if it is a class code, a leak if it is a subject or a board"
+        )
         return Check(name, note=reason, tested=False, follows_label=True)
     note = "it ties several runs to one label, and is not held out"
     advice = "name it as a group" if is_chosen else f"measure each label with more than one {name}"

@@ -121,6 +121,12 @@ def test_a_class_code_or_a_dose_does_not_change_a_sound_split(campaign):
     assert "Each label has its own code, file" in result.headline
 
 
+def test_the_audit_names_a_group_of_which_each_label_has_one():
+    data = dataset_of(noise(80, 4, 1), SICK).assign(board=("run", np.where(SICK == "sick", "A", "B")))
+    (check,) = (check for check in audit(data, groups="board").checks if check.name == "board")
+    assert "cannot be held out" in check.finding and not check.tested
+
+
 @pytest.mark.parametrize("samples", [1, 20])
 def test_a_channel_that_restates_the_label_is_left_out_and_named(samples):
     signal = noise(80, 4, samples)
