@@ -1,7 +1,7 @@
 """The air in the chamber over time. It is all that a sensor knows of the rig."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import cached_property
 from typing import Self
 
@@ -56,6 +56,8 @@ class Air:
     """(1, time): the voltage on the sensors' heaters, as a share of what each is set to."""
     powered_for: np.ndarray
     """(1, time): seconds since the sensors were switched on."""
+    run_time: np.ndarray = field(default_factory=lambda: np.zeros((1, 1)))
+    """(1, time): seconds since the run began."""
 
     @cached_property
     def humidity(self) -> np.ndarray:

@@ -15,7 +15,7 @@ from enose.physics.errors import InputError
 from enose.physics.kinetics import TWO_POOL_TIMES, changed_share, two_pool_parameters, two_pool_unknowns, two_pools
 from enose.physics.readouts import Adc, Divider, Electronics, divider_output
 from enose.physics.scatter import Changeable, Changes
-from enose.physics.schema import Percent, Power, Resistance, Spec, Temperature, TimeConstant, Unit
+from enose.physics.schema import Duration, Percent, Power, Resistance, Spec, Temperature, TimeConstant, Unit
 from enose.physics.transducer import Compounds, Parameters, Pools, Transducer
 from enose.physics.unknowns import Clues, Unknown
 from enose.physics.vapour import Real
@@ -110,6 +110,8 @@ class Mos(Transducer):
     """A further factor on the reactivity of each family of compounds that has no curve."""
     mixing: float | None = Field(None, ge=0.05, le=3)
     """The exponent that combines gases. The default is the exponent of the curve that others scale."""
+    lag: Duration = 0.0
+    """How long the gas takes through the sensor's cap or filter."""
     rise: TimeConstant = 3.0
     recovery: TimeConstant = 10.0
     slow_share: Percent = 0.2
@@ -155,6 +157,8 @@ class Mos(Transducer):
     uncertain: ClassVar = ("white_noise", "flicker_noise", "temperature_coefficient", "humidity_coefficient")
     is_logarithmic: ClassVar = True
     may_lower: ClassVar = True
+    left_over: ClassVar = 0.0
+    """ln G above its settled value as a run begins, from whatever came before. Only scatter moves it."""
 
     @field_validator("reads_in")
     @classmethod
@@ -175,6 +179,10 @@ class Mos(Transducer):
     def power(self) -> float:
         return self.heater_power * (self.voltage / self.nominal_voltage) ** 2
 
+    @property
+    def forgetting(self) -> tuple[str, ...]:
+        return ("recovery", "slow_recovery", "memory_time") if self.memory else ("recovery", "slow_recovery")
+
     @classmethod
     def respond(cls, p: Parameters, air: Air, pools: Pools) -> np.ndarray:
         """The conductance in S. Gases that raise it and gases that lower it each have their pools."""
@@ -183,7 +191,10 @@ class Mos(Transducer):
         exponents, is_smelt = p["gases.exponent"], p["gases.knee"] < NO_RESPONSE
 
         def factor(name: str, gases: np.ndarray) -> np.ndarray:
-            steady = steady_response(_drive(p, air, surface, gases), p.mixing * p.pooled_power)
+            drive = _drive(p, air, surface, gases)
+            if p.lag.any():
+                drive = np.maximum(pools.relax(f"{name} behind the cap", drive, np.maximum(p.lag, 1e-3)), 0.0)
+            steady = steady_response(drive, p.mixing * p.pooled_power)
             pooled = 1 + np.maximum(two_pools(pools, name, steady, p, slowing), -0.99)
             return pooled if (p.pooled_power == 1).all() else pooled ** (1 / p.pooled_power)
 
@@ -194,6 +205,8 @@ class Mos(Transducer):
         for amplitude, time in ((p.warm_up, p.warm_up_time), (p.settling, p.settling_time)):
             if amplitude.any() and air.powered_for.min() < 40 * time.max():
                 shift = shift + warm_up_shift(air.powered_for, amplitude, time)
+        if p.left_over.any():
+            shift = shift + warm_up_shift(air.run_time, p.left_over, p.slow_recovery)
         if p.memory.any():
             fading = p.memory_time * p.memory_persistence
             shift = shift + p.memory * pools.relax("memory", np.log(ratio), p.memory_time, fading)
@@ -250,16 +263,21 @@ class Mos(Transducer):
             "slow_share": Changeable(),
             "memory": Changeable(usual=0.1),
             "memory_time": Changeable(),
+            "pooled_power": Changeable(),
+            "lag": Changeable("s", 1.0),
+            "left_over": Changeable(usual=0.05),
         }
 
     @classmethod
     def changed(cls, p: Parameters, changes: Changes) -> dict[str, np.ndarray]:
-        values = super().changed(p, {name: x for name, x in changes.items() if name not in ("sensitivity", "memory")})
+        added = {name: p[name] + changes[name] for name in ("memory", "lag", "left_over") if name in changes}
+        values = super().changed(p, {name: x for name, x in changes.items() if name not in (*added, "sensitivity")})
+        values |= added
+        if "lag" in added:
+            values["lag"] = np.maximum(added["lag"], 0.0)
         if "sensitivity" in changes:
             knees = p["gases.knee"]
             values["gases.knee"] = np.where(knees < NO_RESPONSE, knees / np.exp(changes["sensitivity"]), knees)
-        if "memory" in changes:
-            values["memory"] = p.memory + changes["memory"]
         return values | changed_share(p, changes)
 
     def doubted(self, factor: Callable[[str], float]) -> Self:
@@ -297,7 +315,7 @@ class Mos(Transducer):
             "pooled_power": Unknown(-1.0 if is_one_pulse else 0.0, 1.0, is_one_pulse),
             "memory": Unknown(0.0, 0.16 if is_one_pulse else 0.16 * share_seen, shows_memory),
             "memory_time": Unknown(np.log(min(1000.0, clues.duration / 4)), 0.4, shows_memory),
-            "memory_persistence": Unknown(0.6, 1.0, shows_memory),
+            "memory_persistence": Unknown(0.6 * shows_memory, 1.0, shows_memory),
             "warm_up": Unknown(0.0, 0.5, clues.is_one_run),
             "warm_up_time": Unknown(np.log(min(400.0, clues.duration / 4)), 0.5, clues.is_one_run),
             "settling": Unknown(0.0, 0.1 * share_seen if clues.duration < WEEK else 0.3, is_long),
@@ -305,8 +323,8 @@ class Mos(Transducer):
             "humidity_coefficient": Unknown(known.humidity_coefficient, 0.6, clues.humidity_varies),
             "temperature_coefficient": Unknown(known.temperature_coefficient, 0.015, clues.temperature_varies),
         }
-        if clues.overshoots and not clues.is_one_run:
-            unknowns["memory"] = Unknown(-0.1, 0.4)
+        if not clues.is_one_run and (clues.overshoots or not clues.amounts_vary):
+            unknowns["memory"] = Unknown(-0.1, 0.4) if clues.overshoots else Unknown(0.0, 0.1)
             unknowns["memory_time"] = Unknown(np.log(clues.duration / 4), 0.8)
         return unknowns
 
@@ -317,13 +335,16 @@ class Mos(Transducer):
         knee = np.where(clues.is_supplied, clues.peaks / np.expm1(np.minimum(strength / exponent, 25)), NO_RESPONSE)
         positive = ("mixing", "pooled_power", "memory_time", "memory_persistence", "warm_up_time", "settling_time")
         signed = ("memory", "warm_up", "settling", "humidity_coefficient", "temperature_coefficient")
-        return {
+        trial = {
             "gases.knee": knee,
             "gases.exponent": exponent * clues.signs,
             **two_pool_parameters(values),
             **{name: np.exp(values[name]) for name in positive},
             **{name: values[name] for name in signed},
         }
+        if clues.is_supplied.sum() == 1:  # the rig file then leaves it to its default
+            trial["mixing"] = exponent[..., clues.is_supplied]
+        return trial
 
     def heated(self, shares: Sequence[float]) -> list[Self]:
         if self.heater_voltage or not shares:

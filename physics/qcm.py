@@ -110,6 +110,10 @@ class Qcm(Transducer):
     def sign(self) -> float:
         return -1.0 if self.uptake_reads == "negative" else 1.0
 
+    @property
+    def forgetting(self) -> tuple[str, ...]:
+        return "recovery", "slow_recovery"
+
     @classmethod
     def respond(cls, p: Parameters, air: Air, pools: Pools) -> np.ndarray:
         """How far the frequency has fallen since switch-on, in Hz. Each gas has its pools."""

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
+from functools import cache
 from typing import Annotated, NamedTuple, Self
 
 import numpy as np
@@ -9,7 +10,7 @@ from pydantic import Field, model_validator
 
 from enose.physics import noise
 from enose.physics.errors import InputError, unknown_name
-from enose.physics.schema import Spec
+from enose.physics.schema import Spec, Unit
 from enose.physics.units import to_unit
 from enose.physics.vapour import Real
 
@@ -17,6 +18,8 @@ RUN, LABEL, DAY = "run", "label", "day"
 AND = " and "
 """Joins the properties of a level that has several, as in "day and label"."""
 MOST_CAUSES = 32
+FARTHEST = 2.5
+"""In standard deviations: a cause with a shape stops there, at about the most extreme run in a hundred."""
 LARGEST_SHARE = 20.0
 """Of a change in %, as a natural logarithm."""
 
@@ -87,6 +90,34 @@ class Scatter(Spec):
         return result
 
 
+class Cause(Spec):
+    """How one of the shared causes is distributed between runs. It keeps a mean of 0 and a standard deviation of 1."""
+
+    skew: float = Field(0.0, ge=-3, le=3)
+    tails: float = Field(1.0, ge=0.2, le=5)
+    """1 is normal. Above, most runs are closer together and a few stand out."""
+    by_label: dict[str, Annotated[float, Unit("", "%", high=1000)]] = {}  # noqa: RUF012
+    """A factor on it in the runs of a label."""
+
+
+def shaped(normal: Real, skew: float, tails: float) -> Real:
+    """Jones and Pewsey's sinh-arcsinh transform of standard normal values, scaled back to a standard deviation of 1."""
+    mean, deviation = _moments(skew, tails)
+    return (_stretched(normal, skew, tails) - mean) / deviation
+
+
+def _stretched(normal: Real, skew: float, tails: float) -> Real:
+    return np.sinh((np.arcsinh(np.clip(normal, -FARTHEST, FARTHEST)) + skew) * tails)
+
+
+@cache
+def _moments(skew: float, tails: float) -> tuple[float, float]:
+    normal = np.linspace(-6, 6, 601)
+    weights, values = np.exp(-(normal**2) / 2), _stretched(normal, skew, tails)
+    mean = np.average(values, weights=weights)
+    return float(mean), float(np.sqrt(np.average((values - mean) ** 2, weights=weights)))
+
+
 @dataclass(frozen=True)
 class Occasion:
     """What decides a run's draws."""
@@ -100,6 +131,7 @@ class Occasion:
     """Factors on the scatter of single levels."""
     size: float = 1.0
     """A factor on all scatter."""
+    causes: Sequence[Cause] = ()
     truth: int = 0
     """The seed of the level `label`, which stands for what is not known of each label."""
 
@@ -133,9 +165,14 @@ class Draws:
         if occasion.label not in self._of_labels:
             self._of_labels[occasion.label] = self._table(lambda scatter: scatter.by_label.get(occasion.label, {}))
         total = self._of_labels[occasion.label].copy()
-        for level, (keys, weights) in self._levels.items():
+        for level, (keys, weights, shared) in self._levels.items():
             if size := occasion.size * occasion.sizes.get(level, 1.0):
-                luck = noise.normal(keys, np.array([occasion.key(level)]))  # type: ignore[arg-type]
+                luck = np.asarray(noise.normal(keys, np.array([occasion.key(level)])))  # type: ignore[arg-type]
+                for place, number in enumerate(shared if level == RUN else ()):
+                    if number < len(occasion.causes):
+                        cause = occasion.causes[number]
+                        value = shaped(luck[0, 0, place], cause.skew, cause.tails)
+                        luck[..., place] = value * cause.by_label.get(occasion.label, 1.0)
                 total += size * (weights * luck).sum(axis=2)
         return dict(zip(self.names, total.T, strict=True))
 
@@ -147,8 +184,8 @@ class Draws:
                 row[self.names.index(name)] = owner.changeable[name].read(text)
         return table
 
-    def _level(self, level: str) -> tuple[np.ndarray, np.ndarray]:
-        """The noise streams that each (owner, name) follows, and their weights, along a third axis."""
+    def _level(self, level: str) -> tuple[np.ndarray, np.ndarray, list[int]]:
+        """The noise streams that each (owner, name) follows, their weights, and the shared causes that come first."""
         deviations = self._table(lambda scatter: scatter.between.get(level, {}))
         loadings = np.zeros((*deviations.shape, 2, MOST_CAUSES))
         for row, column in np.argwhere(deviations):
@@ -162,7 +199,7 @@ class Draws:
         for row, owner in zip(keys, self._owners, strict=True):
             row[:, len(shared) : -1] = [noise.stream_key("own cause", owner.name, cause) for cause in own]
             row[:, -1] = [noise.stream_key("alone", owner.name, name) for name in self.names]
-        return keys, deviations[..., None] * np.concatenate([correlated, independent], axis=2)
+        return keys, deviations[..., None] * np.concatenate([correlated, independent], axis=2), shared.tolist()
 
 
 def changed_odds(share: Real, change: Real) -> Real:

@@ -146,6 +146,11 @@ class Transducer(Shown, Traced):
     def origin_of_response(self, compound: str) -> Kind:
         return self.origin_of(f"gases.{compound}.{self.strength}")[0] if compound in self.gases else "assumed"
 
+    @property
+    def forgetting(self) -> tuple[str, ...]:
+        """The time constants with which it forgets a gas."""
+        return self.time_constants
+
     # What varies from run to run.
 
     @classmethod

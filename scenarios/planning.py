@@ -2,17 +2,12 @@
 
 from dataclasses import dataclass
 
-import numpy as np
-
 from enose.controllers import Sample
 from enose.physics.noise import stream
 from enose.physics.scatter import RUN, Draws, Occasion, Owner
 from enose.scenarios.groups import group_of
 from enose.scenarios.scenario import Scenario
 from enose.twin.rig import Conditions
-
-WIDEST_TAIL = 3.0
-"""No run's own scatter is drawn more than this many times the usual. Beyond, the laws would be of no use."""
 
 
 @dataclass(frozen=True)
@@ -41,8 +36,9 @@ def plan(scenario: Scenario) -> list[Planned]:
             label=label,
             run=repeat,
             groups=group_of(spec.groups, repeat, repeats),
-            sizes={RUN: spec.scatter * _tail(scenario.variation.tails, rng)},
+            sizes={RUN: spec.scatter},
             size=scenario.variation.scatter,
+            causes=scenario.variation.causes,
             truth=scenario.truth,
         )
         changes = {name: float(change[0]) for name, change in weather.changes(occasion).items()}
@@ -67,8 +63,3 @@ def _order(scenario: Scenario) -> list[tuple[str, int]]:
         in_turn = [labels[place] for place in shuffled] if scenario.order == "random" else labels
         slots += [(label, due[label, number]) for label in in_turn if (label, number) in due]
     return slots
-
-
-def _tail(freedom: float | None, rng: np.random.Generator) -> float:
-    """The factor that turns a normal draw into Student's t of the same variance."""
-    return min(float(np.sqrt((freedom - 2) / rng.chisquare(freedom))), WIDEST_TAIL) if freedom else 1.0

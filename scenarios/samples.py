@@ -11,7 +11,6 @@ import numpy as np
 from pydantic import (
     AfterValidator,
     BeforeValidator,
-    Field,
     PlainSerializer,
     ValidationInfo,
     field_validator,
@@ -22,6 +21,7 @@ from enose.controllers.sample import VIAL_FILL, Sample, Schedule
 from enose.physics.compounds import WATER
 from enose.physics.constants import ATMOSPHERE
 from enose.physics.errors import InputError
+from enose.physics.scatter import Cause
 from enose.physics.schema import Concentration, Percent, Spec, Unit
 from enose.physics.units import to_unit
 from enose.physics.vapour import vapour_pressure
@@ -61,8 +61,8 @@ class Variation(Spec):
     """Of each compound on its own, except a liquid's that are given in %."""
     scatter: Annotated[float, Unit("", "%", high=1000)] = 1.0
     """A factor on the `scatter` of the sensors, the delivery and the climate. 0 % makes every run alike."""
-    tails: float | None = Field(None, gt=2, le=1000)
-    """With this, a run's own scatter follows Student's t with so many degrees of freedom, and keeps its size."""
+    causes: list[Cause] = []  # noqa: RUF012
+    """The shapes of the first, second and further shared causes of the scatter between runs. The default is normal."""
 
 
 class Recipe(Spec):

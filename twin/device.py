@@ -145,7 +145,7 @@ class Twin(Device):
     def vary(self, occasion: Occasion) -> None:
         """Draw the scatter of the sensors and of the delivery for a run. It holds until the next call."""
         self._stop()
-        self._readings.vary(occasion)
+        self._readings.vary(occasion, float(self.env.now))
         drawn = self._delivery_draws.changes(occasion)
         self._delivery_changes = {name: float(change[0]) for name, change in drawn.items()}
 

@@ -44,7 +44,7 @@ class Readings:
         if clash := set(self.sensors) & {*self._rig_channels, _TRUE_LIQUID, *options.inputs}:
             raise InputError(f"the twin has its own channel named {min(clash)!r}; rename that sensor")
         self._rows = self.sensors | {name: output for name, (output, _) in self._rig_channels.items()}
-        self._occasion: Occasion | None = None
+        self._run: tuple[Occasion, float] | None = None
         self._scatters: list[Scatter | None] | None = None
         self._sensing = Sensing(rig, gases, options.conditions)
         self._wire(rig)
@@ -65,14 +65,14 @@ class Readings:
         """Once the engine has stopped, and before it takes the new model."""
         self.sensing().retune(rig, gases)
         self._wire(rig)
-        if self._occasion:
-            self.vary(self._occasion)
+        if self._run:
+            self.vary(*self._run)
 
-    def vary(self, occasion: Occasion) -> None:
+    def vary(self, occasion: Occasion, since: float) -> None:
         """Once the engine has stopped."""
-        self._occasion = occasion
+        self._run = occasion, since
         if self._draws.names:
-            self.sensing().vary(self._draws.changes(occasion))
+            self.sensing().vary(self._draws.changes(occasion), since)
 
     def one(self, channel: str, index: int) -> float:
         if channel not in self._rows or channel in self.faults.false_readings:

@@ -42,6 +42,7 @@ class Sensing:
         """The sensors have stood in clean air under `conditions`. `rig` must be resolved for `gases`."""
         self._groups: list[_Group] = []
         self._solved = 0
+        self._run_began = 0.0
         self._last_step = (-1.0, 1.0)
         self.powered_at_start = rig.powered_for
         self.nodes = np.empty((len(rig.sensors), 0, a.NODES))
@@ -66,8 +67,9 @@ class Sensing:
             written = Parameters([rig.sensors[place] for place in places], gases)
             self._groups.append(_Group(kind, places, written, written, states.get(kind, {})))
 
-    def vary(self, changes: Changes) -> None:
-        """Go on with these changes, each as (sensor), to the values as they are written."""
+    def vary(self, changes: Changes, since: float) -> None:
+        """Go on with these changes, each as (sensor), to the values as they are written. The run began at `since`."""
+        self._run_began = since
         for group in self._groups:
             known = group.kind.changeable()
             own = {name: change[group.places, None] for name, change in changes.items() if name in known}
@@ -135,7 +137,7 @@ class Sensing:
         temperature = traces[a.TEMPERATURE_OUT][None]
         if (temperature == temperature[0, 0]).all():
             temperature = temperature[:, :1]
-        times = (starts + self.powered_at_start)[:, None] + lengths[:, None] * _NODE_SHARES
+        times = (starts[:, None] + lengths[:, None] * _NODE_SHARES).reshape(1, -1)
         return Air(
             gases=self._gases,
             vapours=self._vapours,
@@ -143,5 +145,6 @@ class Sensing:
             temperature=temperature + ZERO_CELSIUS,
             saturation=traces[a.SATURATION_OUT][None],
             heater=_AS_SET,
-            powered_for=times.reshape(1, -1),
+            powered_for=times + self.powered_at_start,
+            run_time=times - self._run_began,
         )

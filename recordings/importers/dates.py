@@ -129,6 +129,9 @@ def _dates(texts: list[str], order: str | None, notes: list[str]) -> tuple[np.nd
     }
     best = min(readings.values(), key=lambda dates: np.isnat(dates).sum())
     fitting = [name for name, dates in readings.items() if np.isnat(dates).sum() == np.isnat(best).sum()]
+    if len(fitting) > 1 and "year-first" in fitting and _is_year_last(readings, fitting, parts[2]):
+        fitting.remove("year-first")
+    best = readings[fitting[0]]
     if parts[2] == "." and "day-first" in fitting:  # 03.04.2024 is in April
         fitting = [name for name in fitting if name != "month-first"]
     if all(np.array_equal(best, readings[name], equal_nan=True) for name in fitting):
@@ -139,3 +142,10 @@ def _dates(texts: list[str], order: str | None, notes: list[str]) -> tuple[np.nd
         raise InputError(question)
     notes.append(f"the date is not stored: {question}")
     return best, False
+
+
+def _is_year_last(readings: dict[str, np.ndarray], fitting: list[str], mark: str) -> bool:
+    """From 13/05/16 to 14/05/16 is a day, not a year. A lone date starts with its year only if it has dashes."""
+    spans = {name: np.nanmax(readings[name]) - np.nanmin(readings[name]) for name in fitting}
+    as_year_first = spans.pop("year-first")
+    return bool(min(spans.values()) < as_year_first or (not as_year_first and mark != "-"))

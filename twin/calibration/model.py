@@ -1,5 +1,6 @@
 """The curves that trial values give: the twin's gas path, and then the sensors' own laws."""
 
+from collections.abc import Sequence
 from functools import lru_cache
 
 import numpy as np
@@ -13,16 +14,19 @@ from enose.physics.transducer import Parameters
 from enose.physics.unknowns import Clues
 from enose.physics.vapour import molar_density
 from enose.twin.arrays import NODES, WATER
+from enose.twin.calibration.exposure import overshoots
 from enose.twin.calibration.least_squares import Term, Values
 from enose.twin.calibration.observations import Observations
 from enose.twin.calibration.starting import first_delay, first_guess
 from enose.twin.calibration.stimulus import LONG_REST, Stimulus
-from enose.twin.calibration.terms import KindTerms, path_terms, with_path
+from enose.twin.calibration.terms import KindTerms, path_terms, shape_terms, with_path
 from enose.twin.calibration.transport import transport_of
 from enose.twin.pools import Grid, SolvedPools
 from enose.twin.rig import Rig
 
 SETTLED = Rig.model_fields["powered_for"].default
+FEWEST_RUNS = 4
+"""That can show scatter."""
 
 
 class Model:
@@ -37,13 +41,22 @@ class Model:
         self.is_chained = bool(np.isfinite(pauses).any())
         # A slow log says nothing of the time between its rows, so each finds the sensors settled.
         step = LONG_REST if stimulus.is_slow else (NODES - 1) * spacing
-        self._grid = Grid(np.full(steps, step), np.ones(steps), NODES - 1, pauses)
-        self._temperature, self._humidity = stimulus.climate.at(self.times)
+        self.grid = Grid(np.full(steps, step), np.ones(steps), NODES - 1, pauses)
+        self._climate = stimulus.climate.at(self.times)
         self._vapours = _vapours(rig, self.slots.gases)
         # One solved gas path serves every trial of the sensors' values.
         self._shapes = lru_cache(16)(lambda path: self.transport.shapes(with_path(rig, stimulus.gases, dict(path))))
 
-        self.terms = path_terms(stimulus, rig, spacing)
+        self.floors = 1e-3 * seen.spreads
+        """The least scatter to believe of each channel."""
+        doses = {dose for sample in stimulus.samples for dose in sample.gas.values()}
+        self._amounts_vary = stimulus.kind != "odours" or len(doses) > 1
+        self.has_odours_alike = not self._amounts_vary and len(stimulus.samples) >= FEWEST_RUNS
+        """Whether the odours differ only in strength here. One dose of each could not show more than scatter does."""
+        is_dosed_gas = stimulus.kind in ("gas", "tubes", "odours")
+        self.overshoots = is_dosed_gas and overshoots(seen.values, self.times, stimulus.windows)
+
+        self.terms = path_terms(stimulus, rig, spacing) | (shape_terms(self._exposure) if self.overshoots else {})
         self.path_names = list(self.terms)
         self.terms |= self.transport.run_terms()
         if not self._first_fractions().max() > 1e-15:
@@ -60,18 +73,35 @@ class Model:
 
     def curves(self, values: Values) -> np.ndarray:
         """Levels, as (run, channel, point)."""
-        air, result = self._air(self._fractions(values)), np.empty(self.seen.values.shape)
         with np.errstate(all="ignore"):
-            for group in self.groups:
-                parameters = group.clues.known.trying(group.trial(values))
-                response = group.kind.respond(parameters, air, SolvedPools(self._grid))
-                result[:, group.places] = group.kind.level(response)
+            tried = [group.clues.known.trying(group.trial(values)) for group in self.groups]
+        result = self.levels(self.air(self._fractions(values), *self._climate), tried, self.grid)
         result += values["level"][..., None]
         return result
+
+    def levels(self, air: Air, parameters: Sequence[Parameters], grid: Grid) -> np.ndarray:
+        """(run, channel, point), from the parameters of each group."""
+        result = np.empty(self.seen.values.shape)
+        for group, own in zip(self.groups, parameters, strict=True):
+            result[:, group.places] = self.group_levels(group, air, own, grid)
+        return result
+
+    def group_levels(self, group: KindTerms, air: Air, parameters: Parameters, grid: Grid) -> np.ndarray:
+        with np.errstate(all="ignore"):
+            return group.kind.level(group.kind.respond(parameters, air, SolvedPools(grid)))
 
     def path(self, values: Values) -> dict[str, float]:
         """The logarithms of the gas path's values."""
         return {name: np.asarray(values[name]).item() for name in self.path_names}
+
+    @property
+    def _exposure(self) -> float:
+        windows = self.stimulus.windows
+        return float(np.median(np.minimum(windows[:, 1], self.times[-1]) - windows[:, 0]))
+
+    def _until_falling_back(self) -> np.ndarray:
+        """(run, point)."""
+        return self.times < self.stimulus.windows[:, :1] + (self._exposure / 4 if self.overshoots else np.inf)
 
     def _centres(self) -> dict[str, np.ndarray]:
         return {name: term.centre for name, term in self.terms.items()}
@@ -82,19 +112,20 @@ class Model:
     def _fractions(self, values: Values) -> np.ndarray:
         return self.transport.fractions(self._shapes(tuple(self.path(values).items())), values)
 
-    def _air(self, fractions: np.ndarray) -> Air:
-        saturation = self._humidity
+    def air(self, fractions: np.ndarray, temperature: np.ndarray, humidity: np.ndarray) -> Air:
+        saturation = humidity
         if (water := fractions[:, WATER, None]).any():
-            saturated = self._vapours.saturation(self._temperature)[:, WATER, None]
-            saturation = saturation + water * molar_density(ATMOSPHERE, self._temperature) / saturated
+            saturated = self._vapours.saturation(temperature)[:, WATER, None]
+            saturation = saturation + water * molar_density(ATMOSPHERE, temperature) / saturated
         return Air(
             gases=self.slots.names,
             vapours=self._vapours,
             fractions=np.maximum(fractions, 0.0),
-            temperature=self._temperature,
+            temperature=temperature,
             saturation=saturation,
             heater=np.ones((1, 1)),
             powered_for=self.powered_for + self.stimulus.lead + self.times[None],
+            run_time=self.stimulus.lead + self.times[None],
         )
 
     def _add_sensor_terms(self, fractions: np.ndarray) -> None:
@@ -106,9 +137,8 @@ class Model:
         before = ~arrived & is_early & (not self.is_one_run)
         self.before = before[:, None] & np.isfinite(seen.values)
 
-        air = self._air(fractions)
-        guess = first_guess(seen, fractions / peaks[..., None], air, slots, before)
-        doses = {dose for sample in stimulus.samples for dose in sample.gas.values()}
+        air = self.air(fractions, *self._climate)
+        guess = first_guess(seen, fractions / peaks[..., None], air, slots, before, self._until_falling_back())
         self.groups = []
         for kind, places in by_kind(seen.sensors).items():
             clues = Clues(
@@ -118,14 +148,15 @@ class Model:
                 signs=guess.signs[:, places],
                 molar_masses=self._vapours.molar_mass.swapaxes(1, 2),
                 is_supplied=slots.is_supplied,
-                amounts_vary=stimulus.kind != "odours" or len(doses) > 1,
+                amounts_vary=self._amounts_vary,
                 humidity_varies=stimulus.is_liquid or stimulus.climate.varies("humidity"),
                 temperature_varies=stimulus.climate.varies("temperature"),
                 shows_kinetics=not stimulus.is_slow,
                 is_one_run=self.is_one_run,
                 duration=float(self.times[-1]),
+                overshoots=self.overshoots,
             )
-            self.groups.append(KindTerms(kind, places, clues, slots, channels))
+            self.groups.append(KindTerms(kind, places, clues, slots, channels, self.has_odours_alike))
             self.terms |= self.groups[-1].terms
 
         at_rest = self.curves(self._centres() | {"level": np.zeros((1, channels))})[..., 0]

@@ -4,11 +4,14 @@ from functools import lru_cache
 
 import numpy as np
 from scipy import stats
+from scipy.ndimage import maximum_filter1d
 
 from enose.twin.device import Twin
 from enose.twin.rig import Rig
 
 PIECES = 6
+SLOW_BLOCKS = 8
+"""To a run."""
 SLOWEST = 0.01
 """In Hz. In a slower log, flicker looks like white noise."""
 SPIKE = 7.0
@@ -23,10 +26,7 @@ def noise_levels(left: np.ndarray, rate: float, resolution: float = 0.0) -> dict
     width = max(round(2 * rate), 4)
     bends = np.abs(np.diff(left, 2, prepend=left[:, :1], append=left[:, -1:]))
     left = np.where(bends > _usual_limit(bends[np.isfinite(bends)]), np.nan, left)  # spikes are counted apart
-    blocks = left[:, : left.shape[1] // width * width].reshape(len(left), -1, width)
-    counts = np.isfinite(blocks).sum(axis=2)
-    means = np.nansum(blocks, axis=2) / np.where(counts > width / 2, counts, np.nan)
-    fine, coarse = _variances(left), _variances(means)
+    fine, coarse = _variances(left), _variances(_block_means(left, width))
     if rate < SLOWEST:
         return {"white_noise": _root(fine - resolution**2 / 6), "flicker_noise": (np.nan, np.nan, np.nan)}
     coarse = np.where(np.isnan(coarse), fine / width, coarse)  # too short to show any flicker
@@ -35,6 +35,54 @@ def noise_levels(left: np.ndarray, rate: float, resolution: float = 0.0) -> dict
     flicker_fine, flicker_coarse = _flicker_variances(rate, width)
     white, flicker = np.linalg.solve([[1, flicker_fine], [1 / width, flicker_coarse]], measured)
     return {"white_noise": _root(white), "flicker_noise": _root(flicker)}
+
+
+def noise_in_a_campaign(
+    left: np.ndarray, levels: np.ndarray, rate: float, resolution: float
+) -> dict[str, tuple[float, float, float]]:
+    """As `noise_levels`, where each run has its own fitted curve. What those curves follow is scatter by now.
+
+    So the flicker is no more than the slow residuals show. `levels` are the readings themselves.
+    """
+    found = noise_levels(left, rate, resolution)
+    if not resolution and (step := _coarse_step(levels)):
+        found["white_noise"] = _root(_behind_rounding(levels, step))
+        resolution = step
+    width = max(left.shape[1] // SLOW_BLOCKS, 1)
+    slow = _variances(_block_means(left, width)) - (found["white_noise"][0] ** 2 + resolution**2 / 6) / width
+    if np.isfinite(slow).all():
+        found["flicker_noise"] = min(found["flicker_noise"], _root(slow / _flicker_variances(rate, width)[1]))
+    return found
+
+
+def _coarse_step(levels: np.ndarray) -> float:
+    """The usual step of a converter whose readings often repeat, or else 0."""
+    steps = np.abs(np.diff(levels))
+    steps = steps[np.isfinite(steps)]
+    return float(np.median(steps[steps > 0])) if steps.any() and np.mean(steps == 0) > 0.4 else 0.0
+
+
+def _behind_rounding(levels: np.ndarray, step: float) -> np.ndarray:
+    """For each piece, the variance of the noise that flips the last digit back and forth as often as it does."""
+    moves = np.nan_to_num(np.clip(np.diff(levels), -3 * step, 3 * step))
+    # A steady slope moves the reading too, but not back again.
+    seen = np.array([max(-np.mean(piece[:-1] * piece[1:]), 0.0) for piece in np.array_split(moves.ravel(), PIECES)])
+    return np.where(seen < step**2 / 6, np.pi * (seen / step) ** 2, seen - step**2 / 12)
+
+
+def _block_means(left: np.ndarray, width: int) -> np.ndarray:
+    blocks = left[:, : left.shape[1] // width * width].reshape(len(left), -1, width)
+    counts = np.isfinite(blocks).sum(axis=2)
+    return np.nansum(blocks, axis=2) / np.where(counts > width / 2, counts, np.nan)
+
+
+def without_misfit(left: np.ndarray, fitted: np.ndarray) -> np.ndarray:
+    """Residuals of (run, sample) less what all runs share, and NaN where the curves bend too sharply to tell noise."""
+    bends = np.abs(np.diff(fitted, 2, prepend=fitted[:, :1], append=fitted[:, -1:]))
+    bends = maximum_filter1d(np.nan_to_num(bends).mean(axis=0), max(left.shape[1] // 50, 3))
+    counts = np.maximum(np.isfinite(left).sum(axis=0), 2)
+    own = (left - np.nansum(left, axis=0) / counts) * np.sqrt(counts / (counts - 1))
+    return np.where(bends > np.quantile(bends, 0.85), np.nan, own)
 
 
 def noise_between_samples(left: np.ndarray, levels: np.ndarray, white: float, resolution: float) -> float:

@@ -63,7 +63,18 @@ def observe(sensors: list[Transducer], full: np.ndarray, rate: float) -> Observa
     width = min(width, max(count // 60, 1)) // 2 * 2 + 1  # odd, so that a point lies on a sample
     steps = (count // width - 1) // (NODES - 1)  # the points are the nodes of the sensors' steps
     groups = full[..., : (steps * (NODES - 1) + 1) * width].reshape(runs, channels, -1, width)
-    return Observations(sensors, full, rate, width, quiet_median(groups, 3))
+    return Observations(sensors, full, rate, width, _points(groups))
+
+
+def _points(groups: np.ndarray) -> np.ndarray:
+    """Each group's median. Where most of it is one reading, flips of the last digit tell more, and so the mean."""
+    medians = quiet_median(groups, 3)
+    for channel in range(groups.shape[1]) if groups.shape[3] > 1 else ():
+        departures = groups[:, channel] - medians[:, channel, :, None]
+        if np.mean(departures == 0) > 0.5 and (sizes := np.abs(departures[np.abs(departures) > 0])).size:
+            limit = 1.5 * np.median(sizes)
+            medians[:, channel] += np.nan_to_num(np.clip(departures, -limit, limit)).mean(axis=2)
+    return medians
 
 
 def quiet_median(values: np.ndarray, axis: int | tuple[int, ...]) -> np.ndarray:

@@ -9,15 +9,24 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from enose.physics.display import Shown
+from enose.physics.errors import InputError
 from enose.physics.parameters import PER_GAS
 from enose.physics.provenance import leaves, merged
+from enose.physics.yaml_files import as_yaml
 from enose.recordings import some
+from enose.recordings.files import write_text
 from enose.twin.calibration.least_squares import Values
 from enose.twin.calibration.model import Model
 from enose.twin.rig import Rig
 
 Interval = tuple[float, float, float]
 """Value, low and high."""
+NO_SCENARIO = "There is no scenario for this recording"
+
+
+def scenario_path(rig_path: str | Path) -> Path:
+    """rig.yaml has rig.scenario.yaml."""
+    return Path(rig_path).with_suffix(".scenario.yaml")
 
 
 class Estimate(NamedTuple):
@@ -43,6 +52,15 @@ class Calibration(Shown):
     noise: dict[str, float]
     """The sample-to-sample noise, on the same scale."""
     notes: list[str]
+    campaign: dict[str, Any] | None = None
+    """The entries of the scenario that repeats the recording, but for its rig. None if no scenario could."""
+
+    @property
+    def scenario(self) -> dict[str, Any]:
+        """The recorded campaign on the twin, for `enose.simulate` or any study."""
+        if self.campaign is None:
+            raise InputError(next(note for note in self.notes if note.startswith(NO_SCENARIO)))
+        return {"rig": self.rig, **self.campaign}
 
     def __repr__(self) -> str:
         determined = f"{len(self.estimates) - len(self.undetermined)} of {len(self.estimates)} parameters determined"
@@ -53,7 +71,10 @@ class Calibration(Shown):
         return [f"{e.sensor}.{e.parameter}".lstrip(".") for e in self.estimates if not e.determined]
 
     def save(self, path: str | Path) -> None:
+        """Write the rig file, and its scenario beside it."""
         self.rig.save(path)
+        if self.campaign is not None:
+            write_text(scenario_path(path), as_yaml({"format_version": 1, "rig": Path(path).name, **self.campaign}))
 
     def as_dict(self) -> dict[str, Any]:
         estimates = [estimate._asdict() for estimate in self.estimates]
@@ -75,7 +96,7 @@ def _named_values(model: Model, trials: Sequence[Values]) -> dict[tuple[str, str
         for values in trials:
             for name, value in group.trial(values).items():
                 tables[name].append(np.broadcast_to(value, shape)[runs, :, slots])
-        for name, table in tables.items():
+        for name, table in ((name, table) for name, table in tables.items() if name not in group.fixed):
             gases = list(first_places) if name.startswith(PER_GAS) else [""]
             for gas, by_sensor in zip(gases, np.stack(table, axis=2), strict=False):
                 parameter = name.replace(PER_GAS, f"{PER_GAS}{gas}.", 1)

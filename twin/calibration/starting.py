@@ -68,8 +68,13 @@ def _repeats_after(stimulus: np.ndarray) -> float:
     return again[0] if len(again) else np.inf
 
 
-def first_guess(seen: Observations, shares: np.ndarray, air: Air, slots: Slots, before: np.ndarray) -> Guess:
-    """`shares` is each slot's concentration over its highest. `before` marks the points that show a run's baseline."""
+def first_guess(
+    seen: Observations, shares: np.ndarray, air: Air, slots: Slots, before: np.ndarray, is_early: np.ndarray
+) -> Guess:
+    """`shares` is each slot's concentration over its highest. `before` marks the points that show a run's baseline.
+
+    `is_early` marks those of (run, point) that show which way a gas moves a sensor, before any falls back.
+    """
     gases = _lagged(np.maximum(shares[:, slots.is_supplied], 0), USUAL_LAG / (seen.times[1] - seen.times[0]))
     climate = np.concatenate(np.broadcast_arrays(air.humidity, air.temperature, gases[:, :1])[:2], axis=1)
     climate = climate / np.maximum(np.ptp(climate, axis=(0, 2), keepdims=True), 1e-9)
@@ -78,7 +83,7 @@ def first_guess(seen: Observations, shares: np.ndarray, air: Air, slots: Slots, 
     shape, odours = (*seen.values.shape[:2], len(slots.names)), slots.numbers(slots.first)
     baselines, strengths, signs = np.empty(shape[:2]), np.zeros(shape), np.ones(shape)
     for channel, sensor in enumerate(seen.sensors):
-        levels = seen.values[:, channel]
+        levels = np.where(is_early, seen.values[:, channel], np.nan)
         of_climate = _slopes(levels, np.concatenate([np.sqrt(gases), changes], axis=1)).values[-2:]
         levels = levels - of_climate @ changes
         for odour in range(odours.max() + 1):

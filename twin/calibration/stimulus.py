@@ -14,8 +14,9 @@ from enose.physics.compounds import WATER
 from enose.physics.errors import InputError, unknown_name
 from enose.physics.spelling import option
 from enose.physics.units import Quantity, conversion, is_convertible, to_unit
-from enose.recordings import sample_rate
+from enose.recordings import sample_rate, sensors
 from enose.twin.calibration.climate import LoggedClimate, read_climate
+from enose.twin.calibration.exposure import find_exposure
 from enose.twin.device import Options, Twin
 from enose.twin.rig import Conditions, Rig
 from enose.twin.sources import compounds_in
@@ -61,6 +62,11 @@ class Stimulus:
     @property
     def is_liquid(self) -> bool:
         return self.kind in ("vial", "droplet")
+
+    @property
+    def window(self) -> np.ndarray:
+        """When the valve opens and closes in a scenario: as in the earliest runs, since it can only act late."""
+        return np.quantile(self.windows, 0.05, axis=0, method="lower")
 
     @property
     def lead(self) -> float:
@@ -194,11 +200,15 @@ def _windows(data: "xr.Dataset", exposure: "Sequence[Quantity] | None") -> np.nd
         windows[:] = [to_unit(time, "s", option("exposure")) for time in exposure]
     windows -= data["time"].values[0]
     windows[np.isnan(windows[:, 1]), 1] = np.inf
-    if np.isnan(windows).any():
-        raise InputError(
-            f"nothing says when the sensors were exposed; name the ppm columns with {option('inputs')}, "
-            f"or give the timing, as in {option('exposure', ('10 s', '90 s'))}"
-        )
+    is_unknown = np.isnan(windows[:, 0])
+    if is_unknown.any():
+        found = find_exposure(sensors(data)["signal"].values[is_unknown], sample_rate(data))
+        if found is None:
+            raise InputError(
+                "nothing says when the sensors were exposed, and none clearly responds; name the ppm columns with "
+                f"{option('inputs')}, or give the timing, as in {option('exposure', ('10 s', '90 s'))}"
+            )
+        windows[is_unknown] = found
     if not ((windows[:, 0] >= 0) & (windows[:, 0] < windows[:, 1])).all():
         raise InputError(f"{option('exposure')}: give its start and then its end, in time from the first sample")
     return windows

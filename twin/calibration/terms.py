@@ -39,6 +39,13 @@ def path_terms(stimulus: Stimulus, rig: Rig, delay: float) -> dict[str, Term]:
     return terms | {"gas_path.chamber_volume": term(rig.gas_path.chamber_volume, 1.2)}
 
 
+def shape_terms(exposure: float) -> dict[str, Term]:
+    """For a stimulus that is no step, over an exposure of so many seconds."""
+    typical = {"overshoot": 1.0, "overshoot_time": exposure / 20, "run_down": 0.2, "run_down_time": exposure / 2}
+    widths = {"overshoot": 1.5, "overshoot_time": 1.0, "run_down": 0.8, "run_down_time": 0.7}
+    return {f"delivery.{name}": Term(SHARED, np.log(typical[name]), widths[name], step=0.01) for name in typical}
+
+
 def with_path(rig: Rig, gases: Sequence[str], logarithms: Mapping[str, float]) -> Rig:
     """The rig with the values of `path_terms` put in."""
     for name, logarithm in logarithms.items():
@@ -48,21 +55,28 @@ def with_path(rig: Rig, gases: Sequence[str], logarithms: Mapping[str, float]) -
             changed = {x: rig.feeds.get(x, Feed()).replace(**{field: value}) for x in (gases if gas == "*" else [gas])}
             rig = rig.replace(feeds=rig.feeds | changed)
         else:
-            rig = rig.replace(**{part: getattr(rig, part).replace(**{field: value})})
+            rig = rig.replace(**{part: getattr(rig, part).clipped(field, value)})
     return rig
 
 
 class KindTerms:
     """One kind's unknowns as terms, and the way back to its trial parameters."""
 
-    def __init__(self, kind: type[Transducer], places: list[int], clues: Clues, slots: Slots, channels: int) -> None:
+    def __init__(
+        self, kind: type[Transducer], places: list[int], clues: Clues, slots: Slots, channels: int, odours_alike: bool
+    ) -> None:
+        """With `odours_alike`, all odours share each value but their strength."""
         self.kind, self.places, self.clues = kind, places, clues
         self._channels, self._slots = channels, slots
         self.terms: dict[str, Term] = {}
         self._names: dict[str, list[str]] = {}
-        for name, unknown in kind.unknowns(clues).items():
+        unknowns = kind.unknowns(clues)
+        self.fixed = {name for name, unknown in unknowns.items() if not np.any(unknown.is_free)}
+        """Those that are not fitted, and so do not go into the rig file."""
+        for name, unknown in unknowns.items():
             own_slots = range(len(slots.names)) if name.startswith(PER_GAS) else [None]
-            terms = {f"{kind.__name__} {name} {slot}": self._term(unknown, slot) for slot in own_slots}
+            is_shared = odours_alike and name not in (PER_GAS + "strength", PER_GAS + kind.strength)
+            terms = {f"{kind.__name__} {name} {slot}": self._term(unknown, slot, is_shared) for slot in own_slots}
             self.terms |= terms
             self._names[name] = list(terms)
 
@@ -74,10 +88,10 @@ class KindTerms:
             unknowns[name] = slots[0] if len(slots) == 1 else np.concatenate(np.broadcast_arrays(*slots), axis=2)
         return self.kind.from_unknowns(unknowns, self.clues)
 
-    def _term(self, unknown: Unknown, slot: int | None) -> Term:
+    def _term(self, unknown: Unknown, slot: int | None, is_shared: bool) -> Term:
         is_free = self._by_channel(unknown.is_free, slot).all(axis=0, keepdims=True)
         # Runs with the same gas in a slot share a copy of its unknown.
-        copies = SHARED if slot is None else self._slots.numbers(slot)[:, None]
+        copies = SHARED if slot is None or is_shared else self._slots.numbers(slot)[:, None]
         copies = copies - (unknown.is_relative and slot == self._slots.first)
         owners = np.where(is_free & (copies >= 0), np.cumsum(is_free) - 1 + copies * is_free.sum(), -1)
         return Term(owners, self._by_channel(unknown.centre, slot), self._by_channel(unknown.width, slot))

@@ -10,7 +10,9 @@ from enose.controllers import Sample, Schedule
 from enose.physics.air import Vapours
 from enose.physics.compounds import WATER
 from enose.physics.constants import ATMOSPHERE
-from enose.physics.vapour import molar_density
+from enose.physics.delivery import Arrival, Delivery
+from enose.physics.vapour import Real, molar_density
+from enose.twin.calibration.arrivals import Arrivals, through_path
 from enose.twin.calibration.least_squares import SHARED, Term, Values
 from enose.twin.calibration.stimulus import Stimulus
 from enose.twin.rig import Conditions, Rig
@@ -57,6 +59,10 @@ class Transport(ABC):
 
     def fractions(self, shapes: np.ndarray, values: Values) -> np.ndarray:
         return shapes
+
+    def arrivals(self, rig: Rig) -> Arrivals:
+        shapes = self.shapes(rig)
+        return Arrivals([], lambda changes: shapes)
 
     def run_terms(self) -> dict[str, Term]:
         """What differs from run to run."""
@@ -131,10 +137,46 @@ class Doses(Transport):
 
     def fractions(self, shapes: np.ndarray, values: Values) -> np.ndarray:
         since = self.times - (self.stimulus.windows[:, :1] + values["onset"])
-        position = np.clip(since / self._fine, 0, shapes.shape[2] - 1.001)[:, None]
-        index, rows = position.astype(int), (self._shape_of[:, None, None], np.arange(len(self.slots.names))[:, None])
+        return self._dosed(shapes, self._shape_of, since, np.exp(values["dose"]))
+
+    def arrivals(self, rig: Rig) -> Arrivals:
+        """As in the twin, no gas arrives before the valve is told to open."""
+        windows, runs = self.stimulus.windows, np.arange(len(self._doses))
+
+        def arrival_of(changes: Values) -> Arrival:
+            return rig.delivery.arrival({name: change[:, None] for name, change in changes.items()})
+
+        if self.stimulus.is_liquid:
+            shapes = self.shapes(rig)
+
+            def of_liquids(changes: Values) -> np.ndarray:
+                arrival = arrival_of(changes)
+                since = self.times - windows[:, :1] - np.maximum(arrival.onset, 0.0)
+                return self._dosed(shapes, self._shape_of, since, arrival.dose)
+
+            return Arrivals(["dose", "onset"], of_liquids)
+
+        delay = min(feed.delay for feed in rig.feeds.values())
+        feeds = {gas: feed.replace(delay=0.0) for gas, feed in rig.feeds.items()}
+        plain = rig.replace(delivery=Delivery(), feeds=feeds)
+        steps = self._played(plain, self._typical, np.inf, 1 / self._fine, range(FINER * (len(self.times) + 2)))
+
+        def of_gases(changes: Values) -> np.ndarray:
+            arrival = arrival_of(changes)
+            lateness = np.hstack(np.broadcast_arrays(arrival.onset, arrival.closing, windows[:, :1])[:2])
+            curves = through_path(steps, self._fine, arrival, windows + np.maximum(delay + lateness, 0.0))
+            return self._dosed(curves, runs, self.times[None], arrival.dose)
+
+        names = ["dose", "onset"] + ["closing"] * bool((windows[:, 1] < self.times[-1]).any())
+        names += ["overshoot", "overshoot_time"] * bool(rig.delivery.overshoot)
+        return Arrivals(names + ["run_down", "run_down_time"] * bool(rig.delivery.run_down), of_gases)
+
+    def _dosed(self, shapes: np.ndarray, shape_of: np.ndarray, times: np.ndarray, dose: Real) -> np.ndarray:
+        """Each run's shape at its own times, scaled by what it holds."""
+        position = np.clip(times / self._fine, 0, shapes.shape[2] - 1.001)[:, None]
+        index, rows = position.astype(int), (shape_of[:, None, None], np.arange(len(self.slots.names))[:, None])
         before, after = shapes[*rows, index], shapes[*rows, index + 1]
-        amounts = self._doses * np.where(self.slots.is_supplied, np.exp(values["dose"]), 1.0)
+        amounts = self._doses * np.where(self.slots.is_supplied, dose, 1.0)
         return (before + (position - index) * (after - before)) * amounts[:, :, None]
 
     def run_terms(self) -> dict[str, Term]:

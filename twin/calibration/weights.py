@@ -24,7 +24,7 @@ class Weights:
     """(run, channel, point): what Cauchy's loss leaves of that; 0 where there are no data."""
 
     @classmethod
-    def of(cls, left: np.ndarray, floors: np.ndarray) -> Self:
+    def of(cls, left: np.ndarray, floors: np.ndarray, fewest: float = FEWEST_POINTS) -> Self:
         """`floors` is the least scatter to believe of each channel."""
         runs, channels, points = left.shape
         scatter, lengths = np.empty((channels, points)), np.ones((channels, points))
@@ -32,7 +32,7 @@ class Weights:
         scatter[:, 0] = np.fmax(_scatter(left[..., :1]), scatter[:, 1])
         shares = np.nan_to_num(1 / (1 + (left / (OUTLIER * scatter)) ** 2), copy=False)
         bounded = np.nan_to_num(left[..., 1:]) * shares[..., 1:]
-        lengths[:, 1:] = np.minimum(correlation_lengths(bounded), max(runs * points / FEWEST_POINTS, 1))[:, None]
+        lengths[:, 1:] = np.minimum(correlation_lengths(bounded), max(runs * points / fewest, 1))[:, None]
         return cls(OUTLIER * scatter, 1 / (scatter**2 * lengths), shares)
 
     @property
@@ -40,9 +40,13 @@ class Weights:
         return np.sqrt(self.shares * self.usual)
 
     def cost(self, left: np.ndarray) -> float:
-        """Infinite if the model has no value where there are data."""
-        losses = np.log1p((np.where(self.shares > 0, left, 0.0) / self.knees) ** 2).sum(axis=0)
-        return float(np.nan_to_num((losses * self.knees**2 * self.usual).sum(), nan=np.inf, posinf=np.inf))
+        return float(self.run_costs(left).sum())
+
+    def run_costs(self, left: np.ndarray) -> np.ndarray:
+        """Infinite where the model has no value and there are data."""
+        losses = np.log1p((np.where(self.shares > 0, left, 0.0) / self.knees) ** 2)
+        costs = losses.reshape(len(left), -1) @ (self.knees**2 * self.usual).ravel()
+        return np.nan_to_num(costs, nan=np.inf, posinf=np.inf)
 
 
 def correlation_lengths(curves: np.ndarray) -> np.ndarray:

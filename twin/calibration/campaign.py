@@ -1,0 +1,177 @@
+"""The scenario that repeats a recording on its calibrated rig, as the entries of a scenario file."""
+
+from collections import Counter
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+
+from enose.controllers import Sample
+from enose.controllers.protocol import MAX_CYCLE
+from enose.physics.compounds import WATER
+from enose.physics.scatter import Scatter
+from enose.physics.transducer import Transducer
+from enose.physics.units import ZERO_CELSIUS
+from enose.recordings import sample_rate
+from enose.recordings.climate_names import climate_quantity
+from enose.twin.calibration.design import Design
+from enose.twin.calibration.observations import quiet_median
+from enose.twin.calibration.scatter import FittedScatter
+from enose.twin.calibration.stimulus import EVAPORATING, Stimulus
+from enose.twin.rig import Rig
+
+if TYPE_CHECKING:
+    import xarray as xr
+
+RECOVERED = 8
+"""Time constants after which nothing of the strongest response is left, even in a run that scatter has slowed."""
+LONGEST_REST = 2 * 3600.0
+MOST_ROWS = 20_000
+"""Of set-points, in all runs together."""
+
+
+def why_no_scenario(stimulus: Stimulus, data: "xr.Dataset") -> str:
+    if data.sizes["time"] / sample_rate(data) > MAX_CYCLE - LONGEST_REST:
+        return "a scenario's run cannot last this long"
+    if sum(len(sample.schedule.times) for sample in stimulus.samples if sample.schedule) > MOST_ROWS:
+        return f"the set-points change over {MOST_ROWS:,} times; name their log as a sample's 'schedule'"
+    return ""
+
+
+def campaign_entries(
+    data: "xr.Dataset",
+    design: Design,
+    fitted_labels: np.ndarray,
+    stimulus: Stimulus,
+    rig: Rig,
+    scatter: FittedScatter | None,
+) -> dict[str, Any]:
+    """All but the rig. `data` and `design` hold every run; `stimulus` and `fitted_labels` those that were fitted."""
+    rate, counts = sample_rate(data), Counter(design.labels.tolist())
+    length = min(int(np.median(data["samples"])), data.sizes["time"]) / rate
+    units = (
+        dict(zip(*(data[key].values.astype(str) for key in ("component", "amount_unit")), strict=True))
+        if "amount" in data
+        else {}
+    )
+    in_percent = {rig.names.compound_name(name) for name, unit in units.items() if unit == "%"}
+    samples: dict[str, dict[str, Any]] = {}
+    for label, count in counts.items():
+        own = [sample for sample, name in zip(stimulus.samples, fitted_labels, strict=True) if name == label]
+        if not own:  # so rare that none of its runs was fitted
+            continue
+        recipes = [_recipe(sample, rig, in_percent) for sample in own]
+        entry: dict[str, Any] = recipes[0] if all(x == recipes[0] for x in recipes) else {"series": recipes}
+        samples[label] = entry
+        if count < max(counts.values()):
+            entry["share"] = f"{100 * count / max(counts.values()):.8g} %"
+        if design.groups:
+            entry["groups"] = _groups(design, label)
+        if scatter and abs(scatter.sizes[label] - 1) > 0.01:
+            entry["scatter"] = f"{100 * min(scatter.sizes[label], 10):.3g} %"
+    variation: dict[str, Any] = {"dose": "0 %"}
+    if scatter and scatter.causes:
+        variation["causes"] = [cause.to_data() for cause in scatter.causes]
+    is_blocked = np.isfinite(stimulus.starts).all() and np.sum(design.labels[1:] != design.labels[:-1]) < len(counts)
+    return {
+        "description": f"The campaign that the rig was calibrated on: {len(design.labels)} runs.",
+        "seed": 0,
+        "rate": f"{rate:.12g} Hz",
+        "repeats": max(counts.values()),
+        "order": "blocked" if is_blocked and len(counts) > 1 else "random",
+        "protocol": _phases(stimulus, length, rig),
+        "samples": samples,
+        "variation": variation,
+        "ambient": _ambient(stimulus, scatter),
+        "channels": _channels(data, rig, stimulus),
+    }
+
+
+def _recipe(sample: Sample, rig: Rig, in_percent: set[str | None]) -> dict[str, Any]:
+    if schedule := sample.schedule:
+        rows = zip(schedule.times, 1e6 * schedule.fractions, strict=True)
+        return {
+            "schedule": [
+                {
+                    "at": f"{time:.10g} s",
+                    **{gas: f"{ppm:.6g} ppm" for gas, ppm in zip(schedule.gases, row, strict=True)},
+                }
+                for time, row in rows
+            ]
+        }
+    if sample.tubes:
+        return {"tubes": {name: float(f"{count:.6g}") for name, count in sample.tubes.items()}}
+    if not sample.liquid:
+        return {"gas": {name: f"{1e6 * fraction:.6g} ppm" for name, fraction in sample.gas.items()}}
+    liquid = {
+        name: f"{100 * mass / rig.compound(name).density:.6g} %" if name in in_percent else f"{mass:.6g} g/L"
+        for name, mass in sample.liquid.items()
+        if name != WATER
+    }
+    return {"liquid": liquid} | ({"headspace": True} if sample.in_vial else {"volume": f"{1e9 * sample.volume:.6g} uL"})
+
+
+def _groups(design: Design, label: str) -> list[dict[str, Any]]:
+    cells = Counter(zip(*(values[design.labels == label].tolist() for values in design.groups.values()), strict=True))
+    return [{**dict(zip(design.groups, cell, strict=True)), "runs": count} for cell, count in cells.items()]
+
+
+def _phases(stimulus: Stimulus, length: float, rig: Rig) -> list[dict[str, Any]]:
+    def phase(name: str, seconds: float, record: bool, **settings: int) -> dict[str, Any]:
+        return {"name": name, "duration": f"{seconds:.12g} s", "set": {"pump": 1, **settings}, "record": record}
+
+    opens, closes = np.minimum(stimulus.window, length).tolist()
+    spans = {"baseline": (opens, 0), "exposure": (closes - opens, 1), "purge": (length - closes, 0)}
+    phases = [phase(name, seconds, True, valve=valve) for name, (seconds, valve) in spans.items() if seconds > 1e-6]
+    rest = _time_to_recover(rig)
+    if stimulus.kind != "droplet":
+        return phases + [phase("rest", rest, False, valve=0)] * (len(stimulus.samples) > 1)
+    evaporate = phase("evaporate", EVAPORATING, False, valve=0, vent=0) | {"temperature": "65 degC"}
+    return [evaporate, *phases, phase("clean", max(rest - EVAPORATING, 60.0), False, valve=1, vent=1)]
+
+
+def rest_between_runs(stimulus: Stimulus, length: float) -> float | None:
+    """The usual seconds from the end of one run to the start of the next, if their times are known."""
+    pauses = stimulus.pauses(length)
+    pauses = pauses[np.isfinite(pauses)]
+    return float(np.clip(np.round(np.median(pauses), 2), 0.01, LONGEST_REST)) if len(pauses) else None
+
+
+def _time_to_recover(rig: Rig) -> float:
+    """Each run was fitted as starting at rest."""
+    slowest = max((_in_a_slow_run(sensor, name) for sensor in rig.sensors for name in sensor.forgetting), default=0.0)
+    return float(f"{np.clip(RECOVERED * slowest, 60.0, LONGEST_REST):.2g}")
+
+
+def _in_a_slow_run(sensor: Transducer, name: str) -> float:
+    """A time constant for its slowest label, two standard deviations up."""
+    scatter, read = sensor.scatter or Scatter(), sensor.changeable()[name].read
+    usual = max((read(entries.get(name, "0 %")) for entries in scatter.by_label.values()), default=0.0)
+    spread = np.linalg.norm([read(entries.get(name, "0 %")) for entries in scatter.between.values()])
+    return getattr(sensor, name) * float(np.exp(usual + 2 * spread))
+
+
+def _ambient(stimulus: Stimulus, scatter: FittedScatter | None) -> dict[str, Any]:
+    if not stimulus.climate.is_logged:
+        return {}
+    mean = stimulus.climate.mean()
+    entries = {"temperature": f"{mean.temperature - ZERO_CELSIUS:.2f} degC", "humidity": f"{100 * mean.humidity:.2f} %"}
+    return entries | ({"scatter": scatter.climate.to_data()} if scatter and scatter.climate else {})
+
+
+def _channels(data: "xr.Dataset", rig: Rig, stimulus: Stimulus) -> list[str | dict[str, Any]]:
+    simulated = {sensor.name for sensor in rig.sensors}
+    entries: list[str | dict[str, Any]] = []
+    for name, unit, role in zip(
+        *(data[key].values.astype(str).tolist() for key in ("channel", "unit", "role")), strict=True
+    ):
+        gas = rig.names.compound_name(name) or name
+        if name in simulated or (stimulus.kind == "schedule" and gas in stimulus.gases):
+            entries.append(name if name in simulated else gas)
+        elif role == "ambient" and (quantity := climate_quantity(name, unit)):
+            entries.append({"name": name, "unit": unit, "shows": quantity})
+        else:
+            usual = float(quiet_median(data["signal"].sel(channel=name).values.ravel(), 0))
+            entries.append(
+                {"name": name, "unit": unit, "role": role} | ({"reads": usual} if np.isfinite(usual) else {})
+            )
+    return entries
