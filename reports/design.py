@@ -9,6 +9,7 @@ from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 from matplotlib.ticker import MaxNLocator, NullFormatter
 
+from enose.classifiers import NO_ANSWER
 from enose.reports.blocks import Section, Table
 from enose.reports.page import new_figure, write_page
 from enose.scenarios.design import Design
@@ -167,11 +168,12 @@ def _confusion(design: Design) -> Section:
         return Section(
             "Error of each estimate", [Table(["compound", "RMS error"], list(design.target_errors().items()))]
         )
-    if not (pairs := design.confusions()):
+    if not design.score.error:
         return Section("Odours still confused", ["None: every confirming run was named right."])
-    names, counts = design.job.answers, design.score.detail
+    names, counts, pairs = design.job.answers, design.score.detail, design.confusions()
     figure = new_figure(*[min(3.5 + 0.35 * len(names), 11)] * 2)
-    _matrix(axes := figure.subplots(), counts / counts.sum(axis=1, keepdims=True), names, "{:.0%}")
+    shares = counts / counts.sum(axis=1, keepdims=True)
+    _matrix(axes := figure.subplots(), shares if shares[:, -1].any() else shares[:, :-1], names, "{:.0%}")
     axes.set(xlabel="named", ylabel="true")
     rows = [[first, second, _percent(share)] for first, second, share in pairs[:MOST_BARS]]
     return Section("Odours still confused", [Table(["this", "and this", "share of their runs"], rows), figure])
@@ -235,7 +237,8 @@ def _error_axis(axes: Axes) -> Axes:
 
 def _matrix(axes: Axes, values: np.ndarray, names: list[str], form: str) -> None:
     axes.imshow(values, cmap="Blues", vmin=0, vmax=1)
-    axes.set_xticks(range(len(names)), names, rotation=40, ha="right")
+    columns = [*names, NO_ANSWER][: values.shape[1]]
+    axes.set_xticks(range(len(columns)), columns, rotation=40, ha="right")
     axes.set_yticks(range(len(names)), names)
     for (row, column), value in np.ndenumerate(values if len(names) <= 12 else np.empty((0, 0))):
         text = form.format(value) if value else ""

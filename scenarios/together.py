@@ -10,16 +10,20 @@ from enose.controllers import layout_of
 from enose.recordings import Layout, Run
 from enose.scenarios.campaign import Planned, campaign_runs, make_twin
 from enose.scenarios.scenario import Scenario
-from enose.twin.resolving import resolved
+from enose.twin.drift import Profile, conditions_at
 from enose.twin.rig import Rig
 
 
 def can_share(scenario: Scenario) -> bool:
     """Whether its gas path is the same whichever sensors watch, and no fault names one of them."""
-    sensors = {sensor.name for sensor in scenario.rig.sensors}
-    conditions = [phase.until for phase in scenario.protocol.phases if phase.until]
-    waits_for_sensors = any(until.recovered is not None or until.channel in sensors for until in conditions)
-    return not waits_for_sensors and not any(fault.channel for fault in scenario.faults)
+    waits_for_recovery = any(phase.until and phase.until.recovered is not None for phase in scenario.protocol.phases)
+    return not (waits_for_recovery or awaited_sensors(scenario) or any(fault.channel for fault in scenario.faults))
+
+
+def awaited_sensors(scenario: Scenario) -> list[str]:
+    """Those that the protocol names, to end a phase on their reading."""
+    channels = {phase.until.channel for phase in scenario.protocol.phases if phase.until}
+    return [sensor.name for sensor in scenario.rig.sensors if sensor.name in channels]
 
 
 def record_together(
@@ -30,30 +34,53 @@ def record_together(
     same_noise: bool = False,
     **options: Any,
 ) -> list[tuple[Layout, list[Run]]]:
-    """The planned runs on each rig, for a study. The rigs differ in their sensors alone.
+    """The planned runs on each rig, for a study. The rigs are resolved, and differ in their sensors alone.
 
-    `later_rigs(run)` may give others to go on with, such as the same ones at another age. With `same_noise`, sensors
-    of one name have one noise. `options` are those of `enose.twin.Options`.
+    They share a chamber if they can. `later_rigs(run)` may give others to go on with, such as the same ones at another
+    age. With `same_noise`, sensors of one name have one noise. `options` are those of `enose.twin.Options`.
     """
 
-    def change_rigs(run: int) -> None:
-        if run and (changed := later_rigs(run)):
-            twin.retune(_joined(changed, scenario.compounds))
+    def record(places: range) -> list[tuple[Layout, list[Run]]]:
+        def change_rigs(run: int) -> None:
+            if run and (changed := later_rigs(run)):
+                twin.retune(_joined([changed[place] for place in places]))
 
-    noise_names = _first_names(rigs) if same_noise else {}
-    twin = make_twin(scenario.replace(rig=_joined(rigs, scenario.compounds)), noise_names=noise_names, **options)
-    runs = list(campaign_runs(scenario, twin, planned, before_run=change_rigs, is_study=True))
-    return _apart(replace(layout_of(twin), monitors=()), runs, rigs)
+        present = [rigs[place] for place in places]
+        twin = make_twin(
+            scenario.replace(rig=_joined(present)), noise_names=_noise_names(present, places, same_noise), **options
+        )
+        runs = list(campaign_runs(scenario, twin, planned, before_run=change_rigs, is_study=True))
+        return _apart(replace(layout_of(twin), monitors=()), runs, present)
+
+    if can_share(scenario):
+        return record(range(len(rigs)))
+    return [record(range(place, place + 1))[0] for place in range(len(rigs))]
 
 
-def _joined(rigs: Sequence[Rig], compounds: Sequence[str]) -> Rig:
-    """The first rig, with the sensors of the others added under new names. Each is the unit that it was."""
+def in_season(planned: Sequence[Planned], scenario: Scenario, profile: Profile, age: float) -> list[Planned]:
+    """The runs in the profile's climate, for a campaign that begins at `age`. Its sensors stay at that age."""
+    cycle = sum(phase.duration or 0 for phase in scenario.protocol.phases)
+    return [
+        replace(item, conditions=conditions_at(item.conditions, profile, age + index * cycle))
+        for index, item in enumerate(planned)
+    ]
+
+
+def _joined(rigs: Sequence[Rig]) -> Rig:
+    """The first rig, with the sensors of the others added under new names."""
     sensors = [
-        sensor.replace(name=_name(sensor.name, number))
-        for number, rig in enumerate(rigs)
-        for sensor in resolved(rig, compounds).sensors
+        sensor.replace(name=_name(sensor.name, number)) for number, rig in enumerate(rigs) for sensor in rig.sensors
     ]
     return rigs[0].replace(sensors=sensors)
+
+
+def _noise_names(rigs: Sequence[Rig], places: range, same_noise: bool) -> dict[str, str]:
+    """For each sensor of the joined rig, whose noise it has. That is the same whether or not rigs share a chamber."""
+    return {
+        _name(sensor.name, number): _name(sensor.name, 0 if same_noise else place)
+        for number, (rig, place) in enumerate(zip(rigs, places, strict=True))
+        for sensor in rig.sensors
+    }
 
 
 def _first_names(rigs: Sequence[Rig]) -> dict[str, str]:

@@ -9,6 +9,7 @@ from sklearn.base import is_classifier
 from enose.classifiers.bases.classifier import labelled
 from enose.classifiers.bases.mixtures import PureOdourClassifier, is_mixture, mixture_label, parts
 from enose.classifiers.evaluation.held_out import answer_held_out
+from enose.classifiers.evaluation.marks import Marks
 from enose.classifiers.evaluation.result import Evaluation
 from enose.classifiers.evaluation.split import Split
 from enose.classifiers.evaluation.timeline import timeline
@@ -72,16 +73,15 @@ def evaluate(
     tested = np.unique(split.fold[scored])
     held_out = answer_held_out(estimator, labels, split, tested, progress)
     runs, codes, clusters = data["run"].values[scored], codes[scored], split.clusters[scored]
-    predicted, reasons = held_out.answers[scored].astype(str), held_out.reasons[scored]
-    is_correct = (predicted == labels[scored]) & (reasons == "")
-    names, confusion = _confusion(classes, codes, predicted)
+    marks = Marks(labels[scored], held_out.answers[scored].astype(str), held_out.reasons[scored])
+    names, confusion = marks.confusion(classes.tolist())
     over_time = None
     if held_out.seconds is not None and held_out.chances is not None:
         over_time = timeline(held_out.seconds, held_out.chances[scored], codes, clusters)
     return Evaluation(
         model=model if isinstance(model, str) else type(model).__name__,
-        accuracy=float(is_correct.mean()),
-        interval=cross_validated_interval(is_correct, codes, clusters),
+        accuracy=float(marks.correct.mean()),
+        interval=cross_validated_interval(marks.correct, codes, clusters),
         chance=chance_accuracy(codes),
         classes=names,
         confusion=confusion,
@@ -91,20 +91,11 @@ def evaluate(
         is_order_assumed=survey.order.is_assumed,
         origin=str(data.attrs.get("origin", "")),
         runs=runs,
-        truth=labels[scored],
-        predicted=predicted,
+        truth=marks.truth,
+        predicted=marks.named,
         fold=split.fold[scored],
-        unanswered=[{"run": run, "reason": why} for run, why in zip(runs.tolist(), reasons, strict=True) if why],
+        unanswered=[{"run": n, "reason": why} for n, why in zip(runs.tolist(), marks.reasons, strict=True) if why],
         notes=notes,
         audit=survey.audit() if audit else None,
         timeline=over_time,
     )
-
-
-def _confusion(classes: np.ndarray, codes: np.ndarray, answers: np.ndarray) -> tuple[list[str], np.ndarray]:
-    """The classes followed by any other answer, such as "unknown", and the counts of (true, predicted)."""
-    names = [*classes.tolist(), *np.setdiff1d(answers, classes).tolist()]
-    column = {name: index for index, name in enumerate(names)}
-    confusion = np.zeros((len(names), len(names)), int)
-    np.add.at(confusion, (codes, np.array([column[answer] for answer in answers])), 1)
-    return names, confusion

@@ -9,6 +9,7 @@ from sklearn.base import clone
 
 from enose.classifiers.bases.classifier import CurveClassifier
 from enose.classifiers.curves.inputs import read_training
+from enose.classifiers.evaluation.marks import Marks
 from enose.classifiers.evaluation.split import Split
 from enose.classifiers.faults.answers import NO_ANSWER, quietly
 from enose.classifiers.models.online import ReservoirClassifier
@@ -34,7 +35,7 @@ def answer_held_out(
     result = HeldOut(np.full(len(labels), "", object), np.full(len(labels), "", object))
     with quietly():
         for done, (test, fitted, runs) in enumerate(_fit_folds(estimator, labels, split, tested), 1):
-            result.answers[test], result.reasons[test] = _answers(fitted, runs)
+            result.answers[test], result.reasons[test] = _answers(fitted, runs, labels[test])
             if isinstance(fitted, ReservoirClassifier):
                 result.seconds = fitted.seconds()
                 if result.chances is None:
@@ -65,11 +66,11 @@ def _fit_folds(
         yield test, fresh, runs[test]
 
 
-def _answers(fitted: Any, runs: Any) -> tuple[np.ndarray, np.ndarray]:
-    """The answers, and the reason for each that is missing."""
+def _answers(fitted: Any, runs: Any, truth: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """The answers, and the reason for each that is missing. Our models take the summaries that all folds share."""
     if not isinstance(fitted, CurveClassifier):
-        answers = np.asarray(fitted.predict(runs)).astype(str)
-        return answers, np.where(answers == NO_ANSWER, "the model gave no reason", "")
+        marks = Marks.of(fitted, runs, truth)
+        return marks.named, marks.reasons
     answers, diagnoses = fitted._answer_runs(runs)
     reasons = np.array([diagnosis.reason for diagnosis in diagnoses])
     if isinstance(fitted, Unmixer):

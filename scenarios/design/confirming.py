@@ -7,15 +7,16 @@ from typing import Any
 import numpy as np
 
 from enose.classifiers import create
-from enose.classifiers.faults.answers import quietly
+from enose.classifiers.evaluation.marks import Marks
+from enose.classifiers.faults.answers import NO_ANSWER, quietly
+from enose.controllers.sample import Climate, Schedule
 from enose.physics.drift import MONTH
 from enose.recordings import Layout, Progress, Run, from_runs
 from enose.scenarios.design.candidates import only
 from enose.scenarios.design.job import Job
 from enose.scenarios.design.runs import Campaign, another_unit, examples_in
 from enose.scenarios.parallel import Workers
-from enose.scenarios.scenario import Scenario
-from enose.scenarios.together import can_share
+from enose.scenarios.scenario import Ambient, Scenario
 from enose.twin.rig import Rig
 
 STAGES = ("new", "aged", "transferred")
@@ -48,7 +49,7 @@ class Score:
     errors: dict[str, np.ndarray]
     """By stage, for each unit."""
     details: dict[str, np.ndarray]
-    """By stage: the counts of (true, named) classes, or each target's RMS error in its own unit."""
+    """By stage: the counts of (true, named or no answer), or each target's RMS error in its own unit."""
     counted: tuple[str, ...]
     """The stages that the job asks for."""
 
@@ -86,8 +87,7 @@ def confirm(
     trials = []
     for scenario, arrays in entries:
         rig = only(scenario.rig, list(dict.fromkeys(name for array in arrays for name in array)))
-        together = UNITS_TOGETHER if can_share(scenario) else 1
-        groups = [range(first, min(first + together, units)) for first in range(0, units, together)]
+        groups = [range(first, min(first + UNITS_TOGETHER, units)) for first in range(0, units, UNITS_TOGETHER)]
         trials += [
             Trial(scenario.replace(rig=rig), job, arrays, stages, purpose, group, own_samples) for group in groups
         ]
@@ -126,13 +126,33 @@ def _backwards(scenario: Scenario) -> Scenario:
     """The same set-points in the opposite order, so that a model meets changes that it was not trained on."""
     samples = dict(scenario.samples)
     for label, sample in samples.items():
-        if (given := sample.schedule) and len(given.times) > 2:
-            times, rows = (
-                given.times[0] + given.times[-1] - given.times[::-1],
-                np.roll(given.fractions[::-1], -1, axis=0),
-            )
-            samples[label] = sample.replace(schedule=replace(given, times=times, fractions=rows))
+        if sample.schedule:
+            samples[label] = sample.replace(schedule=_reversed(sample.schedule, scenario.ambient))
     return scenario.replace(samples=samples)
+
+
+def _reversed(schedule: Schedule, ambient: Ambient) -> Schedule:
+    """Each stretch keeps its length, its gases and its climate. The last row, which only marks the end, stays last."""
+    first, last = schedule.times[[0, -1]]
+
+    def mirrored(times: np.ndarray, rows: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+        return first + last - times[::-1], np.roll(rows[::-1], -1, axis=0)
+
+    times, fractions = mirrored(schedule.times, schedule.fractions)
+    if not (climate := schedule.climate):
+        return replace(schedule, times=times, fractions=fractions)
+    moments = np.union1d(climate.times, [first, last])
+    temperatures = _in_force(moments, climate.times, climate.temperatures, ambient.temperature)
+    humidities = _in_force(moments, climate.times, climate.humidities, ambient.humidity)
+    moments, rows = mirrored(moments, np.column_stack([temperatures, humidities]))
+    return replace(schedule, times=times, fractions=fractions, climate=Climate(moments, *rows.T))
+
+
+def _in_force(moments: np.ndarray, times: np.ndarray, values: np.ndarray, room: tuple[float, float]) -> np.ndarray:
+    """Before its first value a quantity is the room's. One that the schedule never sets stays NaN."""
+    is_set = np.isfinite(values)
+    before = np.mean(room) if is_set.any() else np.nan
+    return np.r_[before, values[is_set]][np.searchsorted(times[is_set], moments, side="right")]
 
 
 class _Runs:
@@ -165,14 +185,16 @@ class _Runs:
     def score(self, model: Any, array: Array) -> tuple[float, np.ndarray]:
         X, y = self.of(array)
         if not self.job.targets:
-            named, answers = model.predict(X), self.job.answers
-            counts = np.array([[np.sum((y == true) & (named == said)) for said in answers] for true in answers])
-            return float(np.mean(named != y)), counts
+            marks = Marks.of(model, X, y)
+            return float(1 - marks.correct.mean()), marks.confusion([*self.job.answers, NO_ANSWER])[1][:-1]
         if self.is_table:
             rms, spread = np.sqrt(np.mean((model.predict(X) - y) ** 2, axis=0)), y.std(axis=0)
         else:
-            rms = np.array([errors["rms"] for errors in model.errors(X).values()])
             spread = X["signal"].sel(channel=list(self.job.targets)).std(["run", "time"]).values
+            errors = model.errors(X)  # it lacks a target that never got an answer, which is as bad as a guess
+            rms = np.array(
+                [errors.get(gas, {"rms": x})["rms"] for gas, x in zip(self.job.targets, spread, strict=True)]
+            )
         return float(np.mean(rms / spread)), rms
 
 

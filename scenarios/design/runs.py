@@ -16,8 +16,9 @@ from enose.scenarios.campaign import plan
 from enose.scenarios.design.criterion import Criterion
 from enose.scenarios.design.job import Job
 from enose.scenarios.scenario import Scenario
-from enose.scenarios.together import record_together
+from enose.scenarios.together import in_season, record_together
 from enose.twin.drift import aged
+from enose.twin.resolving import resolved
 from enose.twin.rig import Feed, Rig
 
 Sensors = Sequence[Transducer]
@@ -65,7 +66,10 @@ class Campaign:
             is_due = None in (self.unit, self.age) and (self.job.is_stream or run % RUNS_IN_A_STATE == 0)
             return rigs(run) if is_due else None
 
-        return record_together(scenario, plan(scenario), rigs(0), later_rigs, tolerance=TOLERANCE)
+        planned = plan(scenario)
+        if self.age or self.job.service_life:
+            planned = in_season(planned, scenario, self.job.drift, self.age or 0.0)
+        return record_together(scenario, planned, rigs(0), later_rigs, tolerance=TOLERANCE)
 
     def _rig(self, scenario: Scenario, sensors: Sensors, number: int, run: int) -> Rig:
         unit = another_unit(scenario.seed, run, number) if self.unit is None else another_unit(self.unit, number)
@@ -73,7 +77,9 @@ class Campaign:
         draws = stream(scenario.seed, "age", run, number)
         age = draws.uniform(0, self.job.service_life or 0) if self.age is None else self.age
         course = stream_key(scenario.seed, run, number)
-        return aged(rig, scenario.compounds, self.job.drift, age, seed=course) if age else rig
+        if not age:
+            return resolved(rig, scenario.compounds)
+        return aged(rig, scenario.compounds, self.job.drift, age, seed=course)
 
 
 def another_unit(*names: object) -> int:

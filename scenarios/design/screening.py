@@ -7,7 +7,7 @@ from typing import Any
 
 import numpy as np
 
-from enose.classifiers import model_names
+from enose.classifiers.registry import model_names, spelled
 from enose.physics.errors import InputError, RunError, unknown_name
 from enose.physics.schema import lower_keys
 from enose.physics.spelling import option
@@ -22,6 +22,7 @@ from enose.scenarios.feasibility import check_feasible
 from enose.scenarios.parallel import Workers
 from enose.scenarios.scenario import Scenario, ScenarioSource, load_scenario
 from enose.scenarios.sections.design import DesignSpec
+from enose.scenarios.together import awaited_sensors
 
 CAMPAIGNS = 4
 NEGLIGIBLE_ERROR = 0.002
@@ -50,10 +51,12 @@ class Problem:
         given = {name: value for name, value in lower_keys(changes).items() if value is not None}
         spec = DesignSpec.parse((written.design.to_data() if written.design else {}) | given)
         classifiers = [name for name in model_names() if name != ESTIMATOR]
-        if spec.model.strip().casefold().replace("_", "-") not in classifiers:
+        if spelled(spec.model) not in classifiers:
             raise unknown_name("classifier", spec.model, classifiers)
         reference, job = job_of(written, spec)
         check_feasible(reference)
+        # The protocol cannot run without them.
+        spec = spec.replace(keep=[*spec.keep, *(name for name in awaited_sensors(reference) if name not in spec.keep)])
         rig, budget, left_out = candidate_rig(reference.rig, spec, reference.compounds)
         if not spec.own_unit:
             rig, own = (r.replace(sensors=[s.replace(unit=None) for s in r.sensors]) for r in (rig, reference.rig))

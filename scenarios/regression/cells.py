@@ -16,8 +16,8 @@ from enose.recordings import from_runs, sensors
 from enose.scenarios.campaign import Planned, plan
 from enose.scenarios.scenario import Scenario
 from enose.scenarios.sections.regression import Case, Matrix, Stress
-from enose.scenarios.together import can_share, record_together
-from enose.twin.drift import aged, conditions_at
+from enose.scenarios.together import can_share, in_season, record_together
+from enose.twin.drift import aged
 from enose.twin.drift.profile import Climate, Event, Profile
 from enose.twin.rig import Rig
 
@@ -62,8 +62,7 @@ def record(cells: Sequence[Cell]) -> list["xr.Dataset"]:
     """
     case, stress, profile, session = _case(cells[0]), _stress(cells[0]), _profile(cells[0]), _session(cells[0])
     planned = plan(session)[: case.repeats * len(session.samples)]  # whole rounds of samples
-    cycle = sum(phase.duration or 0 for phase in session.protocol.phases)
-    planned = [_in_climate(item, stress, profile, case.age + index * cycle) for index, item in enumerate(planned)]
+    planned = in_season([_stressed(item, stress) for item in planned], session, profile, case.age)
     rigs = [_aged_rig(cell) for cell in cells]
     try:
         recordings = record_together(session, planned, rigs, same_noise=True, conditions=planned[0].conditions)
@@ -123,7 +122,7 @@ def _session(cell: Cell) -> Scenario:
     )
 
 
-def _in_climate(item: Planned, stress: Stress, profile: Profile, time: float) -> Planned:
+def _stressed(item: Planned, stress: Stress) -> Planned:
     shifted = item.conditions.replace(
         temperature=item.conditions.temperature + stress.temperature_change,
         humidity=item.conditions.humidity + stress.humidity_change,
@@ -134,7 +133,7 @@ def _in_climate(item: Planned, stress: Stress, profile: Profile, time: float) ->
         humidities = np.clip(climate.humidities + stress.humidity_change, 0.0, 1.0)
         climate = replace(climate, temperatures=temperatures, humidities=humidities)
         sample = replace(sample, schedule=replace(sample.schedule, climate=climate))
-    return replace(item, sample=sample, conditions=conditions_at(shifted, profile, time))
+    return replace(item, sample=sample, conditions=shifted)
 
 
 def with_one_aged(new: "xr.Dataset", old: "xr.Dataset", sensor: int, runs: int) -> "xr.Dataset":

@@ -10,7 +10,7 @@ from sklearn.base import BaseEstimator, clone
 from sklearn.exceptions import NotFittedError
 from sklearn.utils.validation import check_is_fitted
 
-from enose.classifiers import NO_ANSWER, create, diagnose, load_model
+from enose.classifiers import NO_ANSWER, Diagnosis, create, diagnose, load_model
 from enose.classifiers.bases.estimator import CurveEstimator
 from enose.classifiers.curves.inputs import Inputs, read_like, read_training
 from enose.physics.errors import InputError
@@ -90,9 +90,8 @@ class Candidate:
         places = answers.ravel().astype(int)
         return np.where(places < 0, NO_ANSWER, self.labels[np.maximum(places, 0)])
 
-    def reasons(self, runs: Any) -> list[str]:
-        """One for each run that gets no answer."""
-        return [diagnosis.reason for diagnosis in diagnose(self.model, self._input(runs)) if diagnosis.reason]
+    def diagnose(self, runs: Any) -> list[Diagnosis]:
+        return diagnose(self.model, self._input(runs))
 
     def adapted(self, runs: Any) -> "Candidate":
         """A copy that has seen these runs, without their labels."""

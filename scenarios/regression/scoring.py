@@ -7,7 +7,8 @@ from typing import Any
 
 import numpy as np
 
-from enose.classifiers.faults.answers import NO_ANSWER, quietly
+from enose.classifiers.evaluation.marks import Marks
+from enose.classifiers.faults.answers import quietly
 from enose.physics.errors import RunError
 from enose.physics.noise import stream_key
 from enose.scenarios.parallel import Workers
@@ -64,10 +65,8 @@ def _score_unit(job: Job) -> Scores:
         candidate = before[case.age] if case.is_gated else alone.get(case[:2], before[0.0])
         try:
             candidate = candidate.adapted(runs) if job.adapt and hasattr(model, "adapt") else candidate
-            answers = candidate.predict(runs)
-            scores.correct[case] = answers == runs["label"].values.astype(str)
-            if NO_ANSWER in answers:
-                scores.refusals[case] = candidate.reasons(runs)
+            marks = Marks.of(candidate, runs, runs["label"].values)
+            scores.correct[case], scores.refusals[case] = marks.correct, marks.refusals
         except Exception as error:  # the user's code may raise anything
             if case.kind == "age" and not case.age:
                 raise RunError(f"the model fails on day 0: {error!r:.300}") from None
