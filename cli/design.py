@@ -1,7 +1,7 @@
 """`enose design`."""
 
 from pathlib import Path
-from typing import Annotated, Any
+from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
@@ -21,6 +21,9 @@ from enose.cli.common import (
 )
 from enose.physics.errors import InputError
 
+if TYPE_CHECKING:
+    from enose.scenarios.design.matching import Match
+
 app = typer.Typer()
 
 
@@ -38,6 +41,9 @@ def design(
     keep: Annotated[list[str] | None, _parts("Parts that must be in the array.")] = None,
     avoid: Annotated[list[str] | None, _parts("Parts that must not.")] = None,
     quantify: Annotated[list[str] | None, _parts("Estimate these compounds instead of naming the samples.")] = None,
+    measured_only: Annotated[
+        bool, typer.Option("--measured-only", help="Admit only parts whose deciding responses were measured.")
+    ] = False,
     max_cost: Annotated[float | None, typer.Option(help="In the currency of the scenario's design.prices.")] = None,
     max_power: Annotated[str | None, typer.Option(help="Of the sensors' heaters, such as '1 W'.")] = None,
     max_cycle: Annotated[str | None, typer.Option(help="From one sample to the next, such as '5 min'.")] = None,
@@ -67,14 +73,16 @@ def design(
     lists = {"candidates": candidates, "keep": keep, "avoid": avoid, "quantify": quantify}
     options: dict[str, Any] = {name: ",".join(given) for name, given in lists.items() if given}
     options |= {"max_cost": max_cost, "max_power": max_power, "max_cycle": max_cycle, "service_life": service_life}
-    options |= {"model": model, "tune": False if fixed else None, "seed": seed}
+    options |= {"model": model, "tune": False if fixed else None, "measured_only": measured_only or None, "seed": seed}
     options["workers"] = Workers(jobs, scheduler, cache or True)
     if match:
         if size or output or report or max_cycle:
             raise InputError("--match finds the size and the cycle, and only prints; leave out those options and files")
         with progress("Matching") as bar:
-            matches = {name: found.summary() for name, found in study.match(scenario, progress=bar, **options).items()}
-        return print_json(matches) if as_json else _print_matches(matches)
+            matches = study.match(scenario, progress=bar, **options)
+        return (
+            print_json({name: one.summary() for name, one in matches.items()}) if as_json else _print_matches(matches)
+        )
 
     if output and output.suffix.casefold() not in (".yaml", ".yml"):
         raise InputError(f"-o names the rig file, which ends in .yaml, not {output}; --report names the HTML page")
@@ -88,7 +96,7 @@ def design(
         result = study.design(scenario, size, progress=bar, **options)
     if output:
         result.save(output)
-    from enose.reports.design import errors_table, headline, parts_table, write_design
+    from enose.reports.design import errors_table, finalists_table, headline, parts_table, write_design
 
     if report:  # last, so that a report that fails does not take the design with it
         write_design(result, report)
@@ -97,16 +105,17 @@ def design(
     print_table(**vars(parts_table(result)))
     typer.echo("\n".join(["", *headline(result), ""]))
     print_table(**vars(errors_table(result)))
+    if result.tied:
+        print_table(**vars(finalists_table(result)), title=" ")
     lines = [f"RMS error of {name}: {error}" for name, error in result.target_errors().items()]
     lines += [f"Still confused: {a} and {b} ({share:.1%} of their runs)" for a, b, share in result.confusions()[:3]]
     typer.echo("\n".join(["", *lines, *result.warnings()]))
     print_written(*written) if any(written) else typer.echo("Save it with -o and --report.")
 
 
-def _print_matches(matches: dict[str, dict[str, Any]]) -> None:
-    rows = [
-        [name, f"{100 * m['error']:.1f} % ± {100 * m['standard_error']:.1f} %", f"{m['recorded']:.0f} s",
-         f"{m['cycle']:.0f} s", ", ".join(m["sensors"])]
-        for name, m in matches.items()
-    ]  # fmt: skip
-    print_table(["", "synthetic error", "recorded", "cycle", "sensors"], rows)
+def _print_matches(matches: dict[str, "Match"]) -> None:
+    from enose.reports.design import matches_table
+
+    print_table(**vars(matches_table(matches)))
+    if note := matches["as written"].note:
+        typer.echo(f"\n{note}")

@@ -73,9 +73,12 @@ def sweep(
         print_json(table.to_dict("records"))
     else:
         shown = [name for name in table if not ("accuracy" in table and name.startswith("response "))]
-        cells = table[shown].astype(object).where(table[shown].notna(), "")
+        ordered = table.sort_values("rank", kind="stable")[shown] if table.attrs["notes"] else table[shown]
+        cells = ordered.astype(object).where(ordered.notna(), "")
         print_table(shown, cells.itertuples(index=False), "Synthetic results")
         print_written(output)
+    for note in table.attrs["notes"]:
+        typer.echo(note, err=as_json)
     check_any_ran(table)
     if plot:
         from enose.reports.page import save_figure

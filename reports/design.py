@@ -1,6 +1,7 @@
 """The report of a design study."""
 
 import math
+from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
 
@@ -13,9 +14,13 @@ from enose.classifiers import NO_ANSWER
 from enose.reports.blocks import Section, Table
 from enose.reports.page import new_figure, write_page
 from enose.scenarios.design import Design
+from enose.scenarios.design.criterion import as_margin
+from enose.scenarios.design.matching import Match
 from enose.scenarios.design.result import described
+from enose.scenarios.design.score import Score
 from enose.scenarios.design.search import on_front
-from enose.scenarios.design.uncertainty import DOUBT, part_of
+from enose.scenarios.design.uncertainty import DOUBT, INFERRED_BIAS, INFERRED_DOUBT, part_of
+from enose.scenarios.intervals import in_percent
 
 FLOOR = 0.01
 """In per cent. Smaller errors are drawn here."""
@@ -54,16 +59,28 @@ def errors_table(design: Design) -> Table:
     scores = {"this design": design.score, f"as written ({design.reference_size} sensors)": design.reference}
     present = {name: score for name, score in scores.items() if score}
     rows = [
-        [
-            words,
-            *(
-                f"{_percent(e.mean())} ({_percent(e.min())} to {_percent(e.max())})"
-                for e in (s.errors[stage] for s in present.values())
-            ),
-        ]
-        for stage, words in design.stages.items()
+        [words, *(_stage_error(score, stage) for score in present.values())] for stage, words in design.stages.items()
     ]
-    return Table(["error, with the units' range", *present], rows)
+    return Table(["error (95 % interval)", *present], rows)
+
+
+def finalists_table(design: Design) -> Table:
+    rows = [[", ".join(one.sensors), _percent(one.trial_error), f"{one.margin:.1f}"] for one in design.finalists]
+    width = 2 if design.job.targets else 3
+    return Table(["best arrays", "error in the trial", "predicted margin"][:width], [row[:width] for row in rows])
+
+
+def matches_table(matches: Mapping[str, Match]) -> Table:
+    rows = []
+    for name, found in matches.items():
+        margin = "" if math.isnan(found.score.margin) else f"{found.score.margin:.1f}"
+        times = (f"{found.summary()[time]:.0f} s" for time in ("recorded", "cycle"))
+        rows.append([name, str(found.score), margin, *times, ", ".join(found.sensors)])
+    return Table(["", "synthetic error (95 % interval)", "margin", "recorded", "cycle", "sensors"], rows)
+
+
+def _stage_error(score: Score, stage: str) -> str:
+    return "{} ({} to {})".format(*in_percent(score.errors[stage].mean(), *score.interval_of(stage)))
 
 
 def headline(design: Design) -> list[str]:
@@ -72,11 +89,16 @@ def headline(design: Design) -> list[str]:
     totals = [f"cycle {design.cycle:.0f} s", f"heaters {design.power:.3g} W"]
     totals += [f"cost {design.cost:g}"] * math.isfinite(design.cost)
     tested = f"{len(score.by_unit)} {'campaigns' if design.job.own_unit else 'units'}"
-    return [
-        f"Synthetic error{life}: {_percent(score.error)} ± {_percent(score.standard_error)} ({design.job.measure}), "
-        f"on {tested} that had no part in the choice.",
-        f"Protocol: {', '.join(settings + totals)}.",
-    ]
+    error, low, high = in_percent(score.error, *score.interval)
+    lines = [f"Synthetic error{life}: {error} ({design.job.measure}), on {tested} that had no part in the choice."]
+    if score.is_drawn:
+        lines.append(
+            "That is over draws of the uncertain values. "
+            f"If all are as written, {_predicted(design.doubt.as_written)} is predicted."
+        )
+    unknown = "the unit and on the values that are uncertain" if design.spec.draws else "the unit"
+    lines.append(f"95 % interval for the array that you build: {low} to {high}, depending on {unknown}.")
+    return [*lines, f"Protocol: {', '.join(settings + totals)}."]
 
 
 def _percent(share: float) -> str:
@@ -94,7 +116,10 @@ def _answer(design: Design) -> Section:
 
 def _confirmation(design: Design) -> Section:
     trained = "on runs from many other units" if design.job.shared_model else "on each unit's own runs when it is new"
-    return Section("Confirmation", [f"The model '{design.job.model}' is trained {trained}.", errors_table(design)])
+    return Section(
+        "Confirmation",
+        [f"The model '{design.job.model}' is trained {trained}.", errors_table(design), finalists_table(design)],
+    )
 
 
 def fronts_figure(design: Design) -> Figure:
@@ -104,8 +129,10 @@ def fronts_figure(design: Design) -> Figure:
     sizes = sorted({len(option.sensors) for option in design.front})
     best = [min(option.error for option in design.front if len(option.sensors) == n) for n in sizes]
     count.plot(sizes, _shown(best), "o-", color=OTHER, label="predicted")
-    confirmed = {len(array): score.error for array, score in design.smaller.items()} | {size: design.score.error}
-    count.plot(list(confirmed), _shown(list(confirmed.values())), "s--", color=CHOSEN, label="confirmed")
+    confirmed = {len(array): score for array, score in design.smaller.items()} | {size: design.score}
+    count.plot(list(confirmed), _shown([s.error for s in confirmed.values()]), "s--", color=CHOSEN, label="confirmed")
+    ends = _shown([score.interval for score in confirmed.values()])
+    count.vlines(list(confirmed), *ends.T, color=CHOSEN, alpha=0.5, label="95 % interval")
     count.xaxis.set_major_locator(MaxNLocator(integer=True))
     count.legend()
     for axes, name in ((cost, "cost"), (power, "power")):
@@ -127,15 +154,19 @@ def fronts_figure(design: Design) -> Figure:
 
 def _fronts(design: Design) -> Section:
     blocks: list[Any] = [
-        "Grey is the criterion's prediction for the best arrays within the limits. It is from the runs that made the "
-        f"choice, so it is optimistic. The star is this design, confirmed. Errors under {FLOOR} % are drawn there.",
+        "Grey is the criterion's prediction for the best arrays within the limits. "
+        f"The star is this design, confirmed. Errors under {FLOOR} % are drawn there.",
         fronts_figure(design),
     ]
-    rows = [[len(array), ", ".join(array), _percent(score.error)] for array, score in design.smaller.items()]
-    blocks += [Table(["sensors", "best smaller array", "confirmed error"], rows)] * bool(rows)
+    rows = [[len(array), ", ".join(array), str(score)] for array, score in design.smaller.items()]
+    blocks += [Table(["sensors", "best smaller array", "confirmed error (95 % interval)"], rows)] * bool(rows)
     if design.attempts:
-        tried = [[*described(a.setting).values(), f"{a.cycle:.0f} s", _predicted(a.error)] for a in design.attempts]
-        blocks.append(Table([*described(design.setting), "cycle", "predicted error"], tried))
+        columns = [*described(design.setting), "cycle", "predicted error", *["margin"] * (not design.job.targets)]
+        tried = [
+            [*described(a.setting).values(), f"{a.cycle:.0f} s", _predicted(a.error), f"{as_margin(a.log_error):.1f}"]
+            for a in design.attempts
+        ]
+        blocks.append(Table(columns, [row[: len(columns)] for row in tried]))
     return Section("Error against count, cost, power and time", blocks)
 
 
@@ -207,7 +238,9 @@ def _doubt(design: Design) -> Section:
         spreads = ", ".join(f"{math.exp(sd):.1f} if {kind}" for kind, sd in DOUBT.items())
         note = (
             f"The search was repeated on the {doubt.shortlist} leading candidates for {len(doubt.best)} draws of the "
-            f"parts' parameters, each uncertain by a factor of {spreads}. The median predicted error is "
+            f"parts' parameters, each uncertain by a factor of {spreads}. A response that no curve states is taken to "
+            f"be {math.exp(-INFERRED_BIAS):.0f} times weaker than inferred, and uncertain by a factor of "
+            f"{math.exp(INFERRED_DOUBT):.0f}. The median predicted error is "
             f"{_predicted(np.median(doubt.chosen))} for this array, and {_predicted(np.median(doubt.best))} for each "
             "draw's best."
         )

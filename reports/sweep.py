@@ -11,10 +11,14 @@ from enose.physics.errors import InputError, unknown_name
 from enose.reports.page import new_figure
 
 MOST_LINES, COLUMNS = 10, 3
+_LABELS = {"margin": "margin [standard deviations]"}
 
 
 def sweep_figure(table: pd.DataFrame, measure: str | None = None) -> Figure:
-    """`measure` against each field, with a line for each value of another. By default accuracy, or the responses."""
+    """`measure` against each field, with a line for each value of another.
+
+    The default is the accuracy, the margin if that is 100 % everywhere, or else the responses.
+    """
     fields, shown = table.attrs["fields"], _measures(table, measure)
     rows, columns = -(-len(fields) // COLUMNS), min(len(fields), COLUMNS)
     figure = new_figure(max(4.6 * columns, 7), 3.8 * rows)
@@ -30,21 +34,27 @@ def sweep_figure(table: pd.DataFrame, measure: str | None = None) -> Figure:
             lines = [_draw(axes, table, field, name, fields) for name in shown]
             if len(shown) > 1:
                 axes.legend(lines, [name.removeprefix("response ") for name in shown], fontsize="small")
-        axes.set(xlabel=field, ylabel=shown[0] if len(shown) == 1 else "response")
+        axes.set(xlabel=field, ylabel=_LABELS.get(shown[0], shown[0]) if len(shown) == 1 else "response")
         if not pd.api.types.is_numeric_dtype(table[field]):
             axes.tick_params("x", labelrotation=20)
         elif 0 < 30 * table[field].min() < table[field].max():
             axes.set_xscale("log")
         axes.grid(alpha=0.3)
-    figure.suptitle("Synthetic results")
+    reason = ": every point scores 100 %, so the job does not separate them" if _is_faultless(table) else ""
+    figure.suptitle(f"Synthetic results{reason}", size=11)
     return figure
+
+
+def _is_faultless(table: pd.DataFrame) -> bool:
+    return "margin" in table and bool((table["accuracy"].dropna() == 1).all())
 
 
 def _measures(table: pd.DataFrame, measure: str | None) -> list[str]:
     known = [name for name in table.select_dtypes("number") if name not in (*table.attrs["fields"], "seed")]
     if not known:
         raise InputError(f"nothing to plot, as every point failed: {table['failure'].iloc[0]}")
-    wanted = (measure or ("accuracy" if "accuracy" in known else "response")).casefold()
+    usual = "margin" if _is_faultless(table) else "accuracy" if "accuracy" in known else "response"
+    wanted = (measure or usual).casefold()
     exact = [name for name in known if name.casefold() == wanted]
     if found := exact or [name for name in known if name.casefold().startswith(wanted)]:
         return found[:MOST_LINES]

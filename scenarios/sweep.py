@@ -17,6 +17,7 @@ from enose.physics.units import Quantity
 from enose.recordings import Progress, as_cell, sensors, write_text
 from enose.scenarios.campaign import simulate
 from enose.scenarios.feasibility import check_feasible
+from enose.scenarios.intervals import not_separated
 from enose.scenarios.parallel import Workers
 from enose.scenarios.scenario import Scenario, ScenarioSource, load_scenario
 from enose.scenarios.sweep_fields import Range, column, parse_values, with_field
@@ -53,7 +54,8 @@ def sweep(
     """One row for each point and seed. `fields` is like {"ambient.humidity": "20 %RH..80 %RH", "repeats": [5, 10]}.
 
     The points are the full grid, with `points` values in each range, or else `random` points of a Latin hypercube.
-    `measure` is a module's function that gives more columns for a dataset. `attrs["fields"]` names the first columns.
+    `measure` is a module's function that gives more columns for a dataset. `attrs["fields"]` names the first columns,
+    and `attrs["notes"]` says if the job does not separate the points.
     """
     import pandas as pd
 
@@ -87,8 +89,24 @@ def sweep(
     table = pd.concat(
         [pd.DataFrame(varied | {"seed": [task.scenario.seed for task in tasks]}), pd.DataFrame(results)], axis=1
     )
-    table.attrs = {"fields": list(varied), "origin": "synthetic"}
+    notes = _add_ranks(table, seeds) if "accuracy" in table else []
+    table.attrs = {"fields": list(varied), "origin": "synthetic", "notes": notes}
     return table
+
+
+def _add_ranks(table: "pd.DataFrame", seeds: int) -> list[str]:
+    """Rank the points by accuracy and then by margin, over their seeds. Returns a note if several are faultless."""
+    point = np.arange(len(table)) // seeds
+    means = table[["accuracy", "margin"]].groupby(point).mean().dropna(subset="accuracy")
+    best_first = means.sort_values(["accuracy", "margin"], ascending=False).index
+    ranks = {number: rank for rank, number in enumerate(best_first, 1)}
+    table.insert(list(table).index("margin") + 1, "rank", np.array([ranks.get(number, np.nan) for number in point]))
+    table["rank"] = table["rank"].astype("Int64")
+    if (faultless := int((means["accuracy"] == 1).sum())) < 2:
+        return []
+    return [
+        not_separated(f"All {faultless} points" if faultless == len(means) else f"{faultless} of {len(means)} points")
+    ]
 
 
 def check_any_ran(table: "pd.DataFrame") -> None:
@@ -129,6 +147,7 @@ def _changed(data: dict[str, Any], values: Mapping[str, Any]) -> Scenario:
 
 def _measured(point: _Point) -> dict[str, Any]:
     from enose.classifiers import evaluate
+    from enose.classifiers.evaluation.margin import margin
 
     scenario, row = point.scenario, dict[str, Any]()
     try:
@@ -138,6 +157,7 @@ def _measured(point: _Point) -> dict[str, Any]:
     if point.model and len(scenario.samples) > 1 and scenario.repeats > 1:
         result = evaluate(dataset, point.model, seed=scenario.seed, audit=False)
         row |= {"accuracy": result.accuracy, "accuracy low": result.interval[0], "accuracy high": result.interval[1]}
+        row["margin"] = margin(dataset, dataset["label"].values)
     row |= point.measure(dataset) if point.measure else {}
     row["cycle [s]"] = float((dataset["phase_end"].max("phase") - dataset["phase_start"].min("phase")).mean())
     row["heater power [W]"] = sum(sensor.power for sensor in scenario.rig.sensors)

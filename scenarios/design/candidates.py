@@ -12,7 +12,9 @@ from enose.physics.kinds import KINDS
 from enose.physics.schema import lower_keys
 from enose.physics.transducer import Transducer
 from enose.physics.yaml_files import read_yaml
+from enose.recordings import some
 from enose.scenarios.design.budget import Budget
+from enose.scenarios.design.uncertainty import assumptions
 from enose.scenarios.sections.design import DesignSpec, is_file_name
 from enose.twin.resolving import check_responses, missing_response
 from enose.twin.rig import MAX_SENSORS, Rig
@@ -20,10 +22,13 @@ from enose.twin.rig import MAX_SENSORS, Rig
 _WHOLE_CATALOGUE = ("catalog", "catalogue")
 
 
-def candidate_rig(rig: Rig, spec: DesignSpec, smelt: Sequence[str]) -> tuple[Rig, Budget, list[str]]:
+def candidate_rig(
+    rig: Rig, spec: DesignSpec, smelt: Sequence[str], decisive: Sequence[str]
+) -> tuple[Rig, Budget, list[str]]:
     """One rig that holds every candidate. Sensors are passive, so each behaves as it would alone.
 
     Also gives the limits, and the catalogue's parts that are left out as their response to one of `smelt` is unknown.
+    `decisive` are the compounds that carry the answer.
     """
     catalog, compounds = Catalog(load_catalog().parts, rig.names.compounds), dict(rig.compounds)
     parts: dict[str, Transducer] = {}
@@ -68,10 +73,14 @@ def candidate_rig(rig: Rig, spec: DesignSpec, smelt: Sequence[str]) -> tuple[Rig
         variants = part.heated(spec.heater_voltages)
         for variant in variants if part not in kept or part in variants else [part, *variants]:
             needed = kept.count(variant)
+            if spec.measured_only and not needed and assumptions(variant, decisive):
+                continue
             keep += range(len(sensors), len(sensors) + needed)
             for copy in range(max(spec.copies, needed)):
                 sensors.append(variant.replace(name=f"{variant.name}#{copy + 1}") if copy else variant)
                 cost.append(price)
+    if spec.measured_only:
+        _check_enough_measured(sensors, spec.size or 1, list(parts.values()), decisive)
     if unknown and not sensors:
         raise InputError(f"design.candidates: {next(iter(unknown.values()))}")
     if len(sensors) > MAX_SENSORS:
@@ -82,6 +91,24 @@ def candidate_rig(rig: Rig, spec: DesignSpec, smelt: Sequence[str]) -> tuple[Rig
     rig = rig.replace(sensors=sensors, compounds=compounds)
     check_responses(rig, smelt)
     return rig, budget, [name for name in unknown if name not in parts]
+
+
+def _check_enough_measured(
+    admitted: Sequence[Transducer], size: int, parts: Sequence[Transducer], decisive: Sequence[str]
+) -> None:
+    if len(admitted) >= size:
+        return
+    if admitted:
+        raise InputError(
+            f"measured_only binds: {size} sensors are wanted, and only {some([sensor.name for sensor in admitted])} "
+            f"can be admitted for {some(decisive)}; choose fewer, allow design.copies, or add calibrated parts"
+        )
+    unmeasured = [gas for gas in decisive if all(part.origin_of_response(gas) == "assumed" for part in parts)]
+    lacking = some(unmeasured) if unmeasured else f"each of {some(decisive)} at the heater voltages given"
+    raise InputError(
+        f"measured_only binds: no candidate has a measured response to {lacking}; "
+        "list a calibrated rig among the candidates, or give a part's curves with their source"
+    )
 
 
 def only(rig: Rig, names: Sequence[str]) -> Rig:

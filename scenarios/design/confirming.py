@@ -1,12 +1,13 @@
 """Scoring arrays with a real model: trained on a new unit, then tested on fresh runs, after drift and on another."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy as np
 
 from enose.classifiers import create
+from enose.classifiers.evaluation.margin import margin
 from enose.classifiers.evaluation.marks import Marks
 from enose.classifiers.faults.answers import NO_ANSWER, quietly
 from enose.controllers.sample import Climate, Schedule
@@ -14,12 +15,13 @@ from enose.physics.drift import MONTH
 from enose.recordings import Layout, Progress, Run, from_runs
 from enose.scenarios.design.candidates import only
 from enose.scenarios.design.job import Job
-from enose.scenarios.design.runs import Campaign, another_unit, examples_in
+from enose.scenarios.design.runs import Campaign, Sensors, another_unit, examples_in
+from enose.scenarios.design.score import Outcome, Score
+from enose.scenarios.design.uncertainty import Values, sensors_with
 from enose.scenarios.parallel import Workers
 from enose.scenarios.scenario import Ambient, Scenario
 from enose.twin.rig import Rig
 
-STAGES = ("new", "aged", "transferred")
 USUAL_AGE = MONTH
 """The drift that is shown when no service life is given."""
 AGEINGS = 3
@@ -32,75 +34,52 @@ Array = tuple[str, ...]
 
 
 @dataclass(frozen=True)
-class Trial:
+class Entry:
+    """Arrays to score under one protocol."""
+
     scenario: Scenario
-    job: Job
     arrays: Sequence[Array]
-    stages: Sequence[str]
-    purpose: str
-    units: range
-    """They share a chamber, and so their samples."""
-    own_samples: Sequence[str]
-    """The stages in which they do not, so that their errors are independent."""
+    every_stage: bool = False
+    """Whether the first is also scored in the stages that the job does not ask for."""
 
 
 @dataclass(frozen=True)
-class Score:
-    errors: dict[str, np.ndarray]
-    """By stage, for each unit."""
-    details: dict[str, np.ndarray]
-    """By stage: the counts of (true, named or no answer), or each target's RMS error in its own unit."""
-    counted: tuple[str, ...]
-    """The stages that the job asks for."""
-
-    @property
-    def by_unit(self) -> np.ndarray:
-        return np.mean([self.errors[stage] for stage in self.counted], axis=0)
-
-    @property
-    def error(self) -> float:
-        return float(self.by_unit.mean())
-
-    @property
-    def standard_error(self) -> float:
-        return float(self.by_unit.std(ddof=1) / np.sqrt(len(self.by_unit)))
-
-    @property
-    def detail(self) -> np.ndarray:
-        return np.mean([self.details[stage] for stage in self.counted], axis=0)
+class Trial:
+    entry: Entry
+    job: Job
+    purpose: str
+    units: range
+    """They share a chamber, and so their samples, except in the stages of an error that is quoted."""
+    values: Sequence[Values]
+    """For each of those units."""
 
 
 def confirm(
-    entries: Sequence[tuple[Scenario, Sequence[Array]]],
+    entries: Sequence[Entry],
     job: Job,
     purpose: str,
-    units: int,
+    units: Sequence[Values],
     workers: Workers,
-    every_stage: bool = False,
     progress: Progress | None = None,
 ) -> list[list[Score]]:
-    """A score for each array of each scenario. All meet the same samples and units, which `purpose` decides."""
-    counted = STAGES[: 2 if job.service_life else 1]
-    stages = STAGES[: 2 if job.shared_model or job.own_unit else 3] if every_stage else counted
-    # A choice between arrays gains from common samples. A quoted interval needs each unit to have its own.
-    own_samples = counted if purpose == SCORE else ()
+    """A score for each array of each entry. All meet the same samples and units, which `purpose` decides."""
     trials = []
-    for scenario, arrays in entries:
-        rig = only(scenario.rig, list(dict.fromkeys(name for array in arrays for name in array)))
-        groups = [range(first, min(first + UNITS_TOGETHER, units)) for first in range(0, units, UNITS_TOGETHER)]
-        trials += [
-            Trial(scenario.replace(rig=rig), job, arrays, stages, purpose, group, own_samples) for group in groups
-        ]
+    for entry in entries:
+        rig = only(entry.scenario.rig, list(dict.fromkeys(name for array in entry.arrays for name in array)))
+        entry = replace(entry, scenario=entry.scenario.replace(rig=rig))
+        for first in range(0, len(units), UNITS_TOGETHER):
+            values = units[first : first + UNITS_TOGETHER]
+            trials.append(Trial(entry, job, purpose, range(first, first + len(values)), values))
     results, scores = [unit for group in workers.map(run_trial, trials, progress) for unit in group], []
-    for first in range(0, len(results), units):
-        by_array = zip(*results[first : first + units], strict=True)
-        scores.append([_gathered(by_unit, stages, counted, job) for by_unit in by_array])
+    for first in range(0, len(results), len(units)):
+        by_array = zip(*results[first : first + len(units)], strict=True)
+        scores.append([Score.of(by_unit, units, job) for by_unit in by_array])
     return scores
 
 
-def run_trial(trial: Trial) -> list[list[dict[str, tuple[float, np.ndarray]]]]:
-    """For each unit and each array, the error in each stage."""
-    scenario, job, names = trial.scenario, trial.job, (trial.purpose, trial.units.start)
+def run_trial(trial: Trial) -> list[list[dict[str, Outcome]]]:
+    """For each unit and each array, the outcome of each stage."""
+    scenario, job, names = trial.entry.scenario, trial.job, (trial.purpose, trial.units.start)
     unit, age = another_unit(scenario.seed, *names), job.service_life or USUAL_AGE
     fresh = _backwards(scenario) if job.is_stream else scenario
     short = fresh.replace(repeats=-(-scenario.repeats // AGEINGS))
@@ -111,15 +90,25 @@ def run_trial(trial: Trial) -> list[list[dict[str, tuple[float, np.ndarray]]]]:
         "transferred": [Campaign(short, job, (*names, "transferred"), another_unit(unit))],
     }
     training = [Campaign(scenario, job, (*names, "training"), None if job.shared_model else unit)]
+    sensors, is_quoted = [sensors_with(values, scenario) for values in trial.values], trial.purpose == SCORE
+    # A choice between arrays gains from common samples. A quoted interval needs each unit to have its own.
     tests = {
-        stage: _Runs.of_units(campaigns[stage], len(trial.units), stage in trial.own_samples) for stage in trial.stages
+        stage: _Runs.of_units(campaigns[stage], sensors, apart=is_quoted and stage in job.counted_stages)
+        for stage in (job.stages if trial.entry.every_stage else job.counted_stages)
     }
-    results = []
-    for place, trained_on in enumerate(_Runs.of_units(training, len(trial.units))):
+
+    def outcomes(place: int, trained_on: _Runs, array: Array, stages: Iterable[str]) -> dict[str, Outcome]:
         with quietly():  # a run with no answer counts as misnamed, and the user never sees these runs
-            models = [(create(job.model).fit(*trained_on.of(array)), array) for array in trial.arrays]
-            results.append([{stage: runs[place].score(*model) for stage, runs in tests.items()} for model in models])
-    return results
+            model = create(job.model).fit(*trained_on.of(array))
+            return {stage: tests[stage][place].score(model, array, is_quoted and stage == "new") for stage in stages}
+
+    return [
+        [
+            outcomes(place, trained_on, array, job.counted_stages if index else tests)
+            for index, array in enumerate(trial.entry.arrays)
+        ]
+        for place, trained_on in enumerate(_Runs.of_units(training, sensors))
+    ]
 
 
 def _backwards(scenario: Scenario) -> Scenario:
@@ -159,14 +148,16 @@ class _Runs:
     """Campaigns in the form that the job's model takes."""
 
     @classmethod
-    def of_units(cls, campaigns: Sequence[Campaign], units: int, apart: bool = False) -> list["_Runs"]:
+    def of_units(cls, campaigns: Sequence[Campaign], units: Sequence[Sensors], apart: bool = False) -> list["_Runs"]:
         if apart:
-            own = [
-                [replace(c, purpose=(*c.purpose, unit), first_array=unit) for c in campaigns] for unit in range(units)
+            return [
+                cls.of_units([replace(c, purpose=(*c.purpose, unit), first_array=unit) for c in campaigns], [sensors])[
+                    0
+                ]
+                for unit, sensors in enumerate(units)
             ]
-            return [cls.of_units(each, 1)[0] for each in own]
         job, rig = campaigns[0].job, campaigns[0].scenario.rig
-        recorded = [campaign.record([rig.sensors] * units) for campaign in campaigns]
+        recorded = [campaign.record(units) for campaign in campaigns]
         return [cls(job, rig, recordings) for recordings in zip(*recorded, strict=True)]
 
     def __init__(self, job: Job, rig: Rig, recordings: Sequence[tuple[Layout, list[Run]]]) -> None:
@@ -182,11 +173,12 @@ class _Runs:
         dataset = self.data.sel(channel=[*array, *self.job.targets])
         return dataset, None if self.job.targets else np.array([self.job.classes[x] for x in dataset["label"].values])
 
-    def score(self, model: Any, array: Array) -> tuple[float, np.ndarray]:
+    def score(self, model: Any, array: Array, with_margin: bool = False) -> Outcome:
         X, y = self.of(array)
         if not self.job.targets:
             marks = Marks.of(model, X, y)
-            return float(1 - marks.correct.mean()), marks.confusion([*self.job.answers, NO_ANSWER])[1][:-1]
+            counts = marks.confusion([*self.job.answers, NO_ANSWER])[1][:-1]
+            return Outcome(float(1 - marks.correct.mean()), counts, len(y), margin(X, y) if with_margin else np.nan)
         if self.is_table:
             rms, spread = np.sqrt(np.mean((model.predict(X) - y) ** 2, axis=0)), y.std(axis=0)
         else:
@@ -195,10 +187,10 @@ class _Runs:
             rms = np.array(
                 [errors.get(gas, {"rms": x})["rms"] for gas, x in zip(self.job.targets, spread, strict=True)]
             )
-        return float(np.mean(rms / spread)), rms
+        return Outcome(float(np.mean(rms / spread)), rms, len(y) if self.is_table else _changes(X, self.job))
 
 
-def _gathered(by_unit: Sequence[Any], stages: Sequence[str], counted: tuple[str, ...], job: Job) -> Score:
-    errors = {stage: np.array([unit[stage][0] for unit in by_unit]) for stage in stages}
-    total = np.mean if job.targets else np.sum
-    return Score(errors, {stage: total([unit[stage][1] for unit in by_unit], axis=0) for stage in stages}, counted)
+def _changes(dataset: Any, job: Job) -> int:
+    """How often the set-points change. The instants between two changes err together, so they count as one."""
+    set_points = dataset["signal"].sel(channel=list(job.targets)).values
+    return int((np.diff(set_points, axis=2) != 0).any(axis=1).sum()) + 1

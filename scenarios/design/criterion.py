@@ -1,7 +1,7 @@
-"""The fast criterion: the error of a linear readout, from the covariance of all candidates' features.
+"""The fast criterion: the error of a linear readout on new runs, from the covariance of all candidates' features.
 
-Noise, ambient conditions, dose, interferents, carry-over and drift are all in that covariance, so a sensor that
-smells nothing can still earn its place by cancelling a nuisance in the others.
+Whatever varies between the simulated runs is in that covariance, so a sensor that smells nothing can still earn its
+place by cancelling a nuisance in the others.
 """
 
 import math
@@ -10,12 +10,15 @@ from dataclasses import dataclass, replace
 from itertools import combinations
 
 import numpy as np
+from scipy.special import ndtri_exp
 
 from enose.twin.code_cache import cached_njit
 
 Arrays = np.ndarray | Sequence[Sequence[int]]
-RIDGE = 5e-4
-"""Added to each feature's variance, as a share of it: a model trained on few runs cannot cancel nuisances exactly."""
+RIDGE = 2e-4
+"""Added to each feature's variance, as a share of it: no model cancels a nuisance exactly."""
+FEWEST_SPARE = 0.1
+"""The share of the runs that counts as left over, however many features a readout has to learn."""
 
 
 @dataclass(frozen=True)
@@ -23,7 +26,10 @@ class Criterion:
     """Both jobs need only c^T S^-1 c for an array's block of S, and each contrast c between two columns of `signals`.
 
     For classes that is a squared Mahalanobis distance. For a target it is the share of its variance that the best
-    linear estimate explains, J / (1 + J) for the Fisher information J. The error is the mean over several units.
+    linear estimate explains. Both flatter, as they come from few runs, and are corrected to what new runs would give.
+
+    The error is the mean over the units with values as written, or over those with drawn values if that is worse.
+    Draws also make like sensors differ at random, and an array must get no credit for that.
     """
 
     covariance: np.ndarray
@@ -33,6 +39,11 @@ class Criterion:
     contrasts: np.ndarray
     width: int
     is_classes: bool
+    runs: int
+    """Of each unit. The model is taken to learn from as many."""
+    ridge: float
+    drawn: int = 0
+    """So many of the units, the last, have drawn values."""
 
     @classmethod
     def of_classes(cls, features: np.ndarray, samples: np.ndarray, answers: np.ndarray) -> "Criterion":
@@ -43,36 +54,49 @@ class Criterion:
         values -= means[codes]
         pairs = [(a, b) for a, b in combinations(range(len(first)), 2) if answers[first[a]] != answers[first[b]]]
         scatter = _ridged(values.T @ values / (len(values) - len(means)), RIDGE)
-        return cls(scatter, np.ascontiguousarray(means.T[None]), np.array(pairs), features.shape[2], True)
+        signals = np.ascontiguousarray(means.T[None])
+        return cls(scatter, signals, np.array(pairs), features.shape[2], True, len(values), RIDGE)
 
     @classmethod
     def of_targets(cls, features: np.ndarray, targets: np.ndarray, ridge: float = RIDGE) -> "Criterion":
         values, wanted = _standardised(features), _standardised(targets)
         signals = np.column_stack([values.T @ wanted / len(values), np.zeros(values.shape[1])])
         pairs = [(target, wanted.shape[1]) for target in range(wanted.shape[1])]
-        return cls(
-            _ridged(values.T @ values / len(values), ridge), signals[None], np.array(pairs), features.shape[2], False
-        )
+        scatter = _ridged(values.T @ values / len(values), ridge)
+        return cls(scatter, signals[None], np.array(pairs), features.shape[2], False, len(values), ridge)
 
     @classmethod
-    def over_units(cls, units: Sequence["Criterion"]) -> "Criterion":
+    def over_units(cls, units: Sequence["Criterion"], drawn: int = 0) -> "Criterion":
         covariance = np.concatenate([unit.covariance for unit in units])
-        return replace(units[0], covariance=covariance, signals=np.concatenate([unit.signals for unit in units]))
+        signals = np.concatenate([unit.signals for unit in units])
+        return replace(units[0], covariance=covariance, signals=signals, drawn=drawn)
+
+    @property
+    def as_written(self) -> int:
+        """The number of units with values as written."""
+        return len(self.covariance) - self.drawn
+
+    def of_units(self, first: int, count: int) -> "Criterion":
+        """For these units alone, whatever their values."""
+        units = slice(first, first + count)
+        return replace(self, covariance=self.covariance[units], signals=self.signals[units], drawn=0)
+
+    def by_unit(self, arrays: Arrays) -> np.ndarray:
+        """(unit, array) log errors. An array that begins like the one before it costs only its last sensors."""
+        arrays = np.ascontiguousarray(arrays, np.int64)
+        job = self.contrasts, self.width, self.is_classes, self.runs, self.ridge
+        return np.array([_log_errors(*unit, *job, arrays) for unit in zip(self.covariance, self.signals, strict=True)])
 
     def log_errors(self, arrays: Arrays) -> np.ndarray:
-        """For (array, sensor) indices. An array that begins like the one before it costs only its last sensors."""
-        arrays = np.ascontiguousarray(arrays, np.int64)
-        by_unit = [
-            _log_errors(covariance, signals, self.contrasts, self.width, self.is_classes, arrays)
-            for covariance, signals in zip(self.covariance, self.signals, strict=True)
-        ]
-        return np.logaddexp.reduce(by_unit) - math.log(len(by_unit))
+        """For (array, sensor) indices."""
+        sides = [side for side in np.split(self.by_unit(arrays), [self.as_written]) if len(side)]
+        return np.max([np.logaddexp.reduce(side) - math.log(len(side)) for side in sides], axis=0)
 
     def errors(self, arrays: Arrays) -> np.ndarray:
         return self.as_errors(self.log_errors(arrays))
 
     def as_errors(self, log_errors: np.ndarray) -> np.ndarray:
-        """The union bound can exceed what guessing scores."""
+        """None is worse than guessing."""
         return np.minimum(np.exp(log_errors), 1 - self.is_classes / self.signals.shape[2])
 
     def likeness(self, array: np.ndarray) -> np.ndarray:
@@ -87,6 +111,11 @@ class Criterion:
         return shared / sizes / sizes[:, None]
 
 
+def as_margin(log_error: float) -> float:
+    """The distance between two classes, in standard deviations of their scatter, that would give this error."""
+    return max(-2 * float(ndtri_exp(min(log_error, 0.0))), 0.0)
+
+
 def _standardised(values: np.ndarray) -> np.ndarray:
     centred = values.reshape(len(values), -1) - values.reshape(len(values), -1).mean(axis=0, dtype=float)
     spread = centred.std(axis=0)
@@ -98,9 +127,48 @@ def _ridged(covariance: np.ndarray, ridge: float) -> np.ndarray:
     return covariance[None].astype(np.float32)
 
 
+@cached_njit(nogil=True, error_model="numpy")
+def _log_target_error(explained: np.ndarray, features: float, runs: int) -> float:
+    """Least squares fits its own runs too well by the share of runs that are spare, and new runs worse by as much."""
+    spare = max(1 - features / runs, FEWEST_SPARE)
+    total = 0.0
+    for share in explained:
+        total += math.sqrt(max(1 - share, 1e-12)) / spare
+    return math.log(total / len(explained))
+
+
+@cached_njit(nogil=True, error_model="numpy")
+def _log_class_error(squares: np.ndarray, pairs: np.ndarray, features: float, runs: int, wrong: np.ndarray) -> float:
+    """From the squared distances that the runs show between pairs of classes. `wrong` has room for each class.
+
+    Chance adds to every distance, and a covariance from few runs stretches it. Both are taken off. A readout that
+    learns from as few runs then points a little askew, which loses about as much again.
+    """
+    spare = max(1 - features / (runs - len(wrong)), FEWEST_SPARE)
+    chance = 2 * features * len(wrong) / runs
+    wrong[:], nearest = 0.0, np.inf
+    for pair in range(len(pairs)):
+        true = max(squares[pair] * spare - chance, 1e-12)
+        reached = true * true / (true + chance) * spare
+        nearest = min(nearest, reached)
+        if reached < nearest + 100:  # a pair that lies much further apart adds nothing
+            mistaken = math.erfc(math.sqrt(reached / 8)) / 2
+            for side in pairs[pair]:
+                wrong[side] += (1 - wrong[side]) * mistaken
+    error = wrong.sum() / len(wrong)
+    return math.log(error) if error > 1e-250 else -nearest / 8 - 10
+
+
 @cached_njit(nogil=True, fastmath={"reassoc", "contract"}, error_model="numpy")
 def _log_errors(
-    covariance: np.ndarray, signals: np.ndarray, contrasts: np.ndarray, width: int, is_classes: bool, arrays: np.ndarray
+    covariance: np.ndarray,
+    signals: np.ndarray,
+    contrasts: np.ndarray,
+    width: int,
+    is_classes: bool,
+    runs: int,
+    ridge: float,
+    arrays: np.ndarray,
 ) -> np.ndarray:
     """A Cholesky factor, row by row, that keeps the rows which an array shares with the one before it."""
     count, size = arrays.shape
@@ -108,6 +176,7 @@ def _log_errors(
     factor, inverse_diagonal = np.zeros((rows, rows)), np.zeros(rows)
     whitened, features = np.zeros((columns, rows)), np.zeros(rows, np.int64)
     squares, result = np.zeros((size + 1, len(contrasts))), np.zeros(count)
+    wrong = np.zeros(columns)
     for index in range(count):
         shared = 0
         while index and shared < size and arrays[index, shared] == arrays[index - 1, shared]:
@@ -135,13 +204,11 @@ def _log_errors(
                 for row in range(first, last):
                     total += (whitened[contrasts[pair, 0], row] - whitened[contrasts[pair, 1], row]) ** 2
                 squares[place + 1, pair] = total
-        total, nearest = 0.0, np.inf
-        for square in squares[size]:
-            nearest = min(nearest, square)
-        for square in squares[size]:
-            if not is_classes:
-                total += math.sqrt(max(1 - square, 1e-12)) / len(contrasts)
-            elif square < nearest + 100:  # the union bound: 2 Q(distance / 2) for each pair, over the classes
-                total += math.erfc(math.sqrt(square / 8)) / columns
-        result[index] = math.log(total) if total > 1e-250 else -nearest / 8 - 10
+        learnt = 0.0  # a feature that adds no more than the ridge to the others costs nothing to learn
+        for row in range(rows):
+            learnt += max(1 - ridge * inverse_diagonal[row] ** 2, 0.0)
+        if is_classes:
+            result[index] = _log_class_error(squares[size], contrasts, learnt, runs, wrong)
+        else:
+            result[index] = _log_target_error(squares[size], learnt, runs)
     return result

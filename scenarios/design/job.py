@@ -37,6 +37,15 @@ class Job:
         return list(dict.fromkeys(self.classes.values()))
 
     @property
+    def counted_stages(self) -> tuple[str, ...]:
+        """Those whose mean error is the job's."""
+        return ("new", "aged") if self.service_life else ("new",)
+
+    @property
+    def stages(self) -> tuple[str, ...]:
+        return ("new", "aged") if self.shared_model or self.own_unit else ("new", "aged", "transferred")
+
+    @property
     def measure(self) -> str:
         return "RMS error over the target's spread" if self.targets else "share of runs misnamed"
 
@@ -73,6 +82,9 @@ def study_rate(scenario: Scenario) -> float:
 
 
 def _amounts(sample: SampleSpec, name: str) -> tuple[Any, ...]:
+    if sample.schedule and name in sample.schedule.gases:
+        column = sample.schedule.fractions[:, sample.schedule.gases.index(name)]
+        return column.min(), column.max()
     return sample.liquid.get(name) or sample.gas.get(name) or sample.tubes.get(name) or (0, 0)
 
 

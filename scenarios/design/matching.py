@@ -1,13 +1,16 @@
 """How much of a rig is needed: the smallest array, and the shortest cycle, that do as well as the scenario's own."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 from enose.recordings import Progress
-from enose.scenarios.design.confirming import SCORE, Array, Score, confirm
+from enose.scenarios.design.confirming import SCORE, Array, Entry, confirm
+from enose.scenarios.design.score import Score
 from enose.scenarios.design.screening import TIMES, Problem, screen
 from enose.scenarios.design.search import search
 from enose.scenarios.design.tuning import SHORTEST_PHASES, Tuned, setting_of, tuned
+from enose.scenarios.design.uncertainty import draws_for
+from enose.scenarios.intervals import not_separated
 from enose.scenarios.parallel import Workers
 from enose.scenarios.scenario import ScenarioSource
 
@@ -22,15 +25,12 @@ class Match:
     sensors: Array
     protocol: Tuned
     score: Score
+    note: str = ""
+    """Says so if the job does not separate this answer from the others."""
 
     def summary(self) -> dict[str, Any]:
         times = {"recorded": self.protocol.scenario.protocol.longest(recorded_only=True), "cycle": self.protocol.cycle}
-        return {
-            "sensors": self.sensors,
-            **times,
-            "error": self.score.error,
-            "standard_error": self.score.standard_error,
-        }
+        return {"sensors": self.sensors, **times, **self.score.summary(), "note": self.note}
 
 
 def match(
@@ -43,7 +43,8 @@ def match(
 ) -> dict[str, Match]:
     """The rig "as written", the "smallest array" under its protocol, and the "shortest cycle" for its sensors.
 
-    All three are scored on runs that had no part in the choice, so a match may turn out a little worse.
+    All three are scored on runs that had no part in the choice, so a match may turn out a little worse. If none makes
+    an error, they come in the order of their margins.
     """
     problem = Problem.read(scenario, seed, changes)
     job, spec, setting = problem.job, problem.spec.replace(max_cycle=None), setting_of(problem.reference)
@@ -54,11 +55,13 @@ def match(
     with workers or Workers() as workers:
 
         def scores(entries: list[tuple[Tuned, list[Array]]], purpose: str) -> list[Score]:
-            listed = [(protocol.scenario, arrays) for protocol, arrays in entries]
-            return sum(confirm(listed, job, purpose, spec.units, workers, progress=progress), [])  # noqa: RUF017
+            listed = [Entry(protocol.scenario, arrays) for protocol, arrays in entries]
+            units = [*[None] * spec.units, *draws_for(purpose, spec.units if spec.draws else 0)]
+            return sum(confirm(listed, job, purpose, units, workers, progress), [])  # noqa: RUF017
 
         enough = scores([(written, [own])], "trial")[0].error + MARGIN
-        criterion, smallest = screen(everything.scenario, job, workers, progress), (written, own)
+        criterion = screen(everything.scenario, job, workers, progress, draws=draws_for("choice", spec.draws))
+        smallest = written, own
         for size in range(fewest, len(own)):
             if not problem.budget.permits(size):
                 break
@@ -79,7 +82,11 @@ def match(
 
         answers = {"as written": (written, own), "smallest array": smallest, "shortest cycle": (shortest, own)}
         final = scores([(protocol, [array]) for protocol, array in answers.values()], SCORE)
-    return {
+    matches = {
         name: Match(array, protocol, score)
         for (name, (protocol, array)), score in zip(answers.items(), final, strict=True)
     }
+    if any(score.error for score in final):
+        return matches
+    ranked = sorted(matches.items(), key=lambda item: -item[1].score.margin)
+    return {name: replace(found, note=not_separated("All three")) for name, found in ranked}

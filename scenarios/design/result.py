@@ -14,10 +14,12 @@ from enose.physics.transducer import Transducer
 from enose.physics.units import ZERO_CELSIUS
 from enose.recordings import Kind, check_writable
 from enose.recordings.messages import some
-from enose.scenarios.design.confirming import USUAL_AGE, Array, Score
+from enose.scenarios.design.confirming import USUAL_AGE, Array
 from enose.scenarios.design.job import Job
+from enose.scenarios.design.score import Score
 from enose.scenarios.design.screening import Attempt
 from enose.scenarios.design.tuning import Setting
+from enose.scenarios.intervals import not_separated
 from enose.scenarios.scenario import Scenario
 from enose.scenarios.sections.design import DesignSpec
 from enose.twin.rig import Rig
@@ -30,9 +32,17 @@ MUCH_CARRY_OVER = MUCH_DRIFT = 0.05
 class Option(NamedTuple):
     sensors: Array
     error: float
-    """Predicted."""
+    """Predicted, from runs that had no part in the choice."""
     cost: float
     power: float
+
+
+class Finalist(NamedTuple):
+    sensors: Array
+    trial_error: float
+    """Of the model, with the values as written."""
+    margin: float
+    """Predicted, in standard deviations of the scatter."""
 
 
 @dataclass(frozen=True)
@@ -71,6 +81,8 @@ class Doubt:
     chosen: list[float]
     """That of the chosen array in each draw."""
     shortlist: int
+    as_written: float
+    """The chosen array's predicted error if every value is as written."""
 
 
 @dataclass(frozen=True)
@@ -89,6 +101,8 @@ class Design(Shown):
     """Of the scenario's own rig and protocol."""
     reference_size: int
     smaller: dict[Array, Score]
+    finalists: list[Finalist]
+    """Best first."""
     front: list[Option]
     attempts: list[Attempt]
     likeness: np.ndarray
@@ -100,7 +114,7 @@ class Design(Shown):
     scored: int
 
     def __repr__(self) -> str:
-        error = f"synthetic error {self.score.error:.1%} ± {self.score.standard_error:.1%}"
+        error = f"synthetic error {self.score}"
         return self._one_line(self.scenario.name, f"{some(self.sensors, 10)}; {error}")
 
     @property
@@ -130,6 +144,12 @@ class Design(Shown):
         }
         return {stage: words[stage] for stage in self.score.errors}
 
+    @property
+    def tied(self) -> list[Finalist]:
+        """The finalists that the job does not separate, as all are faultless. The widest margin comes first."""
+        faultless = [finalist for finalist in self.finalists if not finalist.trial_error]
+        return faultless if len(faultless) > 1 and not self.score.error else []
+
     def confusions(self) -> list[tuple[str, str, float]]:
         """The pairs of classes that are mixed up, with the share of their runs that is, worst first."""
         counts, names = self.score.detail, self.job.answers
@@ -156,11 +176,14 @@ class Design(Shown):
         def named(test: Any) -> str:
             return ", ".join(role.sensor.name for role in self.roles if test(role))
 
-        notes = []
+        notes = [not_separated(f"{len(self.tied)} of the {len(self.finalists)} best arrays")] if self.tied else []
         if resting := named(lambda role: role.rests_on_assumptions):
             notes.append(f"The choice of {resting} rests on assumed values. Calibrate or measure before buying many.")
         if assumed := named(lambda role: role.assumed):
-            notes.append(f"The error depends on responses of {assumed} that are assumed, not measured.")
+            doubt = (
+                "The interval allows for that." if self.spec.draws else "With no draws, the interval leaves that out."
+            )
+            notes.append(f"The error depends on responses of {assumed} that are assumed, not measured. {doubt}")
         if (aged := self.score.errors["aged"].mean()) > self.score.errors["new"].mean() + MUCH_DRIFT:
             notes.append(f"Drift raises the error to {aged:.0%}. Plan to retrain; 'enose regress' shows how often.")
         if clipped := named(lambda role: role.clips):
@@ -181,7 +204,7 @@ class Design(Shown):
 
         def scored(score: Score) -> dict[str, Any]:
             stages = {stage: float(errors.mean()) for stage, errors in score.errors.items()}
-            return {"error": score.error, "standard_error": score.standard_error, **stages}
+            return score.summary() | stages
 
         return {
             "origin": "synthetic",
@@ -192,6 +215,9 @@ class Design(Shown):
             "power": self.power,
             **scored(self.score),
             "predicted_error": self.predicted,
+            "predicted_error_as_written": self.doubt.as_written,
+            "separates": not self.tied,
+            "finalists": [finalist._asdict() for finalist in self.finalists],
             "reference": self.reference and {"size": self.reference_size, **scored(self.reference)},
             "smaller": [{"sensors": array, **scored(score)} for array, score in self.smaller.items()],
             **({"rms": self.target_errors()} if self.job.targets else {"confused": self.confusions()}),

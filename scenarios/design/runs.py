@@ -122,11 +122,8 @@ def examples_in(layout: Layout, runs: Sequence[Run], rig: Rig, job: Job) -> Exam
     return Examples(np.concatenate(features), np.array(wanted))
 
 
-def criterion_of(parts: Sequence[Examples], job: Job) -> Criterion:
-    """Each part is one unit's runs, unless one model serves them all."""
-    if len(parts) > 1 and not (job.shared_model or job.own_unit):
-        return Criterion.over_units([criterion_of([part], job) for part in parts])
-    features, wanted = (np.concatenate([getattr(part, name) for part in parts]) for name in ("features", "wanted"))
+def criterion_of(unit: Examples, job: Job) -> Criterion:
+    features, wanted = unit.features, unit.wanted
     if not job.targets:
         return Criterion.of_classes(features, wanted, np.array([job.classes[label] for label in wanted]))
     if constant := [name for name, column in zip(job.targets, wanted.T, strict=True) if not np.ptp(column)]:

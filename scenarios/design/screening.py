@@ -14,20 +14,24 @@ from enose.physics.spelling import option
 from enose.recordings import Progress
 from enose.scenarios.design.budget import Budget
 from enose.scenarios.design.candidates import candidate_rig, only
-from enose.scenarios.design.criterion import Criterion
+from enose.scenarios.design.criterion import Criterion, as_margin
 from enose.scenarios.design.job import ESTIMATOR, Job, job_of
-from enose.scenarios.design.runs import Campaign, Examples, criterion_of, examples
+from enose.scenarios.design.runs import Campaign, criterion_of, examples
 from enose.scenarios.design.tuning import Setting, Tuned, options, setting_of, tuned
+from enose.scenarios.design.uncertainty import Draw, Values, sensors_with
 from enose.scenarios.feasibility import check_feasible
 from enose.scenarios.parallel import Workers
 from enose.scenarios.scenario import Scenario, ScenarioSource, load_scenario
 from enose.scenarios.sections.design import DesignSpec
 from enose.scenarios.together import awaited_sensors
 
-CAMPAIGNS = 4
+CAMPAIGNS = 2
+"""The fewest for a screening, so that two cores have work."""
+MOST_IN_A_CHAMBER = 300
+"""Sensors. Beyond that a shared gas path saves little."""
 NEGLIGIBLE_ERROR = 0.002
 TIME_WEIGHT = 0.15
-"""Halving the cycle is worth a tenth more error."""
+"""Halving the cycle is worth a tenth more error, or a tenth less margin where the error is negligible."""
 CHANGE_WEIGHT = 0.1
 """A setting stays as written unless another is a tenth better, which is about what chance can give."""
 TIMES = ("exposure", "cleaning")
@@ -57,7 +61,7 @@ class Problem:
         check_feasible(reference)
         # The protocol cannot run without them.
         spec = spec.replace(keep=[*spec.keep, *(name for name in awaited_sensors(reference) if name not in spec.keep)])
-        rig, budget, left_out = candidate_rig(reference.rig, spec, reference.compounds)
+        rig, budget, left_out = candidate_rig(reference.rig, spec, reference.compounds, job.decisive)
         if not spec.own_unit:
             rig, own = (r.replace(sensors=[s.replace(unit=None) for s in r.sensors]) for r in (rig, reference.rig))
             reference = reference.replace(rig=own)
@@ -91,33 +95,63 @@ class Problem:
 
 
 def screen(
-    scenario: Scenario, job: Job, workers: Workers, progress: Progress | None = None, units: int = 1
+    scenario: Scenario,
+    job: Job,
+    workers: Workers,
+    progress: Progress | None = None,
+    *,
+    purpose: str = "screening",
+    units: int = 4,
+    draws: Sequence[Draw] = (),
+    is_choice: bool = True,
 ) -> Criterion:
-    """From campaigns on so many `units` each. Where parts differ little, their scatter decides, so one is too few."""
+    """From so many `units` with values as written, and one more for each draw. Each purpose has its own.
+
+    Where parts differ little, their scatter decides. So for a choice, the first unit is the parts without any.
+    """
+    values: list[Values] = [*[None] * units, *draws]
+    needed = math.ceil(len(values) * len(scenario.rig.sensors) / MOST_IN_A_CHAMBER)
+    count = min(max(needed, CAMPAIGNS), len(values))
+    # Dealt out in turn, so that each campaign's samples meet both kinds of unit.
     tasks = [
-        (Campaign.as_used(scenario, job, "screening", units, index), units, not index) for index in range(CAMPAIGNS)
+        _Screening(Campaign.as_used(scenario, job, purpose, index), values[index::count], is_choice and not index)
+        for index in range(count)
     ]
-    return criterion_of([part for parts in workers.map(_screened, tasks, progress) for part in parts], job)
+    results = workers.map(_screened, tasks, progress)
+    return Criterion.over_units([results[place % count][place // count] for place in range(len(values))], len(draws))
 
 
-def _screened(task: tuple[Campaign, int, bool]) -> list[Examples]:
-    campaign, units, is_first = task
-    versions = [campaign.scenario.rig.sensors] * units
-    if is_first and not (campaign.job.shared_model or campaign.job.own_unit):  # the parts as written have no luck
-        versions[0] = [sensor.replace(unit=0) for sensor in versions[0]]
-    return examples(campaign, versions)
+@dataclass(frozen=True)
+class _Screening:
+    campaign: Campaign
+    values: Sequence[Values]
+    """For each unit."""
+    starts_without_luck: bool = False
 
 
-def loss(error: float, cycle: float) -> float:
-    return math.log(error + NEGLIGIBLE_ERROR) + TIME_WEIGHT * math.log(cycle)
+def _screened(task: _Screening) -> list[Criterion]:
+    job, arrays = task.campaign.job, [sensors_with(values, task.campaign.scenario) for values in task.values]
+    if task.starts_without_luck and not (job.shared_model or job.own_unit):
+        arrays[0] = [sensor.replace(unit=0) for sensor in arrays[0]]
+    return [criterion_of(unit, job) for unit in examples(task.campaign, arrays)]
+
+
+def loss(log_error: float, cycle: float = 1.0) -> float:
+    """The logarithm of the error. Once that is too small to count, the loss goes on falling with the margin."""
+    room = max(as_margin(log_error) / as_margin(math.log(NEGLIGIBLE_ERROR)), 1.0)
+    return math.log(math.exp(log_error) + NEGLIGIBLE_ERROR) - math.log(room) + TIME_WEIGHT * math.log(cycle)
 
 
 @dataclass(frozen=True)
 class Attempt:
     setting: Setting
     cycle: float
-    error: float
-    """Predicted, on average over the leading arrays."""
+    log_error: float
+    """Predicted, on average over the leading arrays, with the values as written."""
+
+    @property
+    def error(self) -> float:
+        return min(math.exp(self.log_error), 1.0)
 
 
 @dataclass(frozen=True)
@@ -150,7 +184,7 @@ def try_protocols(
 
     def rank(attempt: Attempt) -> float:
         changed = sum(new != old for new, old in zip(attempt.setting[:2], first[:2], strict=True))
-        return loss(attempt.error, attempt.cycle) + CHANGE_WEIGHT * changed
+        return loss(attempt.log_error, attempt.cycle) + CHANGE_WEIGHT * changed
 
     allowed = options(start.scenario, problem.spec)
     moves = [{name: x} for name, values in allowed.items() for x in values if not math.isclose(x, getattr(first, name))]
@@ -168,8 +202,8 @@ def _attempt(variant: _Variant) -> Attempt | None:
         result = tuned(variant.scenario, variant.spec, variant.setting, variant.may_shorten)
         if result.cycle > (variant.spec.max_cycle or math.inf) + 1e-6:
             return None
-        campaign = Campaign.as_used(result.scenario, variant.job, "protocol")
-        criterion = criterion_of(examples(campaign, [result.scenario.rig.sensors]), variant.job)
+        (criterion,) = _screened(_Screening(Campaign.as_used(result.scenario, variant.job, "protocol"), [None]))
     except RunError:  # such as a temperature that the evaporator cannot reach
         return None
-    return Attempt(result.setting, result.cycle, float(criterion.errors(variant.arrays).mean()))
+    log_errors = criterion.log_errors(variant.arrays)
+    return Attempt(result.setting, result.cycle, float(np.logaddexp.reduce(log_errors)) - math.log(len(log_errors)))

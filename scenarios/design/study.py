@@ -12,21 +12,24 @@ from enose.physics.errors import InputError
 from enose.recordings import Progress
 from enose.scenarios.design.budget import Budget
 from enose.scenarios.design.candidates import only
-from enose.scenarios.design.confirming import SCORE, Array, confirm
-from enose.scenarios.design.criterion import Criterion
+from enose.scenarios.design.confirming import SCORE, Array, Entry, confirm
+from enose.scenarios.design.criterion import Criterion, as_margin
 from enose.scenarios.design.detection import detection_limits
+from enose.scenarios.design.forecast import Forecast
 from enose.scenarios.design.job import Job
-from enose.scenarios.design.result import Design, Doubt, Option, Role
+from enose.scenarios.design.result import Design, Doubt, Finalist, Option, Role
 from enose.scenarios.design.screening import NEGLIGIBLE_ERROR, Problem, loss, screen, try_protocols
 from enose.scenarios.design.search import Found, every_array, on_front, search
 from enose.scenarios.design.tuning import Tuned, tuned
-from enose.scenarios.design.uncertainty import DRAWS_IN_A_RIG, Draws, assumptions, choose_again, part_of
+from enose.scenarios.design.uncertainty import assumptions, draws_for, part_of
 from enose.scenarios.parallel import Workers
 from enose.scenarios.scenario import Scenario, ScenarioSource
 
 SHORTLIST, FINALISTS, TRIAL_UNITS = 16, 8, 4
-LATER_UNITS, LARGE = (3, 2), 6
-"""In each campaign of the shortlist, as some candidates were only lucky at first. In a large array luck evens out."""
+FIRST_UNITS, FIRST_DRAWS = 2, 4
+"""For all candidates. Each draw is one more unit."""
+LATER_UNITS, LARGE = (8, 4), 6
+"""For the shortlist, as some candidates were only lucky at first. In a large array luck evens out."""
 LARGEST_REFERENCE = 32
 MOST_RANKED = 2_000_000
 _STEPS = 6
@@ -51,12 +54,11 @@ class _Round:
     def leaders(self) -> np.ndarray:
         return self.found.arrays[max(self.found.arrays)][:FINALISTS]
 
-    def fronts(self) -> Iterator[tuple[np.ndarray, float]]:
+    def fronts(self) -> Iterator[np.ndarray]:
         """For each size, the arrays that no other beats on both error and cost, or on both error and power."""
-        for count, arrays in self.found.arrays.items():
-            used, errors = self.budget.used(arrays), self.criterion.as_errors(self.found.log_errors[count])
-            rows = on_front(used[:, 0]) | on_front(used[:, 1])
-            yield from zip(arrays[rows], errors[rows].tolist(), strict=True)
+        for arrays in self.found.arrays.values():
+            used = self.budget.used(arrays)
+            yield from arrays[on_front(used[:, 0]) | on_front(used[:, 1])]
 
     def closest(self) -> np.ndarray:
         """The leaders' sensors, and those that came closest to leading."""
@@ -86,40 +88,50 @@ def design(
 
     with workers or Workers() as workers:
         start = problem.start()
-        first = _Round.of(start, problem.budget, screen(start.scenario, job, workers, step(0)), size)
+        first = _Round.of(start, problem.budget, first_screening(start.scenario, problem, workers, step(0)), size)
         attempts = try_protocols(problem, start, first.leaders()[:4], workers, step(1))
         listed = _shortlist(first)
         shortlist = first.names(listed)
         protocol = tuned(first.holding(shortlist), spec, start.setting)
         if attempts and attempts[0].setting != start.setting:
             changed = tuned(first.holding(shortlist), spec, attempts[0].setting)
-            protocol = _better_protocol([protocol, changed], list(map(first.names, first.leaders())), job, workers)
-        criterion = screen(protocol.scenario, job, workers, step(2), LATER_UNITS[size > LARGE])
+            if _model_agrees(protocol, changed, list(map(first.names, first.leaders())), job, workers):
+                protocol = changed
+        draws, units = draws_for("choice", spec.draws), LATER_UNITS[size > LARGE]
+        criterion = screen(protocol.scenario, job, workers, step(2), purpose="shortlist", units=units, draws=draws)
         best = _Round.of(protocol, problem.budget.among(listed), criterion, size)
-        array = _best_finalist(best, job, workers, step(3))
+        array, finalists = _finalists(best, job, workers, step(3))
 
         chosen, own = best.names(array), tuple(sensor.name for sensor in problem.reference.rig.sensors)
         smaller = [best.names(arrays[0]) for count, arrays in best.found.arrays.items() if count < size]
-        without = [chosen[:at] + chosen[at + 1 :] for at in range(size) if size > 1]
-        entries = [(best.protocol.scenario, [chosen, *smaller, *without]), (problem.reference, [own])]
-        entries = entries[: 1 + (len(own) <= LARGEST_REFERENCE)]
-        (score, *others), *reference = confirm(entries, job, SCORE, spec.units, workers, True, step(4))
-        doubt = _doubt(problem, best, array, workers, step(5))
+        swaps = [_best_swap(best, array, place) for place in range(size)]
+        front = {best.names(one): best.budget.used(one).tolist() for one in best.fronts()}
+        shown = dict.fromkeys(name for one in (chosen, *smaller, *swaps, *front) for name in one)
+        forecast = Forecast.of(best.holding(tuple(shown)), job, spec.draws, workers, step(4))
 
+        without = [chosen[:at] + chosen[at + 1 :] for at in range(size) if size > 1]
+        entries = [Entry(protocol.scenario, [chosen, *smaller, *without], True), Entry(problem.reference, [own], True)]
+        entries = entries[: 1 + (len(own) <= LARGEST_REFERENCE)]
+        values = forecast.values_to_confirm(chosen, spec.units)
+        (score, *others), *reference = confirm(entries, job, SCORE, values, workers, step(5))
+
+    doubt = _doubt(best, array, forecast)
     errors_without = [other.error for other in others[len(smaller) :]] or [math.nan]
+    stand_ins = [(swap[-1], forecast.error(swap)) if swap else None for swap in swaps]
     return Design(
         scenario=_as_written(best.holding(chosen), problem.written),
         job=job,
         spec=spec,
-        roles=[_role(best, array, place, error, doubt, job) for place, error in enumerate(errors_without)],
+        roles=[_role(best, *role, doubt, job) for role in zip(array, errors_without, stand_ins, strict=True)],
         setting=best.protocol.setting,
         cycle=best.protocol.cycle,
-        score=score,
-        predicted=float(best.criterion.errors(array[None])[0]),
+        score=score.widened(*forecast.span(chosen)),
+        predicted=forecast.error(chosen),
         reference=reference[0][0] if reference else None,
         reference_size=len(own),
         smaller=dict(zip(smaller, others, strict=False)),
-        front=[Option(best.names(one), error, *best.budget.used(one).tolist()) for one, error in best.fronts()],
+        finalists=finalists,
+        front=[Option(one, forecast.error(one), *used) for one, used in front.items()],
         attempts=attempts,
         likeness=best.criterion.likeness(array),
         detection_limits=detection_limits(best.holding(chosen)),
@@ -130,10 +142,15 @@ def design(
     )
 
 
+def first_screening(scenario: Scenario, problem: Problem, workers: Workers, progress: Progress | None) -> Criterion:
+    draws = draws_for("screening", min(problem.spec.draws, FIRST_DRAWS))
+    return screen(scenario, problem.job, workers, progress, units=max(4 - len(draws), FIRST_UNITS), draws=draws)
+
+
 def rank_arrays(
     scenario: ScenarioSource, size: int, *, seed: int | None = None, workers: Workers | None = None, **changes: Any
 ) -> list[tuple[Array, float]]:
-    """Every array within the limits with its predicted error, best first. None is confirmed."""
+    """Every array within the limits with its predicted error over the draws, best first. None is confirmed."""
     problem = Problem.read(scenario, seed, changes | {"size": size})
     problem.budget.feasible(size)
     if (count := math.comb(len(problem.budget.free), size - len(problem.budget.keep))) > MOST_RANKED:
@@ -141,7 +158,8 @@ def rank_arrays(
             f"there are {count:,} arrays of {size}, and at most {MOST_RANKED:,} can be listed; use design()"
         )
     with workers or Workers() as workers:
-        criterion = screen(problem.start().scenario, problem.job, workers)
+        draws = draws_for("choice", problem.spec.draws)
+        criterion = screen(problem.start().scenario, problem.job, workers, draws=draws, is_choice=False)
     arrays = every_array(problem.budget, size)
     scores = criterion.log_errors(arrays := arrays[problem.budget.allows(arrays, size)])
     order = np.argsort(scores, kind="stable")
@@ -156,45 +174,65 @@ def _names(scenario: Scenario, indices: Any) -> Array:
 def _shortlist(first: _Round) -> list[int]:
     """With the cheap and cool candidates that are most often on a front."""
     closest = first.closest()
-    thrifty = Counter(index for array, _ in first.fronts() for index in array.tolist() if index not in closest)
+    thrifty = Counter(index for array in first.fronts() for index in array.tolist() if index not in closest)
     return sorted([*closest.tolist(), *(index for index, _ in thrifty.most_common(SHORTLIST // 2))])
 
 
-def _better_protocol(protocols: Sequence[Tuned], arrays: Sequence[Array], job: Job, workers: Workers) -> Tuned:
-    """The model must agree to a change, on the same arrays, units and samples."""
-    scores = confirm([(protocol.scenario, arrays[:4]) for protocol in protocols], job, "protocol trial", 2, workers)
-    errors = [float(np.mean([score.error for score in scored])) for scored in scores]
-    return min(zip(errors, protocols, strict=True), key=lambda pair: loss(pair[0], pair[1].cycle))[1]
+def _model_agrees(old: Tuned, new: Tuned, arrays: Sequence[Array], job: Job, workers: Workers) -> bool:
+    """To a change of protocol, on the same arrays, units and samples. Where it makes no error, it has no objection."""
+    entries = [Entry(protocol.scenario, arrays[:4]) for protocol in (old, new)]
+    scores = confirm(entries, job, "protocol trial", [None] * 2, workers)
+    before, after = (float(np.mean([score.error for score in scored])) + NEGLIGIBLE_ERROR for scored in scores)
+    return after == before == NEGLIGIBLE_ERROR or loss(math.log(after), new.cycle) < loss(math.log(before), old.cycle)
 
 
-def _best_finalist(best: _Round, job: Job, workers: Workers, progress: Progress | None) -> np.ndarray:
-    """The model's trials are few and the criterion is not the model, so each has an equal say."""
-    entry = best.protocol.scenario, list(map(best.names, best.leaders()))
-    scores = confirm([entry], job, "trial", TRIAL_UNITS, workers, progress=progress)[0]
-    errors = np.array([[score.error for score in scores], best.criterion.errors(best.leaders())])
-    return best.leaders()[np.log(errors + NEGLIGIBLE_ERROR).sum(axis=0).argmin()]
+def _finalists(
+    best: _Round, job: Job, workers: Workers, progress: Progress | None
+) -> tuple[np.ndarray, list[Finalist]]:
+    """The winner, and all of them from the best on.
+
+    The model's trials are few and the criterion is not the model, so each has an equal say on the values as written.
+    Only the criterion has seen enough draws to add the doubt.
+    """
+    arrays, criterion = best.leaders(), best.criterion
+    entry = Entry(best.protocol.scenario, list(map(best.names, arrays)))
+    tried = np.array(
+        [score.error for score in confirm([entry], job, "trial", [None] * TRIAL_UNITS, workers, progress)[0]]
+    )
+    expected = criterion.of_units(0, criterion.as_written).errors(arrays)
+    surprise = np.log((tried + NEGLIGIBLE_ERROR) / (expected + NEGLIGIBLE_ERROR))
+    log_errors = criterion.log_errors(arrays)
+    order = np.argsort(np.array(list(map(loss, log_errors))) + surprise / 2, kind="stable")
+    return arrays[order[0]], [Finalist(entry.arrays[at], float(tried[at]), as_margin(log_errors[at])) for at in order]
 
 
-def _doubt(problem: Problem, best: _Round, array: np.ndarray, workers: Workers, progress: Progress | None) -> Doubt:
-    listed, count = best.closest().tolist(), problem.spec.draws
-    scenario, budget = best.holding(best.names(listed)), best.budget.among(listed)
-    chosen = [listed.index(index) for index in array]
-    groups = [range(first, min(first + DRAWS_IN_A_RIG, count)) for first in range(0, count, DRAWS_IN_A_RIG)]
-    tasks = [Draws(scenario, problem.job, budget, chosen, group) for group in groups]
-    results = [result for group in workers.map(choose_again, tasks, progress) for result in group]
-    parts = Counter(part for array, *_ in results for part in sorted({part_of(scenario.rig.sensors[i]) for i in array}))
-    shares = {part: times / count for part, times in parts.most_common()}
-    return Doubt(shares, [best for _, best, _ in results], [own for *_, own in results], len(scenario.rig.sensors))
+def _doubt(best: _Round, array: np.ndarray, forecast: Forecast) -> Doubt:
+    criterion, sensors, size = best.criterion, best.protocol.scenario.rig.sensors, len(array)
+    parts, errors = Counter[str](), []
+    for unit in range(criterion.as_written, len(criterion.covariance)):
+        one = criterion.of_units(unit, 1)
+        winner = search(one, best.budget, size, beam=16, enumerated=0).arrays[size][0]
+        parts.update(sorted({part_of(sensors[index]) for index in winner}))
+        errors.append(one.errors([winner.tolist(), array.tolist()]).tolist())
+    shares = {part: times / criterion.drawn for part, times in parts.most_common()}
+    as_written = forecast.error_as_written(best.names(array))
+    return Doubt(shares, [least for least, _ in errors], [own for _, own in errors], len(sensors), as_written)
 
 
-def _role(best: _Round, array: np.ndarray, place: int, error_without: float, doubt: Doubt, job: Job) -> Role:
-    sensors, index = best.protocol.scenario.rig.sensors, int(array[place])
-    part, stand_in = part_of(sensors[index]), None
+def _best_swap(best: _Round, array: np.ndarray, place: int) -> Array:
+    """The array with the best other part, listed last, instead of the sensor at `place`. Empty if there is none."""
+    sensors = best.protocol.scenario.rig.sensors
+    part = part_of(sensors[array[place]])
     others = [other for other, sensor in enumerate(sensors) if other not in array and part_of(sensor) != part]
     swapped = np.array([[*np.delete(array, place), other] for other in others], int).reshape(-1, len(array))
-    if len(swapped := swapped[best.budget.allows(swapped, len(array))]):
-        next_best = swapped[best.criterion.log_errors(swapped).argmin()]
-        stand_in = sensors[next_best[-1]].name, float(best.criterion.errors(next_best[None])[0])
+    swapped = swapped[best.budget.allows(swapped, len(array))]
+    return best.names(swapped[best.criterion.log_errors(swapped).argmin()]) if len(swapped) else ()
+
+
+def _role(
+    best: _Round, index: int, error_without: float, stand_in: tuple[str, float] | None, doubt: Doubt, job: Job
+) -> Role:
+    sensors = best.protocol.scenario.rig.sensors
     price, power = best.budget.usage[index].tolist()
     return Role(
         sensors[index],
@@ -204,7 +242,7 @@ def _role(best: _Round, array: np.ndarray, place: int, error_without: float, dou
         clips=best.protocol.clips(index),
         error_without=error_without,
         stand_in=stand_in,
-        chosen_in=doubt.parts.get(part, 0.0) if doubt.best else math.nan,
+        chosen_in=doubt.parts.get(part_of(sensors[index]), 0.0) if doubt.best else math.nan,
         assumed=assumptions(sensors[index], job.decisive),
         is_kept=index in best.budget.keep,
     )

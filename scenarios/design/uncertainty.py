@@ -1,58 +1,83 @@
-"""Repeating the choice with other values for the parts' uncertain parameters."""
+"""Other values that the parts' uncertain parameters might have."""
 
 import math
 from collections.abc import Sequence
-from dataclasses import dataclass
+from functools import lru_cache
+from typing import NamedTuple
 
 import numpy as np
+from scipy.special import ndtri
 
+from enose.physics.compounds import WATER
 from enose.physics.noise import stream
 from enose.physics.transducer import Transducer
-from enose.scenarios.design.budget import Budget
-from enose.scenarios.design.job import Job
-from enose.scenarios.design.runs import Campaign, criterion_of, examples
-from enose.scenarios.design.search import search
 from enose.scenarios.scenario import Scenario
-from enose.twin.resolving import resolved
 
 DOUBT = {"assumed": 0.7, "sourced": 0.2, "fitted": 0.1}
 """Assumed: the standard deviation of a parameter's logarithm, by where its value comes from."""
-DRAWS_IN_A_RIG = 6
+INFERRED_BIAS, INFERRED_DOUBT, COMMON_SHARE = -2.0, 2.5, 0.7
+"""For a response that no curve states: the mean and the standard deviation of its logarithm, and the share of that
+variance which belongs to the compound and so to all parts. They are fitted to the catalogue, by inferring each measured
+MOS curve as if it were missing. For other kinds of sensor they are assumed."""
 
 
-@dataclass(frozen=True)
-class Draws:
-    scenario: Scenario
-    job: Job
-    budget: Budget
-    chosen: Sequence[int]
-    indices: range
+class Draw(NamedTuple):
+    """One of `count` sets of values. Together they cover each parameter's range evenly, as a Latin hypercube."""
+
+    purpose: str
+    number: int
+    out_of: int
 
 
-def choose_again(draws: Draws) -> list[tuple[np.ndarray, float, float]]:
-    """For each draw: the best array, its predicted error, and that of the chosen array."""
-    scenario, results = draws.scenario, []
-    pairs = list(
-        zip(scenario.rig.sensors, resolved(scenario.rig.replace(unit=0), scenario.compounds).sensors, strict=True)
-    )
-    versions = [[drawn(*pair, scenario.seed, index) for pair in pairs] for index in draws.indices]
-    for runs in examples(Campaign.as_used(scenario, draws.job, "draws", draws.indices.start), versions):
-        criterion = criterion_of([runs], draws.job)
-        size = len(draws.chosen)
-        best = search(criterion, draws.budget, size, beam=16, enumerated=0).arrays[size][0]
-        results.append((best, *criterion.errors([best.tolist(), list(draws.chosen)]).tolist()))
-    return results
+Values = Draw | None
+"""None stands for the values as written."""
 
 
-def drawn(written: Transducer, explicit: Transducer, seed: int, index: int) -> Transducer:
+def draws_for(purpose: str, count: int) -> list[Draw]:
+    return [Draw(purpose, number, count) for number in range(count)]
+
+
+def sensors_with(values: Values, scenario: Scenario) -> list[Transducer]:
+    return [drawn(sensor, scenario, values) if values else sensor for sensor in scenario.rig.sensors]
+
+
+def drawn(written: Transducer, scenario: Scenario, draw: Draw) -> Transducer:
     """The draw belongs to the part, so its copies and its heater voltages move together."""
+    part = part_of(written)
 
-    def factor(parameter: str, origin: str = "") -> float:
-        normal = stream(seed, "doubt", index, part_of(written), parameter).standard_normal()
-        return math.exp(DOUBT[origin or written.origin_of(parameter)[0]] * normal)
+    def normal(*names: str) -> float:
+        return _normals(scenario.seed, draw.purpose, draw.out_of, *names)[draw.number]
 
-    gains = {gas: factor(gas, written.origin_of_response(gas)) for gas in explicit.gases}
-    return explicit.doubted(factor).scaled(gains=gains).replace(unit=None)
+    def factor(parameter: str) -> float:
+        return math.exp(DOUBT[written.origin_of(parameter)[0]] * normal(part, parameter))
+
+    def log_gain(gas: str) -> float:
+        origin = written.origin_of_response(gas)
+        if gas in written.gases or origin != "assumed":
+            return DOUBT[origin] * normal(part, gas)
+        luck = COMMON_SHARE**0.5 * normal(gas) + (1 - COMMON_SHARE) ** 0.5 * normal(part, gas)
+        return INFERRED_BIAS + INFERRED_DOUBT * luck
+
+    def setting_effect(gas: str) -> float:
+        return DOUBT["assumed"] * normal(written.name.partition("#")[0], "setting", gas) if written.guesses() else 0.0
+
+    compounds = list(dict.fromkeys([WATER, *scenario.compounds]))
+    gains = {gas: math.exp(log_gain(gas) + setting_effect(gas)) for gas in compounds}
+    return written.doubted(factor).explicit(compounds, scenario.rig.compound).scaled(gains=gains)
+
+
+@lru_cache(maxsize=2**14)
+def _normals(seed: int, purpose: str, count: int, *names: str) -> list[float]:
+    """One standard normal value from each of `count` equally likely ranges, shuffled."""
+    rng = stream(seed, "doubt", purpose, *names)
+    return ndtri((rng.permutation(count) + rng.uniform(1e-6, 1 - 1e-6, count)) / count).tolist()
+
+
+def typical_draws(draws: Sequence[Draw], errors: np.ndarray, count: int) -> list[Draw]:
+    """`count` draws that stand for all. Sorted by their errors, each share gives the one nearest to its mean."""
+    order = np.argsort(errors, kind="stable").repeat(count)  # so that any number of draws divides evenly
+    shares = np.split(order, count)
+    return [draws[share[np.abs(errors[share] - errors[share].mean()).argmin()]] for share in shares]
 
 
 def part_of(sensor: Transducer) -> str:

@@ -10,7 +10,7 @@ from pydantic import BeforeValidator
 
 from enose.physics.drift import MONTH
 from enose.physics.schema import Percent, Spec, Unit
-from enose.scenarios.regression.statistics import accuracy_range, paired_margin
+from enose.scenarios.intervals import accuracy_range, in_percent, in_points, paired_margin
 from enose.scenarios.sections.regression import Case
 from enose.twin.drift.profile import Age
 
@@ -55,7 +55,8 @@ class Gate(Spec):
                 continue
             low, high = accuracy_range(answers)
             verdict: Verdict = "pass" if low >= least else "fail" if high < least else "inconclusive"
-            message = f"{answers.mean():.1%} ({low:.1%} to {high:.1%}) against a least {least:.1%}"
+            found = "{} ({} to {})".format(*in_percent(answers.mean(), low, high, sign="%"))
+            message = f"{found} against a least {least:.1%}"
             checks.append(
                 Check(case.title, verdict, message + f"{_TOO_FEW}: add units or repeats" * (verdict == "inconclusive"))
             )
@@ -105,5 +106,6 @@ def _by_sample(losses: list[np.ndarray]) -> np.ndarray:
 
 
 def _points(loss: float, margin: float) -> str:
-    spread = f" ± {100 * margin:.1f}" if math.isfinite(margin) else ""
-    return f"{100 * abs(loss):.1f}{spread} points {'worse' if loss > 0 else 'better' if loss else 'apart'}"
+    size, spread = in_points(abs(loss), margin)
+    shown = f"{size} ± {spread}" if math.isfinite(margin) else size
+    return f"{shown} points {'worse' if loss > 0 else 'better' if loss else 'apart'}"

@@ -10,9 +10,9 @@ import numpy as np
 
 from enose.physics.display import Shown
 from enose.recordings.files import write_text
+from enose.scenarios.intervals import accuracy_range, first_below, in_percent, in_points, paired_margin, told_apart
 from enose.scenarios.regression.baseline import baseline_data
 from enose.scenarios.regression.gate import Check, Gate
-from enose.scenarios.regression.statistics import accuracy_range, first_below, paired_margin
 from enose.scenarios.scenario import Scenario
 from enose.scenarios.sections.regression import Case
 
@@ -95,7 +95,7 @@ class Regression(Shown):
         elif not month:
             lines.append(f"Accuracy is below {self.threshold:.0%} from day 0.")
         else:
-            span = f"{earliest:.1f} to {latest:.1f}" if latest is not None else f"{earliest:.1f} or later"
+            span = f"{earliest:.1f} or later" if latest is None else " to ".join(told_apart(earliest or 0.0, latest))
             lines.append(f"Accuracy falls below {self.threshold:.0%} in month {month:.1f} ({span}).")
         for kind in ("cause", "sensor"):
             if (losses := self.losses(kind)) and losses[0].loss <= losses[0].margin:
@@ -104,7 +104,7 @@ class Regression(Shown):
                 name, loss, margin = losses[0]
                 rivals = ", ".join(other.name for other in losses[1:4] if loss - other.loss < margin)
                 lines.append(
-                    f"The {kind} that hurts most is {name}: {100 * loss:.1f} ± {100 * margin:.1f} points on its own"
+                    f"The {kind} that hurts most is {name}: {' ± '.join(in_points(loss, margin))} points on its own"
                     + (f", too close to tell from {rivals}." if rivals else ".")
                 )
         return lines + self._refusal_lines() + self.notes
@@ -121,7 +121,8 @@ class Regression(Shown):
         """Each as (title, columns, rows)."""
 
         def cells(row: dict[str, Any]) -> list[str]:
-            return [f"{row['month']:.3g}", f"{row['accuracy']:.1%}", "{:.1%} to {:.1%}".format(*row["interval"])]
+            accuracy, low, high = in_percent(row["accuracy"], *row["interval"], sign="%")
+            return [f"{row['month']:.3g}", accuracy, f"{low} to {high}"]
 
         columns, stressed = ["month", "accuracy", "95% interval"], self.accuracies("condition", "fault")
         tables = [
@@ -129,7 +130,7 @@ class Regression(Shown):
             ("Conditions and faults", ["case", *columns], [[row["name"], *cells(row)] for row in stressed]),
         ]
         for kind in ("cause", "sensor"):
-            rows = [[name, f"{100 * loss:.1f}", f"{100 * margin:.1f}"] for name, loss, margin in self.losses(kind)]
+            rows = [[name, *in_points(loss, margin)] for name, loss, margin in self.losses(kind)]
             months = ", ".join(dict.fromkeys(f"{case.month:.3g}" for case in self.correct if case.kind == kind))
             tables.append((f"One {kind} at a time (months {months})", [kind, "points lost", "±"], rows))
         tables.append(("Checks", ["check", "verdict", "found"], [list(check) for check in self.checks]))

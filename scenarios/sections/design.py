@@ -48,6 +48,8 @@ class DesignSpec(Spec):
     The default is the rig's sensors and the catalogue's parts of their kind."""
     heater_voltages: Annotated[list[Annotated[float, Unit("", "%", 50, 130)]], LISTED, FEW] = [0.7, 0.85, 1.0]  # noqa: RUF012
     """Of nominal, for each MOS that has no heater voltage of its own."""
+    measured_only: bool = False
+    """Admit only sensors whose responses to the compounds that carry the answer are sourced or fitted."""
     copies: int = Field(1, ge=1, le=MAX_SIZE)
     """The most of one candidate in an array."""
     prices: dict[str, Annotated[float, Field(ge=0)]] = {}  # noqa: RUF012
@@ -76,7 +78,7 @@ class DesignSpec(Spec):
     units: int = Field(4, ge=2, le=100)
     """Manufactured units that the answer is scored on."""
     draws: int = Field(12, ge=0, le=1000)
-    """Of the uncertain parameters."""
+    """Of the uncertain parameters, over which arrays are ranked. With 0, all values count as certain."""
 
     @model_validator(mode="after")
     def _one_job(self) -> Self:

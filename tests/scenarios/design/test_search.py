@@ -3,6 +3,7 @@ from itertools import combinations
 import numpy as np
 import pytest
 from scipy.stats import norm
+from sklearn.discriminant_analysis import LinearDiscriminantAnalysis
 from sklearn.linear_model import LinearRegression
 
 from enose.physics.errors import InputError
@@ -32,7 +33,30 @@ def test_targets_give_the_least_squares_error():
     features = (targets @ rng.normal(size=(2, 12)) + rng.normal(size=(500, 12))).reshape(500, 4, 3)
     table = features[:, [3, 1]].reshape(500, -1)
     left = (targets - LinearRegression().fit(table, targets).predict(table)).std(axis=0) / targets.std(axis=0)
-    assert Criterion.of_targets(features, targets).errors([[3, 1]]) == pytest.approx(left.mean(), rel=0.01)
+    assert Criterion.of_targets(features, targets).errors([[3, 1]]) == pytest.approx(
+        left.mean() / (1 - 6 / 500), rel=0.003
+    )
+
+
+@pytest.mark.parametrize("sensors", [1, 4, 8])
+def test_few_runs_predict_the_error_of_a_discriminant_on_new_ones(sensors):
+    rng, labels, predicted, found = np.random.default_rng(0), np.arange(60) % 3, [], []
+    means = rng.normal(size=(3, 3 * sensors)) * 1.5 / (3 * sensors) ** 0.5
+    new_labels = np.arange(900) % 3
+    for _ in range(30):
+        runs, new = (means[each] + rng.normal(size=(len(each), 3 * sensors)) for each in (labels, new_labels))
+        predicted.append(Criterion.of_classes(runs.reshape(60, sensors, 3), labels, labels).errors([range(sensors)]))
+        found.append(1 - LinearDiscriminantAnalysis().fit(runs, labels).score(new, new_labels))
+    assert np.mean(predicted) == pytest.approx(np.mean(found), rel=0.2)
+
+
+def test_drawn_values_can_raise_an_error_but_never_lower_it(random_criterion):
+    written, drawn = random_criterion(0, 8), random_criterion(1, 8)
+    arrays = list(combinations(range(8), 2))
+    helped = drawn.log_errors(arrays) < written.log_errors(arrays)
+    both = Criterion.over_units([written, drawn], drawn=1).errors(arrays)
+    assert helped.any() and not helped.all()
+    assert both == pytest.approx(np.where(helped, written.errors(arrays), drawn.errors(arrays)))
 
 
 def test_a_score_depends_on_neither_the_order_nor_the_array_before(random_criterion):

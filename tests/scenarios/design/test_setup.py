@@ -9,8 +9,6 @@ from enose.scenarios.design import DesignSpec
 from enose.scenarios.design.detection import detection_limits
 from enose.scenarios.design.screening import Problem
 from enose.scenarios.design.tuning import Setting, setting_of, tuned, with_setting
-from enose.scenarios.design.uncertainty import assumptions, drawn
-from enose.twin.resolving import resolved
 
 
 def names(source="liquor", **changes):
@@ -95,12 +93,3 @@ def test_a_detection_limit_follows_from_the_power_law(leak):
     keen = leak.rig.sensors[0].replace(white_noise=0.01, flicker_noise=0.0)
     limits = detection_limits(leak.replace(rig=leak.rig.replace(sensors=[keen, leak.rig.sensors[3]])))
     assert limits["CO"] == pytest.approx([20 * (1.03**2 - 1), np.inf], rel=0.15)
-
-
-def test_assumed_values_are_doubted_more_than_sourced_ones():
-    rig = load_scenario("liquor").rig
-    written, explicit = rig.sensors[2], resolved(rig, ["ethanol", "methanol"]).sensors[2]
-    draws = [drawn(written, explicit, 0, index) for index in range(100)]
-    spreads = [np.std([np.log(draw.gases[gas].knee) for draw in draws]) for gas in ("ethanol", "methanol")]
-    assert spreads == pytest.approx([0.2, 0.7], rel=0.25)
-    assert assumptions(written, ["ethanol", "methanol"]) == ["response to methanol"]

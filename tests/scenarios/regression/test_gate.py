@@ -3,8 +3,8 @@ import pytest
 from scipy import stats
 
 from enose.physics.drift import MONTH
+from enose.scenarios.intervals import accuracy_range, first_below, paired_margin
 from enose.scenarios.regression import Gate
-from enose.scenarios.regression.statistics import accuracy_range, first_below, paired_margin
 from enose.scenarios.sections.regression import Case
 
 CASES = [Case("age", "nominal", month * MONTH, 5) for month in range(8)]

@@ -1,0 +1,119 @@
+"""What the model scored with one array on several units, and how sure that is."""
+
+import math
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, replace
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from enose.classifiers.learning.folds import accuracy_interval
+from enose.scenarios.design.job import Job
+from enose.scenarios.design.uncertainty import Values
+from enose.scenarios.intervals import in_percent, student_margin
+
+Z = 1.96
+
+
+class Outcome(NamedTuple):
+    """Of one unit in one stage."""
+
+    error: float
+    detail: np.ndarray
+    trials: int
+    """The independent answers behind the error."""
+    margin: float = math.nan
+
+
+@dataclass(frozen=True)
+class Score:
+    errors: dict[str, np.ndarray]
+    """By stage, for each unit."""
+    details: dict[str, np.ndarray]
+    """By stage: the counts of (true, named or no answer), or each target's RMS error in its own unit."""
+    trials: dict[str, int]
+    """By stage, of all units together."""
+    job: Job
+    margin: float
+    """Between the nearest classes when new, in standard deviations of their scatter. The median over the units."""
+    is_drawn: bool
+    """Whether the units had drawn values, or the values as written."""
+    span: tuple[float, float] = (math.inf, -math.inf)
+    """What else the interval must cover."""
+
+    @classmethod
+    def of(cls, outcomes: Sequence[Mapping[str, Outcome]], values: Sequence[Values], job: Job) -> "Score":
+        """Of the units with values as written, or of those with drawn ones if they do worse."""
+        sides = []
+        for is_drawn in dict.fromkeys(own is not None for own in values):
+            units = [unit for unit, own in zip(outcomes, values, strict=True) if (own is not None) == is_drawn]
+            sides.append(cls._of_side(units, job, is_drawn))
+        worse = max(sides, key=lambda side: side.error)
+        errors = np.concatenate([side.by_unit for side in sides])
+        return worse.widened(errors.min(), errors.max()) if any(values) else worse
+
+    @classmethod
+    def _of_side(cls, units: Sequence[Mapping[str, Outcome]], job: Job, is_drawn: bool) -> "Score":
+        stages, total = list(units[0]), np.mean if job.targets else np.sum
+        return cls(
+            errors={stage: np.array([unit[stage].error for unit in units]) for stage in stages},
+            details={stage: total([unit[stage].detail for unit in units], axis=0) for stage in stages},
+            trials={stage: sum(unit[stage].trials for unit in units) for stage in stages},
+            job=job,
+            margin=float(np.median([unit["new"].margin for unit in units])),
+            is_drawn=is_drawn,
+        )
+
+    def __str__(self) -> str:
+        return "{} ({} to {})".format(*in_percent(self.error, *self.interval))
+
+    @property
+    def by_unit(self) -> np.ndarray:
+        return np.mean([self.errors[stage] for stage in self.job.counted_stages], axis=0)
+
+    @property
+    def error(self) -> float:
+        return float(self.by_unit.mean())
+
+    @property
+    def interval(self) -> tuple[float, float]:
+        """95 %."""
+        low, high = self._sampling(self.by_unit, sum(self.trials[stage] for stage in self.job.counted_stages))
+        return min(low, self.span[0]), max(high, self.span[1])
+
+    @property
+    def standard_error(self) -> float:
+        """That of a normal distribution whose 95 % are as wide as the interval."""
+        return (self.interval[1] - self.interval[0]) / (2 * Z)
+
+    @property
+    def detail(self) -> np.ndarray:
+        return np.mean([self.details[stage] for stage in self.job.counted_stages], axis=0)
+
+    def interval_of(self, stage: str) -> tuple[float, float]:
+        return (
+            self.interval
+            if (stage,) == self.job.counted_stages
+            else self._sampling(self.errors[stage], self.trials[stage])
+        )
+
+    def widened(self, low: float, high: float) -> "Score":
+        return replace(self, span=(min(float(low), self.span[0]), max(float(high), self.span[1])))
+
+    def summary(self) -> dict[str, Any]:
+        return {
+            "error": self.error,
+            "interval": self.interval,
+            "standard_error": self.standard_error,
+            "margin": self.margin,
+            "values": "drawn" if self.is_drawn else "as written",
+        }
+
+    def _sampling(self, errors: np.ndarray, trials: int) -> tuple[float, float]:
+        """Student's interval over the units, and no narrower than so many answers allow."""
+        mean, over_units = float(errors.mean()), student_margin(errors, 0.025)
+        if self.job.targets:
+            margin = max(over_units, Z * mean / math.sqrt(2 * trials))
+            return max(mean - margin, 0.0), mean + margin
+        low, high = accuracy_interval(np.arange(trials) < round(mean * trials))
+        return max(min(low, mean - over_units), 0.0), min(max(high, mean + over_units), 1.0)
