@@ -1,6 +1,6 @@
 """One campaign on each of several manufactured units of a rig."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable
 from contextlib import closing
 from dataclasses import replace
 from pathlib import Path
@@ -11,6 +11,7 @@ from enose.physics.noise import stream_key
 from enose.physics.units import Quantity
 from enose.recordings import Progress, Run, from_runs, load, save_runs
 from enose.scenarios.campaign import campaign_layout, campaign_runs, check_room, make_twin
+from enose.scenarios.extra_channels import with_channels
 from enose.scenarios.parallel import Workers
 from enose.scenarios.planning import plan
 from enose.scenarios.scenario import MAX_RUNS, Scenario, ScenarioSource, load_scenario
@@ -45,7 +46,8 @@ def simulate_fleet(
     layout = replace(campaign_layout(scenario, make_twin(scenario, truth)), groups=("unit_id",))
     tasks = [(member(scenario, scenario.rig.unit + number), truth) for number in range(1, units + 1)]
     with workers or Workers() as workers, closing(workers.stream(_unit_runs, tasks, progress)) as campaigns:
-        runs: Iterator[Run] = (run for campaign in campaigns for run in campaign)
+        runs: Iterable[Run] = (run for campaign in campaigns for run in campaign)
+        layout, runs = with_channels(scenario.channels, layout, runs)
         if output is None:
             return from_runs(layout, runs)
         save_runs(layout, runs, output)

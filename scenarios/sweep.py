@@ -81,7 +81,9 @@ def sweep(
     data = base.data_to_change() if moves_the_rig else base.to_data()
     changed = [_changed(data, dict(zip(axes, row, strict=True))) for row in rows]
     tasks = [
-        _Point(one.replace(seed=(one.seed + more) % 2**32), model, measure) for one in changed for more in range(seeds)
+        _Point(load_scenario(one, (one.seed + more) % 2**32) if more else one, model, measure)
+        for one in changed
+        for more in range(seeds)
     ]
     with workers or Workers() as workers:
         results = workers.map(_measured, tasks, progress)

@@ -32,13 +32,14 @@ def record_together(
     planned: Sequence[Planned],
     rigs: Sequence[Rig],
     later_rigs: Callable[[int], Sequence[Rig] | None] = lambda run: None,
-    same_noise: bool = False,
+    noise_numbers: Sequence[int] | None = None,
     **options: Any,
 ) -> list[tuple[Layout, list[Run]]]:
     """The planned runs on each rig, for a study. The rigs are resolved, and differ in their sensors alone.
 
     They share a chamber if they can. `later_rigs(run)` may give others to go on with, such as the same ones at another
-    age. With `same_noise`, sensors of one name have one noise. `options` are those of `enose.twin.Options`.
+    age. Sensors of one name have the same noise and scatter if their rigs have the same of the `noise_numbers`, which
+    are all different by default. `options` are those of `enose.twin.Options`.
     """
 
     def record(places: range) -> list[tuple[Layout, list[Run]]]:
@@ -47,9 +48,8 @@ def record_together(
                 twin.retune(_joined([changed[place] for place in places]))
 
         present = [rigs[place] for place in places]
-        twin = make_twin(
-            scenario.replace(rig=_joined(present)), noise_names=_noise_names(present, places, same_noise), **options
-        )
+        noise_names = _noise_names(present, [noise_numbers[place] if noise_numbers else place for place in places])
+        twin = make_twin(scenario.replace(rig=_joined(present)), noise_names=noise_names, **options)
         runs = list(campaign_runs(scenario, twin, planned, before_run=change_rigs, is_study=True))
         return _apart(replace(layout_of(twin), monitors=()), runs, present)
 
@@ -75,11 +75,11 @@ def _joined(rigs: Sequence[Rig]) -> Rig:
     return rigs[0].replace(sensors=sensors)
 
 
-def _noise_names(rigs: Sequence[Rig], places: range, same_noise: bool) -> dict[str, str]:
-    """For each sensor of the joined rig, whose noise it has. That is the same whether or not rigs share a chamber."""
+def _noise_names(rigs: Sequence[Rig], noise_numbers: Sequence[int]) -> dict[str, str]:
+    """For each sensor of the joined rig, whose noise it has."""
     return {
-        _name(sensor.name, number): _name(sensor.name, 0 if same_noise else place)
-        for number, (rig, place) in enumerate(zip(rigs, places, strict=True))
+        _name(sensor.name, number): _name(sensor.name, noise_numbers[number])
+        for number, rig in enumerate(rigs)
         for sensor in rig.sensors
     }
 

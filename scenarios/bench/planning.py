@@ -67,5 +67,8 @@ def _as_recorded(scenario: Scenario, labels: Sequence[str]) -> list[Planned]:
 
 
 def _exact(scenario: Scenario) -> Scenario:
-    """A real pipette brings its own scatter, so the operator is asked for the nominal dose."""
-    return scenario.replace(variation=scenario.variation.replace(dose=0.0, composition=0.0))
+    """A real pipette brings its own scatter, so the operator is asked for the nominal dose.
+
+    Nor can a twin beside the rig know a run's luck, so it makes the typical run.
+    """
+    return scenario.replace(variation=scenario.variation.replace(dose=0.0, composition=0.0, scatter=0.0))

@@ -14,11 +14,12 @@ from enose.controllers.sample import Climate, Schedule
 from enose.physics.drift import MONTH
 from enose.recordings import Layout, Progress, Run, from_runs
 from enose.scenarios.design.candidates import only
-from enose.scenarios.design.job import Job
+from enose.scenarios.design.job import Job, with_recipes
 from enose.scenarios.design.runs import Campaign, Sensors, another_unit, examples_in
 from enose.scenarios.design.score import Outcome, Score
 from enose.scenarios.design.uncertainty import Values, sensors_with
 from enose.scenarios.parallel import Workers
+from enose.scenarios.samples import Recipe
 from enose.scenarios.scenario import Ambient, Scenario
 from enose.twin.rig import Rig
 
@@ -84,12 +85,16 @@ def run_trial(trial: Trial) -> list[list[dict[str, Outcome]]]:
     fresh = _backwards(scenario) if job.is_stream else scenario
     short = fresh.replace(repeats=-(-scenario.repeats // AGEINGS))
     ageing = short if job.service_life else short.replace(repeats=-(-short.repeats // 2))
+
+    def campaign(scenario: Scenario, *purpose: object, unit: int | None = unit, **settings: Any) -> Campaign:
+        return Campaign(scenario, job, (*names, *purpose), unit, truth=names, **settings)
+
     campaigns = {
-        "new": [Campaign(fresh, job, (*names, "new"), unit)],
-        "aged": [Campaign(ageing, job, (*names, "aged", course), unit, age) for course in range(AGEINGS)],
-        "transferred": [Campaign(short, job, (*names, "transferred"), another_unit(unit))],
+        "new": [campaign(fresh, "new")],
+        "aged": [campaign(ageing, "aged", course, age=age) for course in range(AGEINGS)],
+        "transferred": [campaign(short, "transferred", unit=another_unit(unit))],
     }
-    training = [Campaign(scenario, job, (*names, "training"), None if job.shared_model else unit)]
+    training = [campaign(scenario, "training", unit=None if job.shared_model else unit, is_training=True)]
     sensors, is_quoted = [sensors_with(values, scenario) for values in trial.values], trial.purpose == SCORE
     # A choice between arrays gains from common samples. A quoted interval needs each unit to have its own.
     tests = {
@@ -113,11 +118,11 @@ def run_trial(trial: Trial) -> list[list[dict[str, Outcome]]]:
 
 def _backwards(scenario: Scenario) -> Scenario:
     """The same set-points in the opposite order, so that a model meets changes that it was not trained on."""
-    samples = dict(scenario.samples)
-    for label, sample in samples.items():
-        if sample.schedule:
-            samples[label] = sample.replace(schedule=_reversed(sample.schedule, scenario.ambient))
-    return scenario.replace(samples=samples)
+
+    def backwards(recipe: Recipe) -> Recipe:
+        return recipe.replace(schedule=_reversed(recipe.schedule, scenario.ambient)) if recipe.schedule else recipe
+
+    return with_recipes(scenario, backwards)
 
 
 def _reversed(schedule: Schedule, ambient: Ambient) -> Schedule:

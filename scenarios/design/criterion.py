@@ -41,7 +41,6 @@ class Criterion:
     is_classes: bool
     runs: int
     """Of each unit. The model is taken to learn from as many."""
-    ridge: float
     drawn: int = 0
     """So many of the units, the last, have drawn values."""
 
@@ -55,7 +54,7 @@ class Criterion:
         pairs = [(a, b) for a, b in combinations(range(len(first)), 2) if answers[first[a]] != answers[first[b]]]
         scatter = _ridged(values.T @ values / (len(values) - len(means)), RIDGE)
         signals = np.ascontiguousarray(means.T[None])
-        return cls(scatter, signals, np.array(pairs), features.shape[2], True, len(values), RIDGE)
+        return cls(scatter, signals, np.array(pairs), features.shape[2], True, len(values))
 
     @classmethod
     def of_targets(cls, features: np.ndarray, targets: np.ndarray, ridge: float = RIDGE) -> "Criterion":
@@ -63,7 +62,7 @@ class Criterion:
         signals = np.column_stack([values.T @ wanted / len(values), np.zeros(values.shape[1])])
         pairs = [(target, wanted.shape[1]) for target in range(wanted.shape[1])]
         scatter = _ridged(values.T @ values / len(values), ridge)
-        return cls(scatter, signals[None], np.array(pairs), features.shape[2], False, len(values), ridge)
+        return cls(scatter, signals[None], np.array(pairs), features.shape[2], False, len(values))
 
     @classmethod
     def over_units(cls, units: Sequence["Criterion"], drawn: int = 0) -> "Criterion":
@@ -84,7 +83,7 @@ class Criterion:
     def by_unit(self, arrays: Arrays) -> np.ndarray:
         """(unit, array) log errors. An array that begins like the one before it costs only its last sensors."""
         arrays = np.ascontiguousarray(arrays, np.int64)
-        job = self.contrasts, self.width, self.is_classes, self.runs, self.ridge
+        job = self.contrasts, self.width, self.is_classes, self.runs
         return np.array([_log_errors(*unit, *job, arrays) for unit in zip(self.covariance, self.signals, strict=True)])
 
     def log_errors(self, arrays: Arrays) -> np.ndarray:
@@ -128,7 +127,7 @@ def _ridged(covariance: np.ndarray, ridge: float) -> np.ndarray:
 
 
 @cached_njit(nogil=True, error_model="numpy")
-def _log_target_error(explained: np.ndarray, features: float, runs: int) -> float:
+def _log_target_error(explained: np.ndarray, features: int, runs: int) -> float:
     """Least squares fits its own runs too well by the share of runs that are spare, and new runs worse by as much."""
     spare = max(1 - features / runs, FEWEST_SPARE)
     total = 0.0
@@ -138,7 +137,7 @@ def _log_target_error(explained: np.ndarray, features: float, runs: int) -> floa
 
 
 @cached_njit(nogil=True, error_model="numpy")
-def _log_class_error(squares: np.ndarray, pairs: np.ndarray, features: float, runs: int, wrong: np.ndarray) -> float:
+def _log_class_error(squares: np.ndarray, pairs: np.ndarray, features: int, runs: int, wrong: np.ndarray) -> float:
     """From the squared distances that the runs show between pairs of classes. `wrong` has room for each class.
 
     Chance adds to every distance, and a covariance from few runs stretches it. Both are taken off. A readout that
@@ -167,7 +166,6 @@ def _log_errors(
     width: int,
     is_classes: bool,
     runs: int,
-    ridge: float,
     arrays: np.ndarray,
 ) -> np.ndarray:
     """A Cholesky factor, row by row, that keeps the rows which an array shares with the one before it."""
@@ -204,11 +202,8 @@ def _log_errors(
                 for row in range(first, last):
                     total += (whitened[contrasts[pair, 0], row] - whitened[contrasts[pair, 1], row]) ** 2
                 squares[place + 1, pair] = total
-        learnt = 0.0  # a feature that adds no more than the ridge to the others costs nothing to learn
-        for row in range(rows):
-            learnt += max(1 - ridge * inverse_diagonal[row] ** 2, 0.0)
         if is_classes:
-            result[index] = _log_class_error(squares[size], contrasts, learnt, runs, wrong)
+            result[index] = _log_class_error(squares[size], contrasts, rows, runs, wrong)
         else:
-            result[index] = _log_target_error(squares[size], learnt, runs)
+            result[index] = _log_target_error(squares[size], rows, runs)
     return result

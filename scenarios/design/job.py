@@ -1,13 +1,13 @@
 """What the array is for: the scenario as a study runs it, and the answers wanted from it."""
 
 import math
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 from typing import Any
 
 from enose.physics.errors import InputError, unknown_name
 from enose.physics.units import is_convertible
-from enose.scenarios.samples import SampleSpec
+from enose.scenarios.samples import Recipe, SampleSpec
 from enose.scenarios.scenario import Scenario
 from enose.scenarios.sections.design import DesignSpec
 from enose.twin.drift.profile import Profile, load_profile
@@ -51,9 +51,10 @@ class Job:
 
 
 def job_of(scenario: Scenario, spec: DesignSpec) -> tuple[Scenario, Job]:
-    """The scenario with its interferents, the study's repeats and no faults, and the job."""
-    samples = {label: _with_interferents(label, sample, scenario, spec) for label, sample in scenario.samples.items()}
-    scheduled = list(dict.fromkeys(gas for s in samples.values() if s.schedule for gas in s.schedule.gases))
+    """The scenario with its interferents, as many runs of each sample and no faults, and the job."""
+    scenario = with_recipes(scenario, lambda recipe: _with_interferents(recipe, scenario, spec))
+    samples = {label: sample.replace(share=1.0) for label, sample in scenario.samples.items()}
+    scheduled = list(dict.fromkeys(gas for r in scenario.recipes if r.schedule for gas in r.schedule.gases))
     targets = [scenario.rig.names.known_compound(name) for name in spec.quantify]
     if not targets and len(samples) == 1:
         targets = scheduled
@@ -61,7 +62,7 @@ def job_of(scenario: Scenario, spec: DesignSpec) -> tuple[Scenario, Job]:
     for name in targets:
         if is_stream and name not in scheduled:
             raise InputError(f"design.quantify: {name} is not in the schedule, as the other targets are")
-        if not is_stream and len({end for sample in samples.values() for end in _amounts(sample, name)}) < 2:
+        if not is_stream and len({end for recipe in scenario.recipes for end in _amounts(recipe, name)}) < 2:
             raise InputError(f"design.quantify: {name} is the same in every run; give it a range, as [low, high]")
     classes = {} if targets else _classes(spec, list(samples))
     samples = {label: sample for label, sample in samples.items() if targets or label in classes}
@@ -69,7 +70,7 @@ def job_of(scenario: Scenario, spec: DesignSpec) -> tuple[Scenario, Job]:
     drift = drift.replace(events=[event for event in drift.events if event.sensor is None])
     plain = {"faults": [], "link_faults": None, "design": None, "regression": None, "drift": None, "age": [0.0]}
     scenario = scenario.replace(samples=samples, order="random", rate=study_rate(scenario), **plain)
-    differing = [name for name in scenario.compounds if len({_amounts(s, name) for s in samples.values()}) > 1]
+    differing = [name for name in scenario.compounds if len({_all_amounts(s, name) for s in samples.values()}) > 1]
     repeats = SCHEDULE_REPEATS if is_stream else max(math.ceil(spec.runs / len(samples)), FEWEST_REPEATS)
     job = Job(classes, tuple(targets), is_stream, tuple(targets or differing), spec.service_life or None,
               spec.shared_model, spec.own_unit, ESTIMATOR if targets else spec.model, drift)  # fmt: skip
@@ -81,7 +82,23 @@ def study_rate(scenario: Scenario) -> float:
     return min(scenario.rate, STUDY_RATE * math.ceil(FEWEST_SAMPLES / max(scenario.protocol.longest(True), 1e-3)))
 
 
-def _amounts(sample: SampleSpec, name: str) -> tuple[Any, ...]:
+def with_recipes(scenario: Scenario, change: Callable[[Recipe], Recipe]) -> Scenario:
+    """With every recipe changed, whether it is a sample's own or one of its series."""
+
+    def changed(sample: SampleSpec) -> SampleSpec:
+        if sample.series:
+            return sample.replace(series=[change(recipe) for recipe in sample.series])
+        recipe = change(sample)
+        return sample.replace(**{name: getattr(recipe, name) for name in Recipe.model_fields})
+
+    return scenario.replace(samples={label: changed(sample) for label, sample in scenario.samples.items()})
+
+
+def _all_amounts(sample: SampleSpec, name: str) -> frozenset[tuple[Any, ...]]:
+    return frozenset(_amounts(recipe, name) for recipe in sample.recipes)
+
+
+def _amounts(sample: Recipe, name: str) -> tuple[Any, ...]:
     if sample.schedule and name in sample.schedule.gases:
         column = sample.schedule.fractions[:, sample.schedule.gases.index(name)]
         return column.min(), column.max()
@@ -103,16 +120,16 @@ def _classes(spec: DesignSpec, labels: list[str]) -> dict[str, str]:
     return classes
 
 
-def _with_interferents(label: str, sample: SampleSpec, scenario: Scenario, spec: DesignSpec) -> SampleSpec:
+def _with_interferents(sample: Recipe, scenario: Scenario, spec: DesignSpec) -> Recipe:
     if not spec.interferents:
         return sample
-    data = sample.to_data()
+    data = {name: value for name, value in sample.to_data().items() if name in Recipe.model_fields}
     try:
         for given, span in spec.interferents.items():
             name, unit = scenario.rig.names.known_compound(given), span[1].lstrip("0123456789.,+- ")
             is_liquid = "%" in unit or is_convertible(unit, "g/L")
             source = "tubes" if not unit else "liquid" if is_liquid and sample.liquid else "gas"
             data[source] = {name: list(span)} | data[source]
-        return SampleSpec.parse(data).named_by(scenario.rig)
+        return Recipe.parse(data).named_by(scenario.rig)
     except InputError as error:
-        raise InputError(f"design.interferents, in {label}: {error}") from None
+        raise InputError(f"design.interferents: {error}") from None

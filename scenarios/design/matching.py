@@ -67,9 +67,9 @@ def match(
                 break
             leaders = search(criterion, problem.budget, size).arrays[size][:FINALISTS]
             arrays = [tuple(everything.scenario.rig.sensors[index].name for index in array) for array in leaders]
-            error, array = min(zip((s.error for s in scores([(everything, arrays)], "trial")), arrays, strict=True))
-            if error <= enough:
-                smallest = everything, array
+            errors = [score.error for score in scores([(everything, arrays)], "trial")]
+            if min(errors) <= enough:
+                smallest = everything, arrays[errors.index(min(errors))]  # of equals, the first has the widest margin
                 break
 
         shortest = written

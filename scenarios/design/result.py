@@ -160,7 +160,7 @@ class Design(Shown):
         return sorted((pair for pair in pairs if pair[2]), key=lambda pair: -pair[2])
 
     def target_errors(self) -> dict[str, str]:
-        samples, errors = self.scenario.samples.values(), {}
+        samples, errors = self.scenario.recipes, {}
         for name, rms in zip(self.job.targets, self.score.detail, strict=False):
             unit = (
                 "g/L"

@@ -1,7 +1,7 @@
 """Campaigns for a study, and the few numbers that the criterion takes from each sensor."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import pairwise
 from typing import Any
 
@@ -10,11 +10,12 @@ import numpy as np
 from enose.physics.errors import InputError
 from enose.physics.noise import stream, stream_key
 from enose.physics.readouts import divider_output
+from enose.physics.scatter import DAY
 from enose.physics.transducer import Transducer
 from enose.recordings import Layout, Run
 from enose.scenarios.design.criterion import Criterion
 from enose.scenarios.design.job import Job
-from enose.scenarios.planning import plan
+from enose.scenarios.planning import Planned, plan
 from enose.scenarios.scenario import Scenario
 from enose.scenarios.together import in_season, record_together
 from enose.twin.drift import aged
@@ -46,12 +47,16 @@ class Campaign:
     """None takes another age within the service life, and another way of ageing, every few runs."""
     first_array: int = 0
     """Arrays are numbered from here, and a number stands for the same unit in every campaign."""
+    truth: tuple[object, ...] = ()
+    """Campaigns with the same have the same draw of what a calibration left unknown about each label."""
+    is_training: bool = False
+    """A model learns from as few bottles or subjects as the scenario's groups give. Other runs each have their own."""
 
     @classmethod
     def as_used(cls, scenario: Scenario, job: Job, *purpose: object) -> "Campaign":
         """With all the variation that one trained model will meet."""
         unit = None if job.shared_model else another_unit(scenario.seed, *purpose)
-        return cls(scenario, job, purpose, unit, None if job.service_life else 0.0)
+        return cls(scenario, job, purpose, unit, None if job.service_life else 0.0, truth=purpose)
 
     def record(self, arrays: Sequence[Sensors]) -> list[tuple[Layout, list[Run]]]:
         """The same samples on each array. Each is another unit, with its own noise and its own ageing."""
@@ -66,10 +71,18 @@ class Campaign:
             is_due = None in (self.unit, self.age) and (self.job.is_stream or run % RUNS_IN_A_STATE == 0)
             return rigs(run) if is_due else None
 
-        planned = plan(scenario)
+        planned = [self._on_its_day(item, run) for run, item in enumerate(plan(scenario))]
         if self.age or self.job.service_life:
             planned = in_season(planned, scenario, self.job.drift, self.age or 0.0)
-        return record_together(scenario, planned, rigs(0), later_rigs, tolerance=TOLERANCE)
+        numbers = range(self.first_array, self.first_array + len(arrays))
+        return record_together(scenario, planned, rigs(0), later_rigs, numbers, tolerance=TOLERANCE)
+
+    def _on_its_day(self, item: Planned, run: int) -> Planned:
+        """By the clock a campaign would meet one or two days, and so hardly any of the scatter between days."""
+        assert item.occasion
+        groups = {DAY: run // RUNS_IN_A_STATE, **(item.occasion.groups if self.is_training else {})}
+        truth = stream_key(self.scenario.seed, *self.truth)
+        return replace(item, occasion=replace(item.occasion, groups=groups, truth=truth))
 
     def _rig(self, scenario: Scenario, sensors: Sensors, number: int, run: int) -> Rig:
         unit = another_unit(scenario.seed, run, number) if self.unit is None else another_unit(self.unit, number)

@@ -252,4 +252,5 @@ def _as_written(built: Scenario, written: Scenario) -> Scenario:
     """The user's scenario with the chosen rig, dose and protocol, and the interferents."""
     names = {sensor.name for sensor in built.rig.sensors}
     faults = [fault for fault in written.faults if fault.channel is None or fault.channel in names]
-    return written.replace(rig=built.rig, samples=built.samples, protocol=built.protocol, faults=faults, design=None)
+    samples = {label: sample.replace(share=written.samples[label].share) for label, sample in built.samples.items()}
+    return written.replace(rig=built.rig, samples=samples, protocol=built.protocol, faults=faults, design=None)

@@ -11,8 +11,9 @@ from enose.controllers.protocol import Phase
 from enose.physics.errors import InputError
 from enose.physics.units import ZERO_CELSIUS, to_unit
 from enose.scenarios.campaign import campaign_runs, make_twin
+from enose.scenarios.design.job import with_recipes
 from enose.scenarios.planning import plan
-from enose.scenarios.samples import DROPLET
+from enose.scenarios.samples import DROPLET, Recipe
 from enose.scenarios.scenario import Scenario
 from enose.scenarios.sections.design import DesignSpec
 from enose.twin.rig import Conditions
@@ -51,7 +52,7 @@ class Tuned:
 
 
 def setting_of(scenario: Scenario) -> Setting:
-    phases, samples = scenario.protocol.phases, scenario.samples.values()
+    phases, samples = scenario.protocol.phases, scenario.recipes
     doses = [sample.volume or DROPLET for sample in samples if sample.liquid and not sample.headspace]
     hottest = max(phase.temperature or 0 for phase in phases)
     roles = list(zip(_roles(scenario), phases, strict=True))
@@ -83,19 +84,21 @@ def options(scenario: Scenario, spec: DesignSpec) -> dict[str, list[float]]:
 
 
 def with_setting(scenario: Scenario, setting: Setting) -> Scenario:
-    now, samples = setting_of(scenario), scenario.samples
+    now = setting_of(scenario)
     scales = {name: new / old for name, new, old in zip(Setting._fields, setting, now, strict=True) if new and old}
+
+    def dosed(recipe: Recipe) -> Recipe:
+        is_droplet = recipe.liquid and not recipe.headspace
+        return recipe.replace(volume=(recipe.volume or DROPLET) * scales["dose"]) if is_droplet else recipe
+
     if scales.get("dose", 1) != 1:
-        samples = {
-            label: s.replace(volume=(s.volume or DROPLET) * scales["dose"]) if s.liquid and not s.headspace else s
-            for label, s in samples.items()
-        }
+        scenario = with_recipes(scenario, dosed)
     phases, warmer = [], (setting.temperature or 0) - (now.temperature or 0)
     for role, phase in zip(_roles(scenario), scenario.protocol.phases, strict=True):
         if phase.duration and scales.get(role, 1) != 1:
             phase = phase.replace(duration=max(math.floor(phase.duration * scales[role] + 1e-6), 1.0))
         phases.append(_warmed(phase, now.temperature or 0, warmer) if warmer else phase)
-    return scenario.replace(samples=samples, protocol=scenario.protocol.replace(phases=phases))
+    return scenario.replace(protocol=scenario.protocol.replace(phases=phases))
 
 
 def tuned(scenario: Scenario, spec: DesignSpec, setting: Setting, may_shorten: tuple[str, ...] = ()) -> Tuned:
@@ -148,7 +151,9 @@ def _pilot(scenario: Scenario) -> Tuned:
     )
     # A noise-free thermometer looks frozen.
     protocol = scenario.protocol.replace(interlock=scenario.protocol.interlock.replace(frozen_after=math.inf))
-    pilot = scenario.replace(rig=rig, protocol=protocol, repeats=math.ceil(4 / len(scenario.samples)), order="cycled")
+    repeats = max(math.ceil(4 / len(scenario.samples)), *(len(sample.series) for sample in scenario.samples.values()))
+    steady = scenario.variation.replace(scatter=0.0)  # a baseline that scatters would pass for carry-over
+    pilot = scenario.replace(rig=rig, protocol=protocol, repeats=repeats, order="cycled", variation=steady)
     planned = [replace(item, conditions=room) for item in plan(pilot)]
     twin = make_twin(pilot, noisy=False, conditions=room)
     runs = list(campaign_runs(pilot, twin, planned))

@@ -61,11 +61,13 @@ def record(cells: Sequence[Cell]) -> list["xr.Dataset"]:
     All cases of a unit measure the same samples with the same noise, so they differ by their cause alone.
     """
     case, stress, profile, session = _case(cells[0]), _stress(cells[0]), _profile(cells[0]), _session(cells[0])
-    planned = plan(session)[: case.repeats * len(session.samples)]  # whole rounds of samples
+    planned = plan(session)[: case.repeats * len(session.samples)]  # the cases of a unit begin alike
     planned = in_season([_stressed(item, stress) for item in planned], session, profile, case.age)
     rigs = [_aged_rig(cell) for cell in cells]
     try:
-        recordings = record_together(session, planned, rigs, same_noise=True, conditions=planned[0].conditions)
+        recordings = record_together(
+            session, planned, rigs, noise_numbers=[0] * len(rigs), conditions=planned[0].conditions
+        )
     except RunError as error:
         raise InputError(
             f"{case.kind} {case.title}: the protocol cannot finish, so no run is left to score: {error}"

@@ -40,9 +40,9 @@ def test_targets_give_the_least_squares_error():
 
 @pytest.mark.parametrize("sensors", [1, 4, 8])
 def test_few_runs_predict_the_error_of_a_discriminant_on_new_ones(sensors):
-    rng, labels, predicted, found = np.random.default_rng(0), np.arange(60) % 3, [], []
-    means = rng.normal(size=(3, 3 * sensors)) * 1.5 / (3 * sensors) ** 0.5
-    new_labels = np.arange(900) % 3
+    rng, labels, predicted, found = np.random.default_rng(0), np.arange(60) % 2, [], []
+    means = np.outer([0, 3], np.ones(3 * sensors)) / (3 * sensors) ** 0.5
+    new_labels = np.arange(900) % 2
     for _ in range(30):
         runs, new = (means[each] + rng.normal(size=(len(each), 3 * sensors)) for each in (labels, new_labels))
         predicted.append(Criterion.of_classes(runs.reshape(60, sensors, 3), labels, labels).errors([range(sensors)]))

@@ -84,7 +84,10 @@ def test_arrays_are_ranked_on_a_schedule(leak):
 
 
 def test_idle_sensors_and_idle_time_are_not_needed_for_a_match(leak):
-    found = match(leak.changed(samples={"air": {}, "leak": {"gas": {"CO": "200 ppm"}}}), workers=here())
+    found = match(leak.changed(samples={"air": {}, "leak": {"gas": {"CO": "5000 ppm"}}}), workers=here())
     assert found["smallest array"].sensors == ("keen",)
     assert found["shortest cycle"].protocol.cycle < found["as written"].protocol.cycle == 94
-    assert max(one.score.error for one in found.values()) < 0.1
+    margins = [one.score.margin for one in found.values()]
+    assert margins == sorted(margins, reverse=True) and margins[-1] > 6
+    for one in found.values():
+        assert one.score.error == 0 < one.score.interval[1] and "does not separate" in one.summary()["note"]
