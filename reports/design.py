@@ -154,7 +154,7 @@ def fronts_figure(design: Design) -> Figure:
 
 def _fronts(design: Design) -> Section:
     blocks: list[Any] = [
-        "Grey is the criterion's prediction for the best arrays within the limits. "
+        "Grey is the prediction for the best arrays within the limits. "
         f"The star is this design, confirmed. Errors under {FLOOR} % are drawn there.",
         fronts_figure(design),
     ]

@@ -14,8 +14,9 @@ from enose.controllers.sample import Climate, Schedule
 from enose.physics.drift import MONTH
 from enose.recordings import Layout, Progress, Run, from_runs
 from enose.scenarios.design.candidates import only
+from enose.scenarios.design.criterion import Criterion
 from enose.scenarios.design.job import Job, with_recipes
-from enose.scenarios.design.runs import Campaign, Sensors, another_unit, examples_in
+from enose.scenarios.design.runs import Campaign, Sensors, another_unit, criterion_of, examples_in
 from enose.scenarios.design.score import Outcome, Score
 from enose.scenarios.design.uncertainty import Values, sensors_with
 from enose.scenarios.parallel import Workers
@@ -31,6 +32,8 @@ UNITS_TOGETHER = 2
 """More would save little, and leave too few tasks for the cores."""
 SCORE = "score"
 """The purpose of the runs whose errors are reported."""
+TRIAL = "trial"
+"""That of the runs on which the model is compared with the criterion."""
 Array = tuple[str, ...]
 
 
@@ -102,10 +105,19 @@ def run_trial(trial: Trial) -> list[list[dict[str, Outcome]]]:
         for stage in (job.stages if trial.entry.every_stage else job.counted_stages)
     }
 
+    in_use = []
+    if trial.purpose == TRIAL:
+        used = campaign(scenario, "in use", unit=training[0].unit, age=None if job.service_life else 0.0)
+        is_as_new = not (job.service_life or job.shared_model or job.is_stream)
+        in_use = [runs.criterion() for runs in (tests["new"] if is_as_new else _Runs.of_units([used], sensors))]
+
     def outcomes(place: int, trained_on: _Runs, array: Array, stages: Iterable[str]) -> dict[str, Outcome]:
         with quietly():  # a run with no answer counts as misnamed, and the user never sees these runs
             model = create(job.model).fit(*trained_on.of(array))
-            return {stage: tests[stage][place].score(model, array, is_quoted and stage == "new") for stage in stages}
+            found = {stage: tests[stage][place].score(model, array, is_quoted and stage == "new") for stage in stages}
+        if in_use:
+            found["new"] = found["new"]._replace(expected=float(in_use[place].errors([trained_on.places(array)])[0]))
+        return found
 
     return [
         [
@@ -167,14 +179,19 @@ class _Runs:
 
     def __init__(self, job: Job, rig: Rig, recordings: Sequence[tuple[Layout, list[Run]]]) -> None:
         self.job, self.rig = job, rig
-        layout, runs = recordings[0][0], [run for _, runs in recordings for run in runs]
-        self.is_table = bool(self.job.targets) and not self.job.is_stream
-        self.data: Any = examples_in(layout, runs, self.rig, self.job) if self.is_table else from_runs(layout, runs)
+        self._recording = recordings[0][0], [run for _, runs in recordings for run in runs]
+        self.is_table = bool(job.targets) and not job.is_stream
+        self.data: Any = examples_in(*self._recording, rig, job) if self.is_table else from_runs(*self._recording)
+
+    def criterion(self) -> Criterion:
+        return criterion_of(examples_in(*self._recording, self.rig, self.job), self.job)
+
+    def places(self, array: Array) -> list[int]:
+        return [[sensor.name for sensor in self.rig.sensors].index(name) for name in array]
 
     def of(self, array: Array) -> tuple[Any, Any]:
         if self.is_table:
-            rows = [[sensor.name for sensor in self.rig.sensors].index(name) for name in array]
-            return self.data.features[:, rows].reshape(len(self.data.wanted), -1), self.data.wanted
+            return self.data.features[:, self.places(array)].reshape(len(self.data.wanted), -1), self.data.wanted
         dataset = self.data.sel(channel=[*array, *self.job.targets])
         return dataset, None if self.job.targets else np.array([self.job.classes[x] for x in dataset["label"].values])
 

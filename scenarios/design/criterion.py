@@ -75,6 +75,11 @@ class Criterion:
         """The number of units with values as written."""
         return len(self.covariance) - self.drawn
 
+    @property
+    def guessing(self) -> float:
+        """The error of an array that smells nothing."""
+        return 1 - self.is_classes / self.signals.shape[2]
+
     def of_units(self, first: int, count: int) -> "Criterion":
         """For these units alone, whatever their values."""
         units = slice(first, first + count)
@@ -95,8 +100,7 @@ class Criterion:
         return self.as_errors(self.log_errors(arrays))
 
     def as_errors(self, log_errors: np.ndarray) -> np.ndarray:
-        """None is worse than guessing."""
-        return np.minimum(np.exp(log_errors), 1 - self.is_classes / self.signals.shape[2])
+        return np.minimum(np.exp(log_errors), self.guessing)
 
     def likeness(self, array: np.ndarray) -> np.ndarray:
         """(sensor, sensor): the correlation between the answers that each would give alone."""

@@ -7,6 +7,7 @@ import numpy as np
 from enose.recordings import Progress
 from enose.scenarios.design.confirming import Array
 from enose.scenarios.design.criterion import Criterion
+from enose.scenarios.design.efficiency import Efficiency
 from enose.scenarios.design.job import Job
 from enose.scenarios.design.screening import screen
 from enose.scenarios.design.uncertainty import Draw, Values, draws_for, typical_draws
@@ -24,17 +25,27 @@ class Forecast:
     names: list[str]
     criterion: Criterion
     draws: list[Draw]
+    efficiency: Efficiency
 
     @classmethod
-    def of(cls, scenario: Scenario, job: Job, draws: int, workers: Workers, progress: Progress | None) -> "Forecast":
+    def of(
+        cls,
+        scenario: Scenario,
+        job: Job,
+        draws: int,
+        efficiency: Efficiency,
+        workers: Workers,
+        progress: Progress | None,
+    ) -> "Forecast":
         fresh = draws_for("forecast", MORE_DRAWS * draws)
         criterion = screen(
             scenario, job, workers, progress, purpose="forecast", units=UNITS, draws=fresh, is_choice=False
         )
-        return cls([sensor.name for sensor in scenario.rig.sensors], criterion, fresh)
+        return cls([sensor.name for sensor in scenario.rig.sensors], criterion, fresh, efficiency)
 
     def error(self, array: Array) -> float:
-        return float(self.criterion.errors(self._places(array))[0])
+        errors = self._by_unit(array)
+        return float(max(side.mean() for side in np.split(errors, [UNITS]) if len(side)))
 
     def error_as_written(self, array: Array) -> float:
         return float(self._by_unit(array)[:UNITS].mean())
@@ -52,7 +63,5 @@ class Forecast:
         return list(typical_draws(self.draws, errors[UNITS:], units))
 
     def _by_unit(self, array: Array) -> np.ndarray:
-        return self.criterion.as_errors(self.criterion.by_unit(self._places(array))[:, 0])
-
-    def _places(self, array: Array) -> list[list[int]]:
-        return [[self.names.index(name) for name in array]]
+        log_errors = self.criterion.by_unit([[self.names.index(name) for name in array]])[:, 0]
+        return self.efficiency.errors(self.criterion.as_errors(log_errors))

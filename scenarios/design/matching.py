@@ -59,7 +59,7 @@ def match(
             units = [*[None] * spec.units, *draws_for(purpose, spec.units if spec.draws else 0)]
             return sum(confirm(listed, job, purpose, units, workers, progress), [])  # noqa: RUF017
 
-        enough = scores([(written, [own])], "trial")[0].error + MARGIN
+        enough = scores([(written, [own])], "match")[0].error + MARGIN
         criterion = screen(everything.scenario, job, workers, progress, draws=draws_for("choice", spec.draws))
         smallest = written, own
         for size in range(fewest, len(own)):
@@ -67,7 +67,7 @@ def match(
                 break
             leaders = search(criterion, problem.budget, size).arrays[size][:FINALISTS]
             arrays = [tuple(everything.scenario.rig.sensors[index].name for index in array) for array in leaders]
-            errors = [score.error for score in scores([(everything, arrays)], "trial")]
+            errors = [score.error for score in scores([(everything, arrays)], "match")]
             if min(errors) <= enough:
                 smallest = everything, arrays[errors.index(min(errors))]  # of equals, the first has the widest margin
                 break
@@ -76,7 +76,7 @@ def match(
         for name in (name for name in TIMES if getattr(setting, name)):
             for time in sorted({max(round(share * getattr(setting, name)), SHORTEST_PHASES) for share in SHARES}):
                 shorter = tuned(problem.reference, fixed, shortest.setting._replace(**{name: time}))
-                if shorter.cycle < shortest.cycle and scores([(shorter, [own])], "trial")[0].error <= enough:
+                if shorter.cycle < shortest.cycle and scores([(shorter, [own])], "match")[0].error <= enough:
                     shortest = shorter
                     break
 

@@ -23,6 +23,7 @@ class Outcome(NamedTuple):
     trials: int
     """The independent answers behind the error."""
     margin: float = math.nan
+    expected: float = math.nan
 
 
 @dataclass(frozen=True)
@@ -36,6 +37,8 @@ class Score:
     job: Job
     margin: float
     """Between the nearest classes when new, in standard deviations of their scatter. The median over the units."""
+    expected: float
+    """The criterion's error on the same units. Only a trial has it."""
     is_drawn: bool
     """Whether the units had drawn values, or the values as written."""
     span: tuple[float, float] = (math.inf, -math.inf)
@@ -61,6 +64,7 @@ class Score:
             trials={stage: sum(unit[stage].trials for unit in units) for stage in stages},
             job=job,
             margin=float(np.median([unit["new"].margin for unit in units])),
+            expected=float(np.mean([unit["new"].expected for unit in units])),
             is_drawn=is_drawn,
         )
 

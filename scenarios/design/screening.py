@@ -15,6 +15,7 @@ from enose.recordings import Progress
 from enose.scenarios.design.budget import Budget
 from enose.scenarios.design.candidates import candidate_rig, only
 from enose.scenarios.design.criterion import Criterion, as_margin
+from enose.scenarios.design.efficiency import NEGLIGIBLE_ERROR
 from enose.scenarios.design.job import ESTIMATOR, Job, job_of
 from enose.scenarios.design.runs import Campaign, criterion_of, examples
 from enose.scenarios.design.tuning import Setting, Tuned, options, setting_of, tuned
@@ -29,7 +30,6 @@ CAMPAIGNS = 2
 """The fewest for a screening, so that two cores have work."""
 MOST_IN_A_CHAMBER = 300
 """Sensors. Beyond that a shared gas path saves little."""
-NEGLIGIBLE_ERROR = 0.002
 TIME_WEIGHT = 0.15
 """Halving the cycle is worth a tenth more error, or a tenth less margin where the error is negligible."""
 CHANGE_WEIGHT = 0.1
@@ -146,12 +146,10 @@ def loss(log_error: float, cycle: float = 1.0) -> float:
 class Attempt:
     setting: Setting
     cycle: float
-    log_error: float
+    error: float
     """Predicted, on average over the leading arrays, with the values as written."""
-
-    @property
-    def error(self) -> float:
-        return min(math.exp(self.log_error), 1.0)
+    log_error: float
+    """The criterion's, which still orders errors that are too small to show."""
 
 
 @dataclass(frozen=True)
@@ -206,4 +204,5 @@ def _attempt(variant: _Variant) -> Attempt | None:
     except RunError:  # such as a temperature that the evaporator cannot reach
         return None
     log_errors = criterion.log_errors(variant.arrays)
-    return Attempt(result.setting, result.cycle, float(np.logaddexp.reduce(log_errors)) - math.log(len(log_errors)))
+    log_error = float(np.logaddexp.reduce(log_errors)) - math.log(len(log_errors))
+    return Attempt(result.setting, result.cycle, float(criterion.as_errors(log_errors).mean()), log_error)

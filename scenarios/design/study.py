@@ -3,7 +3,7 @@
 import math
 from collections import Counter
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy as np
@@ -12,13 +12,15 @@ from enose.physics.errors import InputError
 from enose.recordings import Progress
 from enose.scenarios.design.budget import Budget
 from enose.scenarios.design.candidates import only
-from enose.scenarios.design.confirming import SCORE, Array, Entry, confirm
+from enose.scenarios.design.confirming import SCORE, TRIAL, Array, Entry, confirm
 from enose.scenarios.design.criterion import Criterion, as_margin
 from enose.scenarios.design.detection import detection_limits
+from enose.scenarios.design.efficiency import NEGLIGIBLE_ERROR, Efficiency
 from enose.scenarios.design.forecast import Forecast
 from enose.scenarios.design.job import Job
 from enose.scenarios.design.result import Design, Doubt, Finalist, Option, Role
-from enose.scenarios.design.screening import NEGLIGIBLE_ERROR, Problem, loss, screen, try_protocols
+from enose.scenarios.design.score import Score
+from enose.scenarios.design.screening import Problem, loss, screen, try_protocols
 from enose.scenarios.design.search import Found, every_array, on_front, search
 from enose.scenarios.design.tuning import Tuned, tuned
 from enose.scenarios.design.uncertainty import assumptions, draws_for, part_of
@@ -100,14 +102,16 @@ def design(
         draws, units = draws_for("choice", spec.draws), LATER_UNITS[size > LARGE]
         criterion = screen(protocol.scenario, job, workers, step(2), purpose="shortlist", units=units, draws=draws)
         best = _Round.of(protocol, problem.budget.among(listed), criterion, size)
-        array, finalists = _finalists(best, job, workers, step(3))
+        trials = _try(protocol.scenario, list(map(best.names, best.leaders())), job, workers, step(3))
+        array, finalists = _ranked(best, trials)
+        efficiency = Efficiency.of(trials, criterion.guessing)
 
         chosen, own = best.names(array), tuple(sensor.name for sensor in problem.reference.rig.sensors)
         smaller = [best.names(arrays[0]) for count, arrays in best.found.arrays.items() if count < size]
         swaps = [_best_swap(best, array, place) for place in range(size)]
         front = {best.names(one): best.budget.used(one).tolist() for one in best.fronts()}
         shown = dict.fromkeys(name for one in (chosen, *smaller, *swaps, *front) for name in one)
-        forecast = Forecast.of(best.holding(tuple(shown)), job, spec.draws, workers, step(4))
+        forecast = Forecast.of(best.holding(tuple(shown)), job, spec.draws, efficiency, workers, step(4))
 
         without = [chosen[:at] + chosen[at + 1 :] for at in range(size) if size > 1]
         entries = [Entry(protocol.scenario, [chosen, *smaller, *without], True), Entry(problem.reference, [own], True)]
@@ -132,7 +136,7 @@ def design(
         smaller=dict(zip(smaller, others, strict=False)),
         finalists=finalists,
         front=[Option(one, forecast.error(one), *used) for one, used in front.items()],
-        attempts=attempts,
+        attempts=[replace(attempt, error=efficiency.error(attempt.error)) for attempt in attempts],
         likeness=best.criterion.likeness(array),
         detection_limits=detection_limits(best.holding(chosen)),
         doubt=doubt,
@@ -150,21 +154,23 @@ def first_screening(scenario: Scenario, problem: Problem, workers: Workers, prog
 def rank_arrays(
     scenario: ScenarioSource, size: int, *, seed: int | None = None, workers: Workers | None = None, **changes: Any
 ) -> list[tuple[Array, float]]:
-    """Every array within the limits with its predicted error over the draws, best first. None is confirmed."""
+    """Every array within the limits with its predicted error over the draws, best first."""
     problem = Problem.read(scenario, seed, changes | {"size": size})
     problem.budget.feasible(size)
     if (count := math.comb(len(problem.budget.free), size - len(problem.budget.keep))) > MOST_RANKED:
         raise InputError(
             f"there are {count:,} arrays of {size}, and at most {MOST_RANKED:,} can be listed; use design()"
         )
-    with workers or Workers() as workers:
-        draws = draws_for("choice", problem.spec.draws)
-        criterion = screen(problem.start().scenario, problem.job, workers, draws=draws, is_choice=False)
+    scenario, draws = problem.start().scenario, draws_for("choice", problem.spec.draws)
     arrays = every_array(problem.budget, size)
-    scores = criterion.log_errors(arrays := arrays[problem.budget.allows(arrays, size)])
-    order = np.argsort(scores, kind="stable")
-    errors = criterion.as_errors(scores[order]).tolist()
-    return [(_names(problem.candidates, array), error) for array, error in zip(arrays[order], errors, strict=True)]
+    arrays = arrays[problem.budget.allows(arrays, size)]
+    with workers or Workers() as workers:
+        criterion = screen(scenario, problem.job, workers, draws=draws, is_choice=False)
+        scores = criterion.log_errors(arrays)
+        order = np.argsort(scores, kind="stable")
+        ranked = [_names(scenario, array) for array in arrays[order]]
+        efficiency = Efficiency.of(_try(scenario, ranked[: FINALISTS // 2], problem.job, workers), criterion.guessing)
+    return list(zip(ranked, efficiency.errors(criterion.as_errors(scores[order])).tolist(), strict=True))
 
 
 def _names(scenario: Scenario, indices: Any) -> Array:
@@ -186,24 +192,24 @@ def _model_agrees(old: Tuned, new: Tuned, arrays: Sequence[Array], job: Job, wor
     return after == before == NEGLIGIBLE_ERROR or loss(math.log(after), new.cycle) < loss(math.log(before), old.cycle)
 
 
-def _finalists(
-    best: _Round, job: Job, workers: Workers, progress: Progress | None
-) -> tuple[np.ndarray, list[Finalist]]:
-    """The winner, and all of them from the best on.
+def _try(
+    scenario: Scenario, arrays: Sequence[Array], job: Job, workers: Workers, progress: Progress | None = None
+) -> list[Score]:
+    return confirm([Entry(scenario, arrays)], job, TRIAL, [None] * TRIAL_UNITS, workers, progress)[0]
 
-    The model's trials are few and the criterion is not the model, so each has an equal say on the values as written.
-    Only the criterion has seen enough draws to add the doubt.
+
+def _ranked(best: _Round, trials: Sequence[Score]) -> tuple[np.ndarray, list[Finalist]]:
+    """The winner among the leaders, and all of them from the best on.
+
+    Only the criterion has seen many units and draws, and only the trials have met the model. So half of what
+    surprises in an array's trial counts.
     """
-    arrays, criterion = best.leaders(), best.criterion
-    entry = Entry(best.protocol.scenario, list(map(best.names, arrays)))
-    tried = np.array(
-        [score.error for score in confirm([entry], job, "trial", [None] * TRIAL_UNITS, workers, progress)[0]]
-    )
-    expected = criterion.of_units(0, criterion.as_written).errors(arrays)
-    surprise = np.log((tried + NEGLIGIBLE_ERROR) / (expected + NEGLIGIBLE_ERROR))
-    log_errors = criterion.log_errors(arrays)
-    order = np.argsort(np.array(list(map(loss, log_errors))) + surprise / 2, kind="stable")
-    return arrays[order[0]], [Finalist(entry.arrays[at], float(tried[at]), as_margin(log_errors[at])) for at in order]
+    arrays = best.leaders()
+    log_errors = best.criterion.log_errors(arrays)
+    surprises = [math.log((one.error + NEGLIGIBLE_ERROR) / (one.expected + NEGLIGIBLE_ERROR)) for one in trials]
+    order = np.argsort([loss(own) + surprise / 2 for own, surprise in zip(log_errors, surprises, strict=True)])
+    finalists = [Finalist(best.names(arrays[at]), trials[at].error, as_margin(log_errors[at])) for at in order]
+    return arrays[order[0]], finalists
 
 
 def _doubt(best: _Round, array: np.ndarray, forecast: Forecast) -> Doubt:
@@ -213,7 +219,7 @@ def _doubt(best: _Round, array: np.ndarray, forecast: Forecast) -> Doubt:
         one = criterion.of_units(unit, 1)
         winner = search(one, best.budget, size, beam=16, enumerated=0).arrays[size][0]
         parts.update(sorted({part_of(sensors[index]) for index in winner}))
-        errors.append(one.errors([winner.tolist(), array.tolist()]).tolist())
+        errors.append(forecast.efficiency.errors(one.errors([winner.tolist(), array.tolist()])).tolist())
     shares = {part: times / criterion.drawn for part, times in parts.most_common()}
     as_written = forecast.error_as_written(best.names(array))
     return Doubt(shares, [least for least, _ in errors], [own for _, own in errors], len(sensors), as_written)
