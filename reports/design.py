@@ -19,7 +19,7 @@ from enose.scenarios.design.matching import Match
 from enose.scenarios.design.result import described
 from enose.scenarios.design.score import Score
 from enose.scenarios.design.search import on_front
-from enose.scenarios.design.uncertainty import DOUBT, INFERRED_BIAS, INFERRED_DOUBT, part_of
+from enose.scenarios.design.uncertainty import DOUBT, INFERRED_DOUBT, part_of
 from enose.scenarios.intervals import in_percent
 
 FLOOR = 0.01
@@ -238,9 +238,8 @@ def _doubt(design: Design) -> Section:
         spreads = ", ".join(f"{math.exp(sd):.1f} if {kind}" for kind, sd in DOUBT.items())
         note = (
             f"The search was repeated on the {doubt.shortlist} leading candidates for {len(doubt.best)} draws of the "
-            f"parts' parameters, each uncertain by a factor of {spreads}. A response that no curve states is taken to "
-            f"be {math.exp(-INFERRED_BIAS):.0f} times weaker than inferred, and uncertain by a factor of "
-            f"{math.exp(INFERRED_DOUBT):.0f}. The median predicted error is "
+            f"parts' parameters, each uncertain by a factor of {spreads}. A response that no curve states may be "
+            f"weaker by a factor of {math.exp(INFERRED_DOUBT):.0f}. The median predicted error is "
             f"{_predicted(np.median(doubt.chosen))} for this array, and {_predicted(np.median(doubt.best))} for each "
             "draw's best."
         )

@@ -150,6 +150,7 @@ def _changed(data: dict[str, Any], values: Mapping[str, Any]) -> Scenario:
 def _measured(point: _Point) -> dict[str, Any]:
     from enose.classifiers import evaluate
     from enose.classifiers.evaluation.margin import margin
+    from enose.classifiers.learning.folds import dependent_runs
 
     scenario, row = point.scenario, dict[str, Any]()
     try:
@@ -159,7 +160,7 @@ def _measured(point: _Point) -> dict[str, Any]:
     if point.model and len(scenario.samples) > 1 and scenario.repeats > 1:
         result = evaluate(dataset, point.model, seed=scenario.seed, audit=False)
         row |= {"accuracy": result.accuracy, "accuracy low": result.interval[0], "accuracy high": result.interval[1]}
-        row["margin"] = margin(dataset, dataset["label"].values)
+        row["margin"] = margin(dataset, dataset["label"].values, dependent_runs(dataset)[0])
     row |= point.measure(dataset) if point.measure else {}
     row["cycle [s]"] = float((dataset["phase_end"].max("phase") - dataset["phase_start"].min("phase")).mean())
     row["heater power [W]"] = sum(sensor.power for sensor in scenario.rig.sensors)

@@ -32,14 +32,14 @@ def record_together(
     planned: Sequence[Planned],
     rigs: Sequence[Rig],
     later_rigs: Callable[[int], Sequence[Rig] | None] = lambda run: None,
-    noise_numbers: Sequence[int] | None = None,
+    same_noise: bool = False,
     **options: Any,
 ) -> list[tuple[Layout, list[Run]]]:
     """The planned runs on each rig, for a study. The rigs are resolved, and differ in their sensors alone.
 
     They share a chamber if they can. `later_rigs(run)` may give others to go on with, such as the same ones at another
-    age. Sensors of one name have the same noise and scatter if their rigs have the same of the `noise_numbers`, which
-    are all different by default. `options` are those of `enose.twin.Options`.
+    age. With `same_noise`, sensors of one name have one noise and one scatter.
+    `options` are those of `enose.twin.Options`.
     """
 
     def record(places: range) -> list[tuple[Layout, list[Run]]]:
@@ -48,7 +48,7 @@ def record_together(
                 twin.retune(_joined([changed[place] for place in places]))
 
         present = [rigs[place] for place in places]
-        noise_names = _noise_names(present, [noise_numbers[place] if noise_numbers else place for place in places])
+        noise_names = _noise_names(present, [0 if same_noise else place for place in places])
         twin = make_twin(scenario.replace(rig=_joined(present)), noise_names=noise_names, **options)
         runs = list(campaign_runs(scenario, twin, planned, before_run=change_rigs, is_study=True))
         return _apart(replace(layout_of(twin), monitors=()), runs, present)
@@ -76,7 +76,7 @@ def _joined(rigs: Sequence[Rig]) -> Rig:
 
 
 def _noise_names(rigs: Sequence[Rig], noise_numbers: Sequence[int]) -> dict[str, str]:
-    """For each sensor of the joined rig, whose noise it has."""
+    """For each sensor of the joined rig, whose noise it has. Sharing a chamber does not change that."""
     return {
         _name(sensor.name, number): _name(sensor.name, noise_numbers[number])
         for number, rig in enumerate(rigs)

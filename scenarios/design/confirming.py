@@ -53,7 +53,7 @@ class Trial:
     job: Job
     purpose: str
     units: range
-    """They share a chamber, and so their samples, except in the stages of an error that is quoted."""
+    """They share a chamber, and so their samples."""
     values: Sequence[Values]
     """For each of those units."""
 
@@ -77,7 +77,7 @@ def confirm(
     results, scores = [unit for group in workers.map(run_trial, trials, progress) for unit in group], []
     for first in range(0, len(results), len(units)):
         by_array = zip(*results[first : first + len(units)], strict=True)
-        scores.append([Score.of(by_unit, units, job) for by_unit in by_array])
+        scores.append([Score.of(by_unit, units, job, UNITS_TOGETHER) for by_unit in by_array])
     return scores
 
 
@@ -99,12 +99,8 @@ def run_trial(trial: Trial) -> list[list[dict[str, Outcome]]]:
     }
     training = [campaign(scenario, "training", unit=None if job.shared_model else unit, is_training=True)]
     sensors, is_quoted = [sensors_with(values, scenario) for values in trial.values], trial.purpose == SCORE
-    # A choice between arrays gains from common samples. A quoted interval needs each unit to have its own.
-    tests = {
-        stage: _Runs.of_units(campaigns[stage], sensors, apart=is_quoted and stage in job.counted_stages)
-        for stage in (job.stages if trial.entry.every_stage else job.counted_stages)
-    }
-
+    stages = job.stages if trial.entry.every_stage else job.counted_stages
+    tests = {stage: _Runs.of_units(campaigns[stage], sensors) for stage in stages}
     in_use = []
     if trial.purpose == TRIAL:
         used = campaign(scenario, "in use", unit=training[0].unit, age=None if job.service_life else 0.0)
@@ -165,14 +161,7 @@ class _Runs:
     """Campaigns in the form that the job's model takes."""
 
     @classmethod
-    def of_units(cls, campaigns: Sequence[Campaign], units: Sequence[Sensors], apart: bool = False) -> list["_Runs"]:
-        if apart:
-            return [
-                cls.of_units([replace(c, purpose=(*c.purpose, unit), first_array=unit) for c in campaigns], [sensors])[
-                    0
-                ]
-                for unit, sensors in enumerate(units)
-            ]
+    def of_units(cls, campaigns: Sequence[Campaign], units: Sequence[Sensors]) -> list["_Runs"]:
         job, rig = campaigns[0].job, campaigns[0].scenario.rig
         recorded = [campaign.record(units) for campaign in campaigns]
         return [cls(job, rig, recordings) for recordings in zip(*recorded, strict=True)]

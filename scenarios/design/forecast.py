@@ -14,7 +14,7 @@ from enose.scenarios.design.uncertainty import Draw, Values, draws_for, typical_
 from enose.scenarios.parallel import Workers
 from enose.scenarios.scenario import Scenario
 
-UNITS = 6
+UNITS = 4
 """With the values as written."""
 MORE_DRAWS = 2
 """Times those of the choice, as an interval's ends need more than a mean does."""

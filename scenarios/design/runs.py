@@ -45,8 +45,6 @@ class Campaign:
     """None takes another unit every few runs."""
     age: float | None = 0.0
     """None takes another age within the service life, and another way of ageing, every few runs."""
-    first_array: int = 0
-    """Arrays are numbered from here, and a number stands for the same unit in every campaign."""
     truth: tuple[object, ...] = ()
     """Campaigns with the same have the same draw of what a calibration left unknown about each label."""
     is_training: bool = False
@@ -59,13 +57,14 @@ class Campaign:
         return cls(scenario, job, purpose, unit, None if job.service_life else 0.0, truth=purpose)
 
     def record(self, arrays: Sequence[Sensors]) -> list[tuple[Layout, list[Run]]]:
-        """The same samples on each array. Each is another unit, with its own noise and its own ageing."""
+        """The same samples on each array. Each is another unit, with its own noise and its own ageing.
+
+        An array's place in the list stands for the same unit in every campaign.
+        """
         scenario = self.scenario.replace(seed=stream_key(self.scenario.seed, *self.purpose))
 
         def rigs(run: int) -> list[Rig]:
-            return [
-                self._rig(scenario, sensors, number, run) for number, sensors in enumerate(arrays, self.first_array)
-            ]
+            return [self._rig(scenario, sensors, number, run) for number, sensors in enumerate(arrays)]
 
         def later_rigs(run: int) -> list[Rig] | None:
             is_due = None in (self.unit, self.age) and (self.job.is_stream or run % RUNS_IN_A_STATE == 0)
@@ -74,8 +73,7 @@ class Campaign:
         planned = [self._on_its_day(item, run) for run, item in enumerate(plan(scenario))]
         if self.age or self.job.service_life:
             planned = in_season(planned, scenario, self.job.drift, self.age or 0.0)
-        numbers = range(self.first_array, self.first_array + len(arrays))
-        return record_together(scenario, planned, rigs(0), later_rigs, numbers, tolerance=TOLERANCE)
+        return record_together(scenario, planned, rigs(0), later_rigs, tolerance=TOLERANCE)
 
     def _on_its_day(self, item: Planned, run: int) -> Planned:
         """By the clock a campaign would meet one or two days, and so hardly any of the scatter between days."""

@@ -33,7 +33,7 @@ class Score:
     details: dict[str, np.ndarray]
     """By stage: the counts of (true, named or no answer), or each target's RMS error in its own unit."""
     trials: dict[str, int]
-    """By stage, of all units together."""
+    """By stage, the independent answers of all units."""
     job: Job
     margin: float
     """Between the nearest classes when new, in standard deviations of their scatter. The median over the units."""
@@ -45,23 +45,28 @@ class Score:
     """What else the interval must cover."""
 
     @classmethod
-    def of(cls, outcomes: Sequence[Mapping[str, Outcome]], values: Sequence[Values], job: Job) -> "Score":
-        """Of the units with values as written, or of those with drawn ones if they do worse."""
+    def of(
+        cls, outcomes: Sequence[Mapping[str, Outcome]], values: Sequence[Values], job: Job, together: int
+    ) -> "Score":
+        """Of the units with values as written, or of those with drawn ones if they do worse.
+
+        So many units met the same samples `together`, and a sample counts once.
+        """
         sides = []
         for is_drawn in dict.fromkeys(own is not None for own in values):
             units = [unit for unit, own in zip(outcomes, values, strict=True) if (own is not None) == is_drawn]
-            sides.append(cls._of_side(units, job, is_drawn))
+            sides.append(cls._of_side(units, job, is_drawn, together))
         worse = max(sides, key=lambda side: side.error)
         errors = np.concatenate([side.by_unit for side in sides])
         return worse.widened(errors.min(), errors.max()) if any(values) else worse
 
     @classmethod
-    def _of_side(cls, units: Sequence[Mapping[str, Outcome]], job: Job, is_drawn: bool) -> "Score":
+    def _of_side(cls, units: Sequence[Mapping[str, Outcome]], job: Job, is_drawn: bool, together: int) -> "Score":
         stages, total = list(units[0]), np.mean if job.targets else np.sum
         return cls(
             errors={stage: np.array([unit[stage].error for unit in units]) for stage in stages},
             details={stage: total([unit[stage].detail for unit in units], axis=0) for stage in stages},
-            trials={stage: sum(unit[stage].trials for unit in units) for stage in stages},
+            trials={stage: sum(unit[stage].trials for unit in units[::together]) for stage in stages},
             job=job,
             margin=float(np.median([unit["new"].margin for unit in units])),
             expected=float(np.mean([unit["new"].expected for unit in units])),
@@ -120,4 +125,5 @@ class Score:
             margin = max(over_units, Z * mean / math.sqrt(2 * trials))
             return max(mean - margin, 0.0), mean + margin
         low, high = accuracy_interval(np.arange(trials) < round(mean * trials))
-        return max(min(low, mean - over_units), 0.0), min(max(high, mean + over_units), 1.0)
+        worst = max(1 - 1 / len(self.job.answers), errors.max())  # few units give a wider interval than is possible
+        return max(min(low, mean - over_units), 0.0), max(high, min(mean + over_units, float(worst)))

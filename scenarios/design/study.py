@@ -30,7 +30,7 @@ from enose.scenarios.scenario import Scenario, ScenarioSource
 SHORTLIST, FINALISTS, TRIAL_UNITS = 16, 8, 4
 FIRST_UNITS, FIRST_DRAWS = 2, 4
 """For all candidates. Each draw is one more unit."""
-LATER_UNITS, LARGE = (8, 4), 6
+LATER_UNITS, LARGE = (6, 4), 6
 """For the shortlist, as some candidates were only lucky at first. In a large array luck evens out."""
 LARGEST_REFERENCE = 32
 MOST_RANKED = 2_000_000
@@ -92,7 +92,7 @@ def design(
         start = problem.start()
         first = _Round.of(start, problem.budget, first_screening(start.scenario, problem, workers, step(0)), size)
         attempts = try_protocols(problem, start, first.leaders()[:4], workers, step(1))
-        listed = _shortlist(first)
+        listed = _shortlist(first, job)
         shortlist = first.names(listed)
         protocol = tuned(first.holding(shortlist), spec, start.setting)
         if attempts and attempts[0].setting != start.setting:
@@ -177,16 +177,18 @@ def _names(scenario: Scenario, indices: Any) -> Array:
     return tuple(scenario.rig.sensors[index].name for index in indices)
 
 
-def _shortlist(first: _Round) -> list[int]:
-    """With the cheap and cool candidates that are most often on a front."""
-    closest = first.closest()
-    thrifty = Counter(index for array in first.fronts() for index in array.tolist() if index not in closest)
-    return sorted([*closest.tolist(), *(index for index, _ in thrifty.most_common(SHORTLIST // 2))])
+def _shortlist(first: _Round, job: Job) -> list[int]:
+    """With the best measured candidates, as a few draws may favour others, and those most often on a front."""
+    sensors, by_merit = first.protocol.scenario.rig.sensors, np.argsort(first.found.merit, kind="stable").tolist()
+    measured = [index for index in by_merit if not assumptions(sensors[index], job.decisive)]
+    listed = {*first.closest().tolist(), *measured[: SHORTLIST // 4]}
+    thrifty = Counter(index for array in first.fronts() for index in array.tolist() if index not in listed)
+    return sorted([*listed, *(index for index, _ in thrifty.most_common(SHORTLIST // 2))])
 
 
 def _model_agrees(old: Tuned, new: Tuned, arrays: Sequence[Array], job: Job, workers: Workers) -> bool:
     """To a change of protocol, on the same arrays, units and samples. Where it makes no error, it has no objection."""
-    entries = [Entry(protocol.scenario, arrays[:4]) for protocol in (old, new)]
+    entries = [Entry(protocol.scenario, arrays[:2]) for protocol in (old, new)]
     scores = confirm(entries, job, "protocol trial", [None] * 2, workers)
     before, after = (float(np.mean([score.error for score in scored])) + NEGLIGIBLE_ERROR for scored in scores)
     return after == before == NEGLIGIBLE_ERROR or loss(math.log(after), new.cycle) < loss(math.log(before), old.cycle)

@@ -15,10 +15,10 @@ from enose.scenarios.scenario import Scenario
 
 DOUBT = {"assumed": 0.7, "sourced": 0.2, "fitted": 0.1}
 """Assumed: the standard deviation of a parameter's logarithm, by where its value comes from."""
-INFERRED_BIAS, INFERRED_DOUBT, COMMON_SHARE = -2.0, 2.5, 0.7
-"""For a response that no curve states: the mean and the standard deviation of its logarithm, and the share of that
-variance which belongs to the compound and so to all parts. They are fitted to the catalogue, by inferring each measured
-MOS curve as if it were missing. For other kinds of sensor they are assumed."""
+INFERRED_DOUBT, COMMON_SHARE = 2.5, 0.7
+"""The same for a response that no curve states, and the share of its variance that belongs to the compound and so to
+all parts. They are fitted to the catalogue, by inferring each measured MOS curve as if it were missing. For other kinds
+of sensor they are assumed."""
 
 
 class Draw(NamedTuple):
@@ -56,7 +56,8 @@ def drawn(written: Transducer, scenario: Scenario, draw: Draw) -> Transducer:
         if gas in written.gases or origin != "assumed":
             return DOUBT[origin] * normal(part, gas)
         luck = COMMON_SHARE**0.5 * normal(gas) + (1 - COMMON_SHARE) ** 0.5 * normal(part, gas)
-        return INFERRED_BIAS + INFERRED_DOUBT * luck
+        # Assumed: a datasheet lists the gases that its part is good for, so another is seldom far stronger.
+        return luck * (INFERRED_DOUBT if luck < 0 else DOUBT["assumed"])
 
     def setting_effect(gas: str) -> float:
         return DOUBT["assumed"] * normal(written.name.partition("#")[0], "setting", gas) if written.guesses() else 0.0

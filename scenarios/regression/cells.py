@@ -65,9 +65,7 @@ def record(cells: Sequence[Cell]) -> list["xr.Dataset"]:
     planned = in_season([_stressed(item, stress) for item in planned], session, profile, case.age)
     rigs = [_aged_rig(cell) for cell in cells]
     try:
-        recordings = record_together(
-            session, planned, rigs, noise_numbers=[0] * len(rigs), conditions=planned[0].conditions
-        )
+        recordings = record_together(session, planned, rigs, same_noise=True, conditions=planned[0].conditions)
     except RunError as error:
         raise InputError(
             f"{case.kind} {case.title}: the protocol cannot finish, so no run is left to score: {error}"

@@ -11,9 +11,9 @@ from enose.recordings import from_runs
 from enose.scenarios import load_scenario
 from enose.scenarios.design import design, match
 from enose.scenarios.design.budget import Budget
-from enose.scenarios.design.confirming import confirm
+from enose.scenarios.design.confirming import Entry, confirm
 from enose.scenarios.design.runs import Campaign
-from enose.scenarios.design.screening import CAMPAIGNS, Problem, screen
+from enose.scenarios.design.screening import Problem, screen
 from enose.scenarios.design.search import every_array, search
 from enose.scenarios.fleet import simulate_fleet
 from enose.scenarios.parallel import Workers
@@ -60,7 +60,7 @@ def test_the_search_finds_the_exhaustive_optimum(figure):
 def greedy(problem, size):
     """Forward selection by five-fold cross-validation of the classifier, on as many units and runs as the screening."""
     start, chosen, steps = time.process_time(), [], {}
-    campaigns = [Campaign.as_used(problem.candidates, problem.job, "greedy", unit) for unit in range(CAMPAIGNS)]
+    campaigns = [Campaign.as_used(problem.candidates, problem.job, "greedy", unit) for unit in range(4)]
     units = [from_runs(*campaign.record([problem.candidates.rig.sensors])[0]) for campaign in campaigns]
 
     def accuracy(name):
@@ -95,7 +95,9 @@ def test_against_greedy_selection_with_the_classifier_in_the_loop(figure):
     theirs = greedy(problem, 6)
     for size in (4, 6):
         arrays, seconds = zip(chosen_by_design(laced(), size), theirs[size], strict=True)
-        ours, other = confirm([(problem.candidates, arrays)], problem.job, "benchmark", 16, Workers(cache=False))[0]
+        ours, other = confirm(
+            [Entry(problem.candidates, arrays)], problem.job, "benchmark", [None] * 16, Workers(cache=False)
+        )[0]
         margin = (ours.by_unit - other.by_unit).std(ddof=1) / 4
         figure(f"{size} of 72: error, and greedy's", f"{ours.error:.2%}, {other.error:.2%} (difference ± {margin:.2%})")
         figure(f"{size} of 72: CPU seconds, and greedy's", f"{seconds[0]:.1f}, {seconds[1]:.1f}", "a tenth")

@@ -101,3 +101,12 @@ def test_a_sweep_replaces_its_own_table_but_not_its_schedule(job, enose):
     command = "sweep", "steps.yaml", "--vary", "rig.unit=1", "-o"
     assert enose(*command, "steps.csv").status == 2 and Path("steps.csv").read_text() == steps
     assert [enose(*command, "t.csv").status for _ in range(2)] == [0, 0]
+
+
+def test_faultless_points_are_ranked_by_margin(job, enose):
+    job.write_text(JOB.replace("=CO:", "leak:"))
+    done = enose("sweep", job, "--vary", "samples.leak.gas.CO=1 ppm, 30 ppm, 5 ppm", "--jobs", 1, "-o", "t.csv")
+    table = pd.read_csv("t.csv")
+    assert (table["accuracy"] == 1).all() and (table["accuracy low"] < 1).all()
+    assert table["rank"].tolist() == [3, 1, 2] and "All 3 points score 100 %" in done.out
+    assert [line.split()[0] for line in done.out.splitlines()[2:5]] == ["30", "5", "1"]

@@ -6,7 +6,7 @@ import pytest
 from enose.physics.drift import MONTH
 from enose.scenarios import load_scenario
 from enose.scenarios.design.confirming import _backwards
-from enose.scenarios.design.runs import Campaign
+from enose.scenarios.design.runs import Campaign, examples
 from enose.scenarios.design.screening import Problem
 
 
@@ -54,3 +54,21 @@ def test_a_schedule_runs_backwards_with_its_climate():
     assert schedule.climate.times[:3].tolist() == [0, 70, 90]
     assert schedule.climate.humidities[:3] == pytest.approx([0.8, 0.2, 0.4])
     assert np.isnan(schedule.climate.temperatures).all()
+
+
+def test_a_campaign_meets_the_scatter_of_many_days_and_no_false_carry_over(leak):
+    entries = leak.to_data()
+    entries["rig"]["sensors"][3]["scatter"] = {"between": {"day": {"baseline": "30 %"}, "run": {"baseline": "3 %"}}}
+    problem = Problem.read(leak.parse(entries), None, {"runs": 100})
+    numb = problem.reference.rig.sensors[3:]
+    (unit,) = examples(Campaign.as_used(problem.reference, problem.job, "test"), [numb])
+    assert unit.features[:, 0, 0].std() == pytest.approx(0.3, rel=0.4)
+    entries["rig"]["sensors"][0]["scatter"] = entries["rig"]["sensors"][3]["scatter"]
+    steady, scattered = (Problem.read(one, None, {}).start().carry_over[0] for one in (leak, leak.parse(entries)))
+    assert scattered == pytest.approx(steady)
+
+
+def test_every_recipe_of_a_series_gets_the_interferents(leak):
+    series = [{"gas": {"CO": f"{ppm} ppm"}} for ppm in (2, 8)]
+    problem = Problem.read(leak.changed(samples={"mix": {"series": series}}), None, {"quantify": "CO"})
+    assert [set(recipe.gas) for recipe in problem.reference.recipes] == [{"CO", "hydrogen"}] * 2

@@ -20,7 +20,7 @@ def test_a_sensor_is_chosen_for_the_nuisance_it_cancels(leak, monkeypatch, tmp_p
     result = design(leak, 2, workers=here(), candidates="rig", avoid="dull", prices={"keen": 3, "blind": 1})
     assert result.sensors == ["keen", "blind"]
     assert (result.cost, result.power) == pytest.approx((4, 0.6))
-    assert result.score.error < 0.05 and min(role.error_without for role in result.roles) > 0.2
+    assert result.doubt.as_written < 0.05 and min(role.error_without for role in result.roles) > 0.2
     assert result.score.errors["transferred"].mean() > result.score.error
     assert result.doubt.parts["keen"] == 1 and not result.roles[0].rests_on_assumptions
     assert result.roles[0].assumed == ["response to CO"]
@@ -79,15 +79,15 @@ def test_a_concentration_is_estimated_in_its_own_unit(leak, tmp_path):
 def test_arrays_are_ranked_on_a_schedule(leak):
     rows = [{"at": f"{60 * i} s", "CO": f"{i * 7 % 5 * 10} ppm", "H2": f"{i * 5 % 3 * 20} ppm"} for i in range(12)]
     scenario = load_scenario("gas-steps", rig=leak.rig).changed(samples={"steps": {"schedule": rows}})
-    ranked = rank_arrays(scenario, 2, candidates="rig", heater_voltages="100 %", own_unit=True, workers=here())
-    assert len(ranked) == 6 and ranked[0][0] == ("keen", "blind") and ranked[0][1] < 0.7 * ranked[-1][1]
+    ranked = rank_arrays(scenario, 2, candidates="rig", heater_voltages="100 %", own_unit=True, draws=0, workers=here())
+    assert len(ranked) == 6 and ranked[0][0] == ("keen", "blind") and ranked[0][1] < 0.75 * ranked[-1][1]
 
 
 def test_idle_sensors_and_idle_time_are_not_needed_for_a_match(leak):
-    found = match(leak.changed(samples={"air": {}, "leak": {"gas": {"CO": "5000 ppm"}}}), workers=here())
+    found = match(leak.changed(samples={"air": {}, "leak": {"gas": {"CO": "200 ppm"}}}), draws=0, workers=here())
     assert found["smallest array"].sensors == ("keen",)
     assert found["shortest cycle"].protocol.cycle < found["as written"].protocol.cycle == 94
     margins = [one.score.margin for one in found.values()]
-    assert margins == sorted(margins, reverse=True) and margins[-1] > 6
+    assert margins == sorted(margins, reverse=True) and margins[-1] > 4
     for one in found.values():
         assert one.score.error == 0 < one.score.interval[1] and "does not separate" in one.summary()["note"]

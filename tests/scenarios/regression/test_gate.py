@@ -71,3 +71,10 @@ def test_the_month_of_crossing_is_interpolated():
 @pytest.mark.parametrize("given", ["90%", "90 %", 0.9, "0.9", 90])
 def test_an_accuracy_as_people_write_it(given):
     assert Gate.parse({"min_accuracy": given}).min_accuracy == pytest.approx(0.9)
+
+
+def test_no_interval_is_shown_as_nothing_however_many_runs_agree():
+    correct = {Case("age", "nominal", 0.0, 100): np.ones((100, 700), bool)}
+    gate = Gate.parse({"min_accuracy": "90 %"})
+    assert "(99.99% to 100.00%)" in gate.against_thresholds(correct)[0].message
+    assert "± 0.004 points" in gate.against_baseline(correct, correct)[0].message
