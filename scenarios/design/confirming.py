@@ -16,9 +16,9 @@ from enose.recordings import Layout, Progress, Run, from_runs
 from enose.scenarios.design.candidates import only
 from enose.scenarios.design.criterion import Criterion
 from enose.scenarios.design.job import Job, with_recipes
-from enose.scenarios.design.runs import Campaign, Sensors, another_unit, criterion_of, examples_in
+from enose.scenarios.design.runs import Campaign, Sensors, criterion_of, examples_in
 from enose.scenarios.design.score import Outcome, Score
-from enose.scenarios.design.uncertainty import Values, sensors_with
+from enose.scenarios.design.uncertainty import Specimen, sensors_of
 from enose.scenarios.parallel import Workers
 from enose.scenarios.samples import Recipe
 from enose.scenarios.scenario import Ambient, Scenario
@@ -52,28 +52,25 @@ class Trial:
     entry: Entry
     job: Job
     purpose: str
-    units: range
+    specimens: Sequence[Specimen]
     """They share a chamber, and so their samples."""
-    values: Sequence[Values]
-    """For each of those units."""
 
 
 def confirm(
     entries: Sequence[Entry],
     job: Job,
     purpose: str,
-    units: Sequence[Values],
+    units: Sequence[Specimen],
     workers: Workers,
     progress: Progress | None = None,
 ) -> list[list[Score]]:
-    """A score for each array of each entry. All meet the same samples and units, which `purpose` decides."""
+    """A score for each array of each entry. All meet the same units, and the samples that `purpose` decides."""
     trials = []
     for entry in entries:
         rig = only(entry.scenario.rig, list(dict.fromkeys(name for array in entry.arrays for name in array)))
         entry = replace(entry, scenario=entry.scenario.replace(rig=rig))
         for first in range(0, len(units), UNITS_TOGETHER):
-            values = units[first : first + UNITS_TOGETHER]
-            trials.append(Trial(entry, job, purpose, range(first, first + len(values)), values))
+            trials.append(Trial(entry, job, purpose, units[first : first + UNITS_TOGETHER]))
     results, scores = [unit for group in workers.map(run_trial, trials, progress) for unit in group], []
     for first in range(0, len(results), len(units)):
         by_array = zip(*results[first : first + len(units)], strict=True)
@@ -83,27 +80,29 @@ def confirm(
 
 def run_trial(trial: Trial) -> list[list[dict[str, Outcome]]]:
     """For each unit and each array, the outcome of each stage."""
-    scenario, job, names = trial.entry.scenario, trial.job, (trial.purpose, trial.units.start)
-    unit, age = another_unit(scenario.seed, *names), job.service_life or USUAL_AGE
+    scenario, job, names = trial.entry.scenario, trial.job, (trial.purpose, *trial.specimens[0].unit)
+    own, age = [specimen.unit for specimen in trial.specimens], job.service_life or USUAL_AGE
     fresh = _backwards(scenario) if job.is_stream else scenario
     short = fresh.replace(repeats=-(-scenario.repeats // AGEINGS))
     ageing = short if job.service_life else short.replace(repeats=-(-short.repeats // 2))
 
-    def campaign(scenario: Scenario, *purpose: object, unit: int | None = unit, **settings: Any) -> Campaign:
-        return Campaign(scenario, job, (*names, *purpose), unit, truth=names, **settings)
+    def campaign(
+        scenario: Scenario, *purpose: object, units: Sequence[object] | None = own, **settings: Any
+    ) -> Campaign:
+        return Campaign(scenario, job, (*names, *purpose), units, truth=names, **settings)
 
     campaigns = {
         "new": [campaign(fresh, "new")],
         "aged": [campaign(ageing, "aged", course, age=age) for course in range(AGEINGS)],
-        "transferred": [campaign(short, "transferred", unit=another_unit(unit))],
+        "transferred": [campaign(short, "transferred", units=[("beside", unit) for unit in own])],
     }
-    training = [campaign(scenario, "training", unit=None if job.shared_model else unit, is_training=True)]
-    sensors, is_quoted = [sensors_with(values, scenario) for values in trial.values], trial.purpose == SCORE
+    training = [campaign(scenario, "training", units=None if job.shared_model else own, is_training=True)]
+    sensors, is_quoted = [sensors_of(specimen, scenario) for specimen in trial.specimens], trial.purpose == SCORE
     stages = job.stages if trial.entry.every_stage else job.counted_stages
     tests = {stage: _Runs.of_units(campaigns[stage], sensors) for stage in stages}
     in_use = []
     if trial.purpose == TRIAL:
-        used = campaign(scenario, "in use", unit=training[0].unit, age=None if job.service_life else 0.0)
+        used = campaign(scenario, "in use", units=training[0].units, age=None if job.service_life else 0.0)
         is_as_new = not (job.service_life or job.shared_model or job.is_stream)
         in_use = [runs.criterion() for runs in (tests["new"] if is_as_new else _Runs.of_units([used], sensors))]
 

@@ -9,14 +9,14 @@ from enose.scenarios.design.score import Score
 from enose.scenarios.design.screening import TIMES, Problem, screen
 from enose.scenarios.design.search import search
 from enose.scenarios.design.tuning import SHORTEST_PHASES, Tuned, setting_of, tuned
-from enose.scenarios.design.uncertainty import draws_for
+from enose.scenarios.design.uncertainty import specimens_for
 from enose.scenarios.intervals import not_separated
 from enose.scenarios.parallel import Workers
 from enose.scenarios.scenario import ScenarioSource
 
 MARGIN = 0.005
 """An error at most this much higher matches."""
-FINALISTS = 3
+FINALISTS, UNITS = 3, 4
 SHARES = (1 / 32, 1 / 16, 1 / 8, 1 / 4, 1 / 2)
 
 
@@ -56,11 +56,11 @@ def match(
 
         def scores(entries: list[tuple[Tuned, list[Array]]], purpose: str) -> list[Score]:
             listed = [Entry(protocol.scenario, arrays) for protocol, arrays in entries]
-            units = [*[None] * spec.units, *draws_for(purpose, spec.units if spec.draws else 0)]
+            units = specimens_for(purpose, spec.units, spec.units if spec.draws else 0)
             return sum(confirm(listed, job, purpose, units, workers, progress), [])  # noqa: RUF017
 
         enough = scores([(written, [own])], "match")[0].error + MARGIN
-        criterion = screen(everything.scenario, job, workers, progress, draws=draws_for("choice", spec.draws))
+        criterion = screen(everything.scenario, job, specimens_for("choice", UNITS, spec.draws), workers, progress)
         smallest = written, own
         for size in range(fewest, len(own)):
             if not problem.budget.permits(size):

@@ -41,8 +41,8 @@ class Campaign:
     scenario: Scenario
     job: Job
     purpose: tuple[object, ...]
-    unit: int | None
-    """None takes another unit every few runs."""
+    units: Sequence[object] | None
+    """A name for the unit that each array is. None takes other units every few runs."""
     age: float | None = 0.0
     """None takes another age within the service life, and another way of ageing, every few runs."""
     truth: tuple[object, ...] = ()
@@ -51,23 +51,20 @@ class Campaign:
     """A model learns from as few bottles or subjects as the scenario's groups give. Other runs each have their own."""
 
     @classmethod
-    def as_used(cls, scenario: Scenario, job: Job, *purpose: object) -> "Campaign":
+    def as_used(cls, scenario: Scenario, job: Job, units: Sequence[object], *purpose: object) -> "Campaign":
         """With all the variation that one trained model will meet."""
-        unit = None if job.shared_model else another_unit(scenario.seed, *purpose)
-        return cls(scenario, job, purpose, unit, None if job.service_life else 0.0, truth=purpose)
+        age = None if job.service_life else 0.0
+        return cls(scenario, job, purpose, None if job.shared_model else units, age, truth=purpose)
 
     def record(self, arrays: Sequence[Sensors]) -> list[tuple[Layout, list[Run]]]:
-        """The same samples on each array. Each is another unit, with its own noise and its own ageing.
-
-        An array's place in the list stands for the same unit in every campaign.
-        """
+        """The same samples on each array. Each is another unit, with its own noise and its own ageing."""
         scenario = self.scenario.replace(seed=stream_key(self.scenario.seed, *self.purpose))
 
         def rigs(run: int) -> list[Rig]:
             return [self._rig(scenario, sensors, number, run) for number, sensors in enumerate(arrays)]
 
         def later_rigs(run: int) -> list[Rig] | None:
-            is_due = None in (self.unit, self.age) and (self.job.is_stream or run % RUNS_IN_A_STATE == 0)
+            is_due = None in (self.units, self.age) and (self.job.is_stream or run % RUNS_IN_A_STATE == 0)
             return rigs(run) if is_due else None
 
         planned = [self._on_its_day(item, run) for run, item in enumerate(plan(scenario))]
@@ -83,7 +80,8 @@ class Campaign:
         return replace(item, occasion=replace(item.occasion, groups=groups, truth=truth))
 
     def _rig(self, scenario: Scenario, sensors: Sensors, number: int, run: int) -> Rig:
-        unit = another_unit(scenario.seed, run, number) if self.unit is None else another_unit(self.unit, number)
+        name = (*self.purpose, run, number) if self.units is None else self.units[number]
+        unit = 1 + stream_key("unit", self.scenario.seed, name)
         rig = scenario.rig.replace(sensors=list(sensors), unit=scenario.rig.unit if self.job.own_unit else unit)
         draws = stream(scenario.seed, "age", run, number)
         age = draws.uniform(0, self.job.service_life or 0) if self.age is None else self.age
@@ -91,10 +89,6 @@ class Campaign:
         if not age:
             return resolved(rig, scenario.compounds)
         return aged(rig, scenario.compounds, self.job.drift, age, seed=course)
-
-
-def another_unit(*names: object) -> int:
-    return 1 + stream_key("unit", *names)
 
 
 @dataclass(frozen=True)

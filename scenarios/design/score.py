@@ -9,7 +9,7 @@ import numpy as np
 
 from enose.classifiers.learning.folds import accuracy_interval
 from enose.scenarios.design.job import Job
-from enose.scenarios.design.uncertainty import Values
+from enose.scenarios.design.uncertainty import Specimen
 from enose.scenarios.intervals import in_percent, student_margin
 
 Z = 1.96
@@ -46,19 +46,19 @@ class Score:
 
     @classmethod
     def of(
-        cls, outcomes: Sequence[Mapping[str, Outcome]], values: Sequence[Values], job: Job, together: int
+        cls, outcomes: Sequence[Mapping[str, Outcome]], specimens: Sequence[Specimen], job: Job, together: int
     ) -> "Score":
         """Of the units with values as written, or of those with drawn ones if they do worse.
 
         So many units met the same samples `together`, and a sample counts once.
         """
-        sides = []
-        for is_drawn in dict.fromkeys(own is not None for own in values):
-            units = [unit for unit, own in zip(outcomes, values, strict=True) if (own is not None) == is_drawn]
+        sides, are_drawn = [], [specimen.draw is not None for specimen in specimens]
+        for is_drawn in dict.fromkeys(are_drawn):
+            units = [unit for unit, own in zip(outcomes, are_drawn, strict=True) if own == is_drawn]
             sides.append(cls._of_side(units, job, is_drawn, together))
         worse = max(sides, key=lambda side: side.error)
         errors = np.concatenate([side.by_unit for side in sides])
-        return worse.widened(errors.min(), errors.max()) if any(values) else worse
+        return worse.widened(errors.min(), errors.max()) if any(are_drawn) else worse
 
     @classmethod
     def _of_side(cls, units: Sequence[Mapping[str, Outcome]], job: Job, is_drawn: bool, together: int) -> "Score":

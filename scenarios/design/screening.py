@@ -19,7 +19,7 @@ from enose.scenarios.design.efficiency import NEGLIGIBLE_ERROR
 from enose.scenarios.design.job import ESTIMATOR, Job, job_of
 from enose.scenarios.design.runs import Campaign, criterion_of, examples
 from enose.scenarios.design.tuning import Setting, Tuned, options, setting_of, tuned
-from enose.scenarios.design.uncertainty import Draw, Values, sensors_with
+from enose.scenarios.design.uncertainty import Specimen, sensors_of, specimens_for
 from enose.scenarios.feasibility import check_feasible
 from enose.scenarios.parallel import Workers
 from enose.scenarios.scenario import Scenario, ScenarioSource, load_scenario
@@ -97,43 +97,36 @@ class Problem:
 def screen(
     scenario: Scenario,
     job: Job,
+    specimens: Sequence[Specimen],
     workers: Workers,
     progress: Progress | None = None,
-    *,
-    purpose: str = "screening",
-    units: int = 4,
-    draws: Sequence[Draw] = (),
     is_choice: bool = True,
 ) -> Criterion:
-    """From so many `units` with values as written, and one more for each draw. Each purpose has its own.
-
-    Where parts differ little, their scatter decides. So for a choice, the first unit is the parts without any.
-    """
-    values: list[Values] = [*[None] * units, *draws]
-    needed = math.ceil(len(values) * len(scenario.rig.sensors) / MOST_IN_A_CHAMBER)
-    count = min(max(needed, CAMPAIGNS), len(values))
-    # Dealt out in turn, so that each campaign's samples meet both kinds of unit.
-    tasks = [
-        _Screening(Campaign.as_used(scenario, job, purpose, index), values[index::count], is_choice and not index)
-        for index in range(count)
-    ]
+    """Where parts differ little, their scatter decides. So for a choice, the first unit is the parts without any."""
+    needed = math.ceil(len(specimens) * len(scenario.rig.sensors) / MOST_IN_A_CHAMBER)
+    count = min(max(needed, CAMPAIGNS), len(specimens))
+    # Dealt out in turn, so that each campaign's samples meet both kinds of specimen.
+    tasks = [_Screening(scenario, job, specimens[index::count], is_choice and not index) for index in range(count)]
     results = workers.map(_screened, tasks, progress)
-    return Criterion.over_units([results[place % count][place // count] for place in range(len(values))], len(draws))
+    in_order = [results[place % count][place // count] for place in range(len(specimens))]
+    return Criterion.over_units(in_order, sum(specimen.draw is not None for specimen in specimens))
 
 
 @dataclass(frozen=True)
 class _Screening:
-    campaign: Campaign
-    values: Sequence[Values]
-    """For each unit."""
+    scenario: Scenario
+    job: Job
+    specimens: Sequence[Specimen]
     starts_without_luck: bool = False
 
 
 def _screened(task: _Screening) -> list[Criterion]:
-    job, arrays = task.campaign.job, [sensors_with(values, task.campaign.scenario) for values in task.values]
+    job, units = task.job, [specimen.unit for specimen in task.specimens]
+    arrays = [sensors_of(specimen, task.scenario) for specimen in task.specimens]
     if task.starts_without_luck and not (job.shared_model or job.own_unit):
         arrays[0] = [sensor.replace(unit=0) for sensor in arrays[0]]
-    return [criterion_of(unit, job) for unit in examples(task.campaign, arrays)]
+    campaign = Campaign.as_used(task.scenario, job, units, *units[0])
+    return [criterion_of(unit, job) for unit in examples(campaign, arrays)]
 
 
 def loss(log_error: float, cycle: float = 1.0) -> float:
@@ -200,7 +193,7 @@ def _attempt(variant: _Variant) -> Attempt | None:
         result = tuned(variant.scenario, variant.spec, variant.setting, variant.may_shorten)
         if result.cycle > (variant.spec.max_cycle or math.inf) + 1e-6:
             return None
-        (criterion,) = _screened(_Screening(Campaign.as_used(result.scenario, variant.job, "protocol"), [None]))
+        (criterion,) = _screened(_Screening(result.scenario, variant.job, specimens_for("protocol", 1)))
     except RunError:  # such as a temperature that the evaporator cannot reach
         return None
     log_errors = criterion.log_errors(variant.arrays)

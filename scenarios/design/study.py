@@ -23,7 +23,7 @@ from enose.scenarios.design.score import Score
 from enose.scenarios.design.screening import Problem, loss, screen, try_protocols
 from enose.scenarios.design.search import Found, every_array, on_front, search
 from enose.scenarios.design.tuning import Tuned, tuned
-from enose.scenarios.design.uncertainty import assumptions, draws_for, part_of
+from enose.scenarios.design.uncertainty import assumptions, part_of, specimens_for
 from enose.scenarios.parallel import Workers
 from enose.scenarios.scenario import Scenario, ScenarioSource
 
@@ -90,7 +90,7 @@ def design(
 
     with workers or Workers() as workers:
         start = problem.start()
-        first = _Round.of(start, problem.budget, first_screening(start.scenario, problem, workers, step(0)), size)
+        first = _Round.of(start, problem.budget, _first_screening(start.scenario, problem, workers, step(0)), size)
         attempts = try_protocols(problem, start, first.leaders()[:4], workers, step(1))
         listed = _shortlist(first, job)
         shortlist = first.names(listed)
@@ -99,8 +99,8 @@ def design(
             changed = tuned(first.holding(shortlist), spec, attempts[0].setting)
             if _model_agrees(protocol, changed, list(map(first.names, first.leaders())), job, workers):
                 protocol = changed
-        draws, units = draws_for("choice", spec.draws), LATER_UNITS[size > LARGE]
-        criterion = screen(protocol.scenario, job, workers, step(2), purpose="shortlist", units=units, draws=draws)
+        specimens = specimens_for("shortlist", LATER_UNITS[size > LARGE], spec.draws)
+        criterion = screen(protocol.scenario, job, specimens, workers, step(2))
         best = _Round.of(protocol, problem.budget.among(listed), criterion, size)
         trials = _try(protocol.scenario, list(map(best.names, best.leaders())), job, workers, step(3))
         array, finalists = _ranked(best, trials)
@@ -111,13 +111,14 @@ def design(
         swaps = [_best_swap(best, array, place) for place in range(size)]
         front = {best.names(one): best.budget.used(one).tolist() for one in best.fronts()}
         shown = dict.fromkeys(name for one in (chosen, *smaller, *swaps, *front) for name in one)
-        forecast = Forecast.of(best.holding(tuple(shown)), job, spec.draws, efficiency, workers, step(4))
+        forecast = Forecast.of(best.holding(tuple(shown)), job, spec, efficiency, workers, step(4))
 
         without = [chosen[:at] + chosen[at + 1 :] for at in range(size) if size > 1]
         entries = [Entry(protocol.scenario, [chosen, *smaller, *without], True), Entry(problem.reference, [own], True)]
         entries = entries[: 1 + (len(own) <= LARGEST_REFERENCE)]
-        values = forecast.values_to_confirm(chosen, spec.units)
-        (score, *others), *reference = confirm(entries, job, SCORE, values, workers, step(5))
+        (score, *others), *reference = confirm(
+            entries, job, SCORE, forecast.to_confirm(chosen, spec.units), workers, step(5)
+        )
 
     doubt = _doubt(best, array, forecast)
     errors_without = [other.error for other in others[len(smaller) :]] or [math.nan]
@@ -146,9 +147,10 @@ def design(
     )
 
 
-def first_screening(scenario: Scenario, problem: Problem, workers: Workers, progress: Progress | None) -> Criterion:
-    draws = draws_for("screening", min(problem.spec.draws, FIRST_DRAWS))
-    return screen(scenario, problem.job, workers, progress, units=max(4 - len(draws), FIRST_UNITS), draws=draws)
+def _first_screening(scenario: Scenario, problem: Problem, workers: Workers, progress: Progress | None) -> Criterion:
+    drawn = min(problem.spec.draws, FIRST_DRAWS)
+    specimens = specimens_for("screening", max(TRIAL_UNITS - drawn, FIRST_UNITS), drawn)
+    return screen(scenario, problem.job, specimens, workers, progress)
 
 
 def rank_arrays(
@@ -161,11 +163,11 @@ def rank_arrays(
         raise InputError(
             f"there are {count:,} arrays of {size}, and at most {MOST_RANKED:,} can be listed; use design()"
         )
-    scenario, draws = problem.start().scenario, draws_for("choice", problem.spec.draws)
+    scenario, specimens = problem.start().scenario, specimens_for("ranking", TRIAL_UNITS, problem.spec.draws)
     arrays = every_array(problem.budget, size)
     arrays = arrays[problem.budget.allows(arrays, size)]
     with workers or Workers() as workers:
-        criterion = screen(scenario, problem.job, workers, draws=draws, is_choice=False)
+        criterion = screen(scenario, problem.job, specimens, workers, is_choice=False)
         scores = criterion.log_errors(arrays)
         order = np.argsort(scores, kind="stable")
         ranked = [_names(scenario, array) for array in arrays[order]]
@@ -189,7 +191,7 @@ def _shortlist(first: _Round, job: Job) -> list[int]:
 def _model_agrees(old: Tuned, new: Tuned, arrays: Sequence[Array], job: Job, workers: Workers) -> bool:
     """To a change of protocol, on the same arrays, units and samples. Where it makes no error, it has no objection."""
     entries = [Entry(protocol.scenario, arrays[:2]) for protocol in (old, new)]
-    scores = confirm(entries, job, "protocol trial", [None] * 2, workers)
+    scores = confirm(entries, job, "protocol trial", specimens_for("protocol trial", 2), workers)
     before, after = (float(np.mean([score.error for score in scored])) + NEGLIGIBLE_ERROR for scored in scores)
     return after == before == NEGLIGIBLE_ERROR or loss(math.log(after), new.cycle) < loss(math.log(before), old.cycle)
 
@@ -197,7 +199,7 @@ def _model_agrees(old: Tuned, new: Tuned, arrays: Sequence[Array], job: Job, wor
 def _try(
     scenario: Scenario, arrays: Sequence[Array], job: Job, workers: Workers, progress: Progress | None = None
 ) -> list[Score]:
-    return confirm([Entry(scenario, arrays)], job, TRIAL, [None] * TRIAL_UNITS, workers, progress)[0]
+    return confirm([Entry(scenario, arrays)], job, TRIAL, specimens_for(TRIAL, TRIAL_UNITS), workers, progress)[0]
 
 
 def _ranked(best: _Round, trials: Sequence[Score]) -> tuple[np.ndarray, list[Finalist]]:

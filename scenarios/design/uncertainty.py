@@ -29,16 +29,25 @@ class Draw(NamedTuple):
     out_of: int
 
 
-Values = Draw | None
-"""None stands for the values as written."""
+class Specimen(NamedTuple):
+    """One manufactured unit of an array, with drawn values or with those as written."""
+
+    unit: tuple[str, int]
+    draw: Draw | None = None
+
+
+def specimens_for(purpose: str, as_written: int, drawn: int = 0) -> list[Specimen]:
+    """No two purposes share a unit or a draw. Those with drawn values come last."""
+    draws = [*[None] * as_written, *draws_for(purpose, drawn)]
+    return [Specimen((purpose, place), draw) for place, draw in enumerate(draws)]
 
 
 def draws_for(purpose: str, count: int) -> list[Draw]:
     return [Draw(purpose, number, count) for number in range(count)]
 
 
-def sensors_with(values: Values, scenario: Scenario) -> list[Transducer]:
-    return [drawn(sensor, scenario, values) if values else sensor for sensor in scenario.rig.sensors]
+def sensors_of(specimen: Specimen, scenario: Scenario) -> list[Transducer]:
+    return [drawn(sensor, scenario, specimen.draw) if specimen.draw else sensor for sensor in scenario.rig.sensors]
 
 
 def drawn(written: Transducer, scenario: Scenario, draw: Draw) -> Transducer:
@@ -74,11 +83,10 @@ def _normals(seed: int, purpose: str, count: int, *names: str) -> list[float]:
     return ndtri((rng.permutation(count) + rng.uniform(1e-6, 1 - 1e-6, count)) / count).tolist()
 
 
-def typical_draws(draws: Sequence[Draw], errors: np.ndarray, count: int) -> list[Draw]:
-    """`count` draws that stand for all. Sorted by their errors, each share gives the one nearest to its mean."""
-    order = np.argsort(errors, kind="stable").repeat(count)  # so that any number of draws divides evenly
-    shares = np.split(order, count)
-    return [draws[share[np.abs(errors[share] - errors[share].mean()).argmin()]] for share in shares]
+def typical(errors: np.ndarray, count: int) -> list[int]:
+    """The places of `count` errors that stand for all: of each share of the sorted errors, the nearest to its mean."""
+    shares = np.array_split(np.argsort(errors, kind="stable"), count)
+    return [int(share[np.abs(errors[share] - errors[share].mean()).argmin()]) for share in shares]
 
 
 def part_of(sensor: Transducer) -> str:

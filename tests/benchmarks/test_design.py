@@ -15,10 +15,12 @@ from enose.scenarios.design.confirming import Entry, confirm
 from enose.scenarios.design.runs import Campaign
 from enose.scenarios.design.screening import Problem, screen
 from enose.scenarios.design.search import every_array, search
+from enose.scenarios.design.uncertainty import specimens_for
 from enose.scenarios.fleet import simulate_fleet
 from enose.scenarios.parallel import Workers
 from enose.scenarios.sweep import sweep
 
+FOUR_UNITS = specimens_for("screening", 4)
 VOLTAGES = [f"{share} %" for share in range(65, 105, 5)]
 TWO_HUNDRED = {"candidates": ["mos", *(f"sol-gel-{n}" for n in range(1, 8)), "PIB"], "heater_voltages": VOLTAGES}
 
@@ -42,7 +44,7 @@ def test_the_search_finds_the_exhaustive_optimum(figure):
     rng, hits = np.random.default_rng(0), []
     for scenario in (laced(), "liquor"):
         problem = Problem.read(scenario, 1, {})
-        criterion = screen(problem.start().scenario, problem.job, Workers(cache=False))
+        criterion = screen(problem.start().scenario, problem.job, FOUR_UNITS, Workers(cache=False))
         for _ in range(50):
             size, power = int(rng.integers(3, 7)), problem.budget.usage[:, 1]
             count = {3: 60, 4: 40, 5: 28, 6: 22}[size]
@@ -60,7 +62,7 @@ def test_the_search_finds_the_exhaustive_optimum(figure):
 def greedy(problem, size):
     """Forward selection by five-fold cross-validation of the classifier, on as many units and runs as the screening."""
     start, chosen, steps = time.process_time(), [], {}
-    campaigns = [Campaign.as_used(problem.candidates, problem.job, "greedy", unit) for unit in range(4)]
+    campaigns = [Campaign.as_used(problem.candidates, problem.job, [unit], "greedy", unit) for unit in range(4)]
     units = [from_runs(*campaign.record([problem.candidates.rig.sensors])[0]) for campaign in campaigns]
 
     def accuracy(name):
@@ -96,7 +98,11 @@ def test_against_greedy_selection_with_the_classifier_in_the_loop(figure):
     for size in (4, 6):
         arrays, seconds = zip(chosen_by_design(laced(), size), theirs[size], strict=True)
         ours, other = confirm(
-            [Entry(problem.candidates, arrays)], problem.job, "benchmark", [None] * 16, Workers(cache=False)
+            [Entry(problem.candidates, arrays)],
+            problem.job,
+            "benchmark",
+            specimens_for("benchmark", 16),
+            Workers(cache=False),
         )[0]
         margin = (ours.by_unit - other.by_unit).std(ddof=1) / 4
         figure(f"{size} of 72: error, and greedy's", f"{ours.error:.2%}, {other.error:.2%} (difference ± {margin:.2%})")
@@ -115,7 +121,7 @@ def test_ten_of_two_hundred(figure, best_time):
 
 def test_arrays_scored_a_second(figure, best_time):
     problem = Problem.read("liquor", None, TWO_HUNDRED)
-    criterion = screen(problem.candidates, problem.job, Workers(cache=False))
+    criterion = screen(problem.candidates, problem.job, FOUR_UNITS, Workers(cache=False))
     rate = search(criterion, problem.budget, 10).scored / best_time(lambda: search(criterion, problem.budget, 10))
     figure("arrays scored a second in that search, each on four units", round(rate), "100,000")
     assert rate >= 100_000

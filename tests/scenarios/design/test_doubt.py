@@ -16,7 +16,7 @@ from enose.scenarios.design.uncertainty import (
     assumptions,
     drawn,
     draws_for,
-    typical_draws,
+    typical,
 )
 from enose.scenarios.parallel import Workers
 
@@ -96,8 +96,7 @@ def test_the_doubt_of_an_inferred_response_is_what_the_catalogue_shows():
 
 def test_a_few_typical_draws_keep_the_mean_of_a_heavy_tail():
     errors = np.random.default_rng(0).permutation(np.geomspace(1e-4, 0.5, 24))
-    chosen = typical_draws(draws_for("test", 24), errors, 4)
-    assert errors[[draw.number for draw in chosen]].mean() == pytest.approx(errors.mean(), rel=0.2)
+    assert errors[typical(errors, 4)].mean() == pytest.approx(errors.mean(), rel=0.2)
 
 
 @pytest.mark.parametrize("ratio", [0.5, 1.0, 2.0])

@@ -17,7 +17,7 @@ def waiting(leak, until):
 
 def test_a_slow_array_does_not_lengthen_the_purge_of_another(leak):
     problem = Problem.read(waiting(leak, {"recovered": "5 %"}), None, {})
-    campaign = Campaign(problem.reference.replace(repeats=2), problem.job, ("test",), 1)
+    campaign = Campaign(problem.reference.replace(repeats=2), problem.job, ("test",), [1, 2])
     quick = problem.reference.rig.sensors[:1]
     slow = [quick[0].replace(recovery=60.0)]
     alone, (beside, other) = campaign.record([quick])[0], campaign.record([quick, slow])
@@ -35,7 +35,7 @@ def test_an_aged_campaign_meets_the_season_of_its_age(leak):
     problem = Problem.read(leak.changed(drift={"climate": {"seasonal_temperature": "10 K"}}), None, {})
     scenario = problem.reference.replace(repeats=1)
     rooms = [
-        Campaign(scenario, problem.job, ("test",), 1, months * MONTH).record([scenario.rig.sensors])[0][1][0].meta
+        Campaign(scenario, problem.job, ("test",), [1], months * MONTH).record([scenario.rig.sensors])[0][1][0].meta
         for months in (3, 6, 9, 12)
     ]
     assert np.ptp([room["ambient_temperature"] for room in rooms]) > 14
@@ -61,7 +61,7 @@ def test_a_campaign_meets_the_scatter_of_many_days_and_no_false_carry_over(leak)
     entries["rig"]["sensors"][3]["scatter"] = {"between": {"day": {"baseline": "30 %"}, "run": {"baseline": "3 %"}}}
     problem = Problem.read(leak.parse(entries), None, {"runs": 100})
     numb = problem.reference.rig.sensors[3:]
-    (unit,) = examples(Campaign.as_used(problem.reference, problem.job, "test"), [numb])
+    (unit,) = examples(Campaign.as_used(problem.reference, problem.job, [1], "test"), [numb])
     assert unit.features[:, 0, 0].std() == pytest.approx(0.3, rel=0.4)
     entries["rig"]["sensors"][0]["scatter"] = entries["rig"]["sensors"][3]["scatter"]
     steady, scattered = (Problem.read(one, None, {}).start().carry_over[0] for one in (leak, leak.parse(entries)))

@@ -15,7 +15,9 @@ def here():
 def test_a_sensor_is_chosen_for_the_nuisance_it_cancels(leak, monkeypatch, tmp_path):
     purposes, record = [], runs.Campaign.record
     monkeypatch.setattr(
-        runs.Campaign, "record", lambda self, arrays: purposes.append((self.purpose, self.unit)) or record(self, arrays)
+        runs.Campaign,
+        "record",
+        lambda self, arrays: purposes.append((self.purpose, self.units)) or record(self, arrays),
     )
     result = design(leak, 2, workers=here(), candidates="rig", avoid="dull", prices={"keen": 3, "blind": 1})
     assert result.sensors == ["keen", "blind"]
@@ -25,9 +27,9 @@ def test_a_sensor_is_chosen_for_the_nuisance_it_cancels(leak, monkeypatch, tmp_p
     assert result.doubt.parts["keen"] == 1 and not result.roles[0].rests_on_assumptions
     assert result.roles[0].assumed == ["response to CO"]
 
-    scoring = [entry for entry in purposes if entry[0][0] == "score"]
-    choosing = [entry for entry in purposes if entry[0][0] != "score"]
-    assert scoring and not {unit for _, unit in scoring} & {unit for _, unit in choosing}
+    scoring = {unit for purpose, units in purposes if purpose[0] == "score" for unit in units}
+    choosing = {unit for purpose, units in purposes if purpose[0] not in ("score", "forecast") for unit in units}
+    assert scoring and choosing and not scoring & choosing
 
     result.save(tmp_path / "rig.yaml")
     for scenario in (tmp_path / "rig.scenario.yaml", load_scenario(leak, rig=tmp_path / "rig.yaml")):
