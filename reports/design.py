@@ -38,7 +38,7 @@ def write_design(design: Design, path: str | Path) -> None:
 
 
 def parts_table(design: Design) -> Table:
-    columns = ["sensor", "heater", "load", "power", "price", "error without it", "part chosen in"]
+    columns = ["sensor", "heater", "load", "power", "price", "error without it", "part best in"]
     rows = [
         [
             row["name"],
@@ -139,11 +139,17 @@ def fronts_figure(design: Design) -> Figure:
         _staircase(axes, [(getattr(option, name), option.error) for option in design.front])
     _staircase(time, [(attempt.cycle, attempt.error) for attempt in design.attempts])
     time.plot([a.cycle for a in design.attempts], _shown([a.error for a in design.attempts]), ".", color=OTHER)
-    places = {"sensors": size, "cost": design.cost, "heater power [W]": design.power, "cycle [s]": design.cycle}
+    time.axvline(design.cycle, color=CHOSEN)
+    time.set_title("Protocols, on one unit as written (line: this design)", size=9)
+    places = {"sensors": size, "cost": design.cost, "heater power [W]": design.power, "cycle [s]": math.nan}
     for axes, (label, place) in zip(figure.axes, places.items(), strict=True):
         if math.isfinite(place):
             axes.plot(place, _shown(design.score.error), "*", color=CHOSEN, markersize=15)
         _error_axis(axes).set_xlabel(label)
+    if not design.attempts:
+        time.clear()
+        time.set_axis_off()
+        time.text(0.5, 0.5, "No other protocol was tried", ha="center", color=OTHER)
     if not any(math.isfinite(option.cost) for option in design.front):
         cost.clear()
         cost.set_axis_off()
@@ -167,6 +173,8 @@ def _fronts(design: Design) -> Section:
             for a in design.attempts
         ]
         blocks.append(Table(columns, [row[: len(columns)] for row in tried]))
+        if design.attempts[0].setting != design.setting:
+            blocks.append("The first of these was not taken, as the model did worse with it.")
     return Section("Error against count, cost, power and time", blocks)
 
 
@@ -233,7 +241,7 @@ def _doubt(design: Design) -> Section:
         figure = new_figure(7, 1.2 + 0.25 * len(parts))
         axes = figure.subplots()
         axes.barh(parts, [100 * doubt.parts[p] for p in parts], color=[CHOSEN if p in chosen else OTHER for p in parts])
-        axes.set(xlabel="draws in which the part is chosen [%] (orange: in this design)", xlim=(0, 100))
+        axes.set(xlabel="draws whose own best array has the part [%] (orange: in this design)", xlim=(0, 100))
         axes.invert_yaxis()
         spreads = ", ".join(f"{math.exp(sd):.1f} if {kind}" for kind, sd in DOUBT.items())
         note = (
@@ -241,7 +249,7 @@ def _doubt(design: Design) -> Section:
             f"parts' parameters, each uncertain by a factor of {spreads}. A response that no curve states may be "
             f"weaker by a factor of {math.exp(INFERRED_DOUBT):.0f}. The median predicted error is "
             f"{_predicted(np.median(doubt.chosen))} for this array, and {_predicted(np.median(doubt.best))} for each "
-            "draw's best."
+            "draw's best. A measured part may seldom be the best and still be the safest."
         )
         blocks = [note, figure, *blocks]
     return Section("How sure the choice is", blocks)

@@ -41,8 +41,10 @@ class Score:
     """The criterion's error on the same units. Only a trial has it."""
     is_drawn: bool
     """Whether the units had drawn values, or the values as written."""
-    span: tuple[float, float] = (math.inf, -math.inf)
-    """What else the interval must cover."""
+    extremes: tuple[float, float] = (math.inf, -math.inf)
+    """Of all units, with whichever values."""
+    forecast: tuple[float, float] | None = None
+    """Where 95 % of many more units lie. Without it, only these few show how units differ."""
 
     @classmethod
     def of(
@@ -56,9 +58,8 @@ class Score:
         for is_drawn in dict.fromkeys(are_drawn):
             units = [unit for unit, own in zip(outcomes, are_drawn, strict=True) if own == is_drawn]
             sides.append(cls._of_side(units, job, is_drawn, together))
-        worse = max(sides, key=lambda side: side.error)
         errors = np.concatenate([side.by_unit for side in sides])
-        return worse.widened(errors.min(), errors.max()) if any(are_drawn) else worse
+        return replace(max(sides, key=lambda side: side.error), extremes=(float(errors.min()), float(errors.max())))
 
     @classmethod
     def _of_side(cls, units: Sequence[Mapping[str, Outcome]], job: Job, is_drawn: bool, together: int) -> "Score":
@@ -87,8 +88,8 @@ class Score:
     @property
     def interval(self) -> tuple[float, float]:
         """95 %."""
-        low, high = self._sampling(self.by_unit, sum(self.trials[stage] for stage in self.job.counted_stages))
-        return min(low, self.span[0]), max(high, self.span[1])
+        trials = sum(self.trials[stage] for stage in self.job.counted_stages)
+        return _hull(self._of_answers(self.error, trials), self.forecast or self._of_units(self.by_unit), self.extremes)
 
     @property
     def standard_error(self) -> float:
@@ -100,14 +101,10 @@ class Score:
         return np.mean([self.details[stage] for stage in self.job.counted_stages], axis=0)
 
     def interval_of(self, stage: str) -> tuple[float, float]:
-        return (
-            self.interval
-            if (stage,) == self.job.counted_stages
-            else self._sampling(self.errors[stage], self.trials[stage])
-        )
-
-    def widened(self, low: float, high: float) -> "Score":
-        return replace(self, span=(min(float(low), self.span[0]), max(float(high), self.span[1])))
+        if (stage,) == self.job.counted_stages:
+            return self.interval
+        errors = self.errors[stage]
+        return _hull(self._of_answers(float(errors.mean()), self.trials[stage]), self._of_units(errors))
 
     def summary(self) -> dict[str, Any]:
         return {
@@ -118,12 +115,20 @@ class Score:
             "values": "drawn" if self.is_drawn else "as written",
         }
 
-    def _sampling(self, errors: np.ndarray, trials: int) -> tuple[float, float]:
-        """Student's interval over the units, and no narrower than so many answers allow."""
-        mean, over_units = float(errors.mean()), student_margin(errors, 0.025)
+    def _of_answers(self, error: float, trials: int) -> tuple[float, float]:
+        """What so many answers leave open, even if all units agree."""
         if self.job.targets:
-            margin = max(over_units, Z * mean / math.sqrt(2 * trials))
-            return max(mean - margin, 0.0), mean + margin
-        low, high = accuracy_interval(np.arange(trials) < round(mean * trials))
-        worst = max(1 - 1 / len(self.job.answers), errors.max())  # few units give a wider interval than is possible
-        return max(min(low, mean - over_units), 0.0), max(high, min(mean + over_units, float(worst)))
+            margin = Z * error / math.sqrt(2 * trials)
+            return max(error - margin, 0.0), error + margin
+        low, high = accuracy_interval(np.arange(trials) < round(error * trials))
+        return low, high
+
+    def _of_units(self, errors: np.ndarray) -> tuple[float, float]:
+        """Student's interval. With few units it would reach beyond what guessing scores."""
+        mean, margin = float(errors.mean()), student_margin(errors, 0.025)
+        guessing = 1.0 if self.job.targets else 1 - 1 / len(self.job.answers)
+        return max(mean - margin, 0.0), min(mean + margin, max(guessing, float(errors.max())))
+
+
+def _hull(*intervals: tuple[float, float]) -> tuple[float, float]:
+    return min(low for low, _ in intervals), max(high for _, high in intervals)
