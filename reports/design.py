@@ -1,6 +1,7 @@
 """The report of a design study."""
 
 import math
+from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
 
@@ -9,12 +10,17 @@ from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 from matplotlib.ticker import MaxNLocator, NullFormatter
 
+from enose.classifiers import NO_ANSWER
 from enose.reports.blocks import Section, Table
 from enose.reports.page import new_figure, write_page
 from enose.scenarios.design import Design
+from enose.scenarios.design.criterion import as_margin
+from enose.scenarios.design.matching import Match
 from enose.scenarios.design.result import described
+from enose.scenarios.design.score import Score
 from enose.scenarios.design.search import on_front
-from enose.scenarios.design.uncertainty import DOUBT, part_of
+from enose.scenarios.design.uncertainty import DOUBT, INFERRED_DOUBT, part_of
+from enose.scenarios.intervals import in_percent
 
 FLOOR = 0.01
 """In per cent. Smaller errors are drawn here."""
@@ -32,7 +38,7 @@ def write_design(design: Design, path: str | Path) -> None:
 
 
 def parts_table(design: Design) -> Table:
-    columns = ["sensor", "heater", "load", "power", "price", "error without it", "part chosen in"]
+    columns = ["sensor", "heater", "load", "power", "price", "error without it", "part best in"]
     rows = [
         [
             row["name"],
@@ -53,16 +59,28 @@ def errors_table(design: Design) -> Table:
     scores = {"this design": design.score, f"as written ({design.reference_size} sensors)": design.reference}
     present = {name: score for name, score in scores.items() if score}
     rows = [
-        [
-            words,
-            *(
-                f"{_percent(e.mean())} ({_percent(e.min())} to {_percent(e.max())})"
-                for e in (s.errors[stage] for s in present.values())
-            ),
-        ]
-        for stage, words in design.stages.items()
+        [words, *(_stage_error(score, stage) for score in present.values())] for stage, words in design.stages.items()
     ]
-    return Table(["error, with the units' range", *present], rows)
+    return Table(["error (95 % interval)", *present], rows)
+
+
+def finalists_table(design: Design) -> Table:
+    rows = [[", ".join(one.sensors), _percent(one.trial_error), f"{one.margin:.1f}"] for one in design.finalists]
+    width = 2 if design.job.targets else 3
+    return Table(["best arrays", "error in the trial", "predicted margin"][:width], [row[:width] for row in rows])
+
+
+def matches_table(matches: Mapping[str, Match]) -> Table:
+    rows = []
+    for name, found in matches.items():
+        margin = "" if math.isnan(found.score.margin) else f"{found.score.margin:.1f}"
+        times = (f"{found.summary()[time]:.0f} s" for time in ("recorded", "cycle"))
+        rows.append([name, str(found.score), margin, *times, ", ".join(found.sensors)])
+    return Table(["", "synthetic error (95 % interval)", "margin", "recorded", "cycle", "sensors"], rows)
+
+
+def _stage_error(score: Score, stage: str) -> str:
+    return "{} ({} to {})".format(*in_percent(score.errors[stage].mean(), *score.interval_of(stage)))
 
 
 def headline(design: Design) -> list[str]:
@@ -71,11 +89,16 @@ def headline(design: Design) -> list[str]:
     totals = [f"cycle {design.cycle:.0f} s", f"heaters {design.power:.3g} W"]
     totals += [f"cost {design.cost:g}"] * math.isfinite(design.cost)
     tested = f"{len(score.by_unit)} {'campaigns' if design.job.own_unit else 'units'}"
-    return [
-        f"Synthetic error{life}: {_percent(score.error)} ± {_percent(score.standard_error)} ({design.job.measure}), "
-        f"on {tested} that had no part in the choice.",
-        f"Protocol: {', '.join(settings + totals)}.",
-    ]
+    error, low, high = in_percent(score.error, *score.interval)
+    lines = [f"Synthetic error{life}: {error} ({design.job.measure}), on {tested} that had no part in the choice."]
+    if score.is_drawn:
+        lines.append(
+            "That is over draws of the uncertain values. "
+            f"If all are as written, {_predicted(design.doubt.as_written)} is predicted."
+        )
+    unknown = "the unit and on the values that are uncertain" if design.spec.draws else "the unit"
+    lines.append(f"95 % interval for the array that you build: {low} to {high}, depending on {unknown}.")
+    return [*lines, f"Protocol: {', '.join(settings + totals)}."]
 
 
 def _percent(share: float) -> str:
@@ -93,7 +116,10 @@ def _answer(design: Design) -> Section:
 
 def _confirmation(design: Design) -> Section:
     trained = "on runs from many other units" if design.job.shared_model else "on each unit's own runs when it is new"
-    return Section("Confirmation", [f"The model '{design.job.model}' is trained {trained}.", errors_table(design)])
+    return Section(
+        "Confirmation",
+        [f"The model '{design.job.model}' is trained {trained}.", errors_table(design), finalists_table(design)],
+    )
 
 
 def fronts_figure(design: Design) -> Figure:
@@ -103,19 +129,27 @@ def fronts_figure(design: Design) -> Figure:
     sizes = sorted({len(option.sensors) for option in design.front})
     best = [min(option.error for option in design.front if len(option.sensors) == n) for n in sizes]
     count.plot(sizes, _shown(best), "o-", color=OTHER, label="predicted")
-    confirmed = {len(array): score.error for array, score in design.smaller.items()} | {size: design.score.error}
-    count.plot(list(confirmed), _shown(list(confirmed.values())), "s--", color=CHOSEN, label="confirmed")
+    confirmed = {len(array): score for array, score in design.smaller.items()} | {size: design.score}
+    count.plot(list(confirmed), _shown([s.error for s in confirmed.values()]), "s--", color=CHOSEN, label="confirmed")
+    ends = _shown([score.interval for score in confirmed.values()])
+    count.vlines(list(confirmed), *ends.T, color=CHOSEN, alpha=0.5, label="95 % interval")
     count.xaxis.set_major_locator(MaxNLocator(integer=True))
     count.legend()
     for axes, name in ((cost, "cost"), (power, "power")):
         _staircase(axes, [(getattr(option, name), option.error) for option in design.front])
     _staircase(time, [(attempt.cycle, attempt.error) for attempt in design.attempts])
     time.plot([a.cycle for a in design.attempts], _shown([a.error for a in design.attempts]), ".", color=OTHER)
-    places = {"sensors": size, "cost": design.cost, "heater power [W]": design.power, "cycle [s]": design.cycle}
+    time.axvline(design.cycle, color=CHOSEN)
+    time.set_title("Protocols, on one unit as written (line: this design)", size=9)
+    places = {"sensors": size, "cost": design.cost, "heater power [W]": design.power, "cycle [s]": math.nan}
     for axes, (label, place) in zip(figure.axes, places.items(), strict=True):
         if math.isfinite(place):
             axes.plot(place, _shown(design.score.error), "*", color=CHOSEN, markersize=15)
         _error_axis(axes).set_xlabel(label)
+    if not design.attempts:
+        time.clear()
+        time.set_axis_off()
+        time.text(0.5, 0.5, "No other protocol was tried", ha="center", color=OTHER)
     if not any(math.isfinite(option.cost) for option in design.front):
         cost.clear()
         cost.set_axis_off()
@@ -126,15 +160,21 @@ def fronts_figure(design: Design) -> Figure:
 
 def _fronts(design: Design) -> Section:
     blocks: list[Any] = [
-        "Grey is the criterion's prediction for the best arrays within the limits. It is from the runs that made the "
-        f"choice, so it is optimistic. The star is this design, confirmed. Errors under {FLOOR} % are drawn there.",
+        "Grey is the prediction for the best arrays within the limits. "
+        f"The star is this design, confirmed. Errors under {FLOOR} % are drawn there.",
         fronts_figure(design),
     ]
-    rows = [[len(array), ", ".join(array), _percent(score.error)] for array, score in design.smaller.items()]
-    blocks += [Table(["sensors", "best smaller array", "confirmed error"], rows)] * bool(rows)
+    rows = [[len(array), ", ".join(array), str(score)] for array, score in design.smaller.items()]
+    blocks += [Table(["sensors", "best smaller array", "confirmed error (95 % interval)"], rows)] * bool(rows)
     if design.attempts:
-        tried = [[*described(a.setting).values(), f"{a.cycle:.0f} s", _predicted(a.error)] for a in design.attempts]
-        blocks.append(Table([*described(design.setting), "cycle", "predicted error"], tried))
+        columns = [*described(design.setting), "cycle", "predicted error", *["margin"] * (not design.job.targets)]
+        tried = [
+            [*described(a.setting).values(), f"{a.cycle:.0f} s", _predicted(a.error), f"{as_margin(a.log_error):.1f}"]
+            for a in design.attempts
+        ]
+        blocks.append(Table(columns, [row[: len(columns)] for row in tried]))
+        if design.attempts[0].setting != design.setting:
+            blocks.append("The first of these was not taken, as the model did worse with it.")
     return Section("Error against count, cost, power and time", blocks)
 
 
@@ -167,11 +207,12 @@ def _confusion(design: Design) -> Section:
         return Section(
             "Error of each estimate", [Table(["compound", "RMS error"], list(design.target_errors().items()))]
         )
-    if not (pairs := design.confusions()):
+    if not design.score.error:
         return Section("Odours still confused", ["None: every confirming run was named right."])
-    names, counts = design.job.answers, design.score.detail
+    names, counts, pairs = design.job.answers, design.score.detail, design.confusions()
     figure = new_figure(*[min(3.5 + 0.35 * len(names), 11)] * 2)
-    _matrix(axes := figure.subplots(), counts / counts.sum(axis=1, keepdims=True), names, "{:.0%}")
+    shares = counts / counts.sum(axis=1, keepdims=True)
+    _matrix(axes := figure.subplots(), shares if shares[:, -1].any() else shares[:, :-1], names, "{:.0%}")
     axes.set(xlabel="named", ylabel="true")
     rows = [[first, second, _percent(share)] for first, second, share in pairs[:MOST_BARS]]
     return Section("Odours still confused", [Table(["this", "and this", "share of their runs"], rows), figure])
@@ -200,14 +241,15 @@ def _doubt(design: Design) -> Section:
         figure = new_figure(7, 1.2 + 0.25 * len(parts))
         axes = figure.subplots()
         axes.barh(parts, [100 * doubt.parts[p] for p in parts], color=[CHOSEN if p in chosen else OTHER for p in parts])
-        axes.set(xlabel="draws in which the part is chosen [%] (orange: in this design)", xlim=(0, 100))
+        axes.set(xlabel="draws whose own best array has the part [%] (orange: in this design)", xlim=(0, 100))
         axes.invert_yaxis()
         spreads = ", ".join(f"{math.exp(sd):.1f} if {kind}" for kind, sd in DOUBT.items())
         note = (
             f"The search was repeated on the {doubt.shortlist} leading candidates for {len(doubt.best)} draws of the "
-            f"parts' parameters, each uncertain by a factor of {spreads}. The median predicted error is "
+            f"parts' parameters, each uncertain by a factor of {spreads}. A response that no curve states may be "
+            f"weaker by a factor of {math.exp(INFERRED_DOUBT):.0f}. The median predicted error is "
             f"{_predicted(np.median(doubt.chosen))} for this array, and {_predicted(np.median(doubt.best))} for each "
-            "draw's best."
+            "draw's best. A measured part may seldom be the best and still be the safest."
         )
         blocks = [note, figure, *blocks]
     return Section("How sure the choice is", blocks)
@@ -235,7 +277,8 @@ def _error_axis(axes: Axes) -> Axes:
 
 def _matrix(axes: Axes, values: np.ndarray, names: list[str], form: str) -> None:
     axes.imshow(values, cmap="Blues", vmin=0, vmax=1)
-    axes.set_xticks(range(len(names)), names, rotation=40, ha="right")
+    columns = [*names, NO_ANSWER][: values.shape[1]]
+    axes.set_xticks(range(len(columns)), columns, rotation=40, ha="right")
     axes.set_yticks(range(len(names)), names)
     for (row, column), value in np.ndenumerate(values if len(names) <= 12 else np.empty((0, 0))):
         text = form.format(value) if value else ""

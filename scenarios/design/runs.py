@@ -1,7 +1,7 @@
 """Campaigns for a study, and the few numbers that the criterion takes from each sensor."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import pairwise
 from typing import Any
 
@@ -10,14 +10,16 @@ import numpy as np
 from enose.physics.errors import InputError
 from enose.physics.noise import stream, stream_key
 from enose.physics.readouts import divider_output
+from enose.physics.scatter import DAY
 from enose.physics.transducer import Transducer
 from enose.recordings import Layout, Run
 from enose.scenarios.design.criterion import Criterion
 from enose.scenarios.design.job import Job
-from enose.scenarios.planning import plan
+from enose.scenarios.planning import Planned, plan
 from enose.scenarios.scenario import Scenario
-from enose.scenarios.together import record_together
+from enose.scenarios.together import in_season, record_together
 from enose.twin.drift import aged
+from enose.twin.resolving import resolved
 from enose.twin.rig import Feed, Rig
 
 Sensors = Sequence[Transducer]
@@ -39,45 +41,54 @@ class Campaign:
     scenario: Scenario
     job: Job
     purpose: tuple[object, ...]
-    unit: int | None
-    """None takes another unit every few runs."""
+    units: Sequence[object] | None
+    """A name for the unit that each array is. None takes other units every few runs."""
     age: float | None = 0.0
     """None takes another age within the service life, and another way of ageing, every few runs."""
-    first_array: int = 0
-    """Arrays are numbered from here, and a number stands for the same unit in every campaign."""
+    truth: tuple[object, ...] = ()
+    """Campaigns with the same have the same draw of what a calibration left unknown about each label."""
+    is_training: bool = False
+    """A model learns from as few bottles or subjects as the scenario's groups give. Other runs each have their own."""
 
     @classmethod
-    def as_used(cls, scenario: Scenario, job: Job, *purpose: object) -> "Campaign":
+    def as_used(cls, scenario: Scenario, job: Job, units: Sequence[object], *purpose: object) -> "Campaign":
         """With all the variation that one trained model will meet."""
-        unit = None if job.shared_model else another_unit(scenario.seed, *purpose)
-        return cls(scenario, job, purpose, unit, None if job.service_life else 0.0)
+        age = None if job.service_life else 0.0
+        return cls(scenario, job, purpose, None if job.shared_model else units, age, truth=purpose)
 
     def record(self, arrays: Sequence[Sensors]) -> list[tuple[Layout, list[Run]]]:
         """The same samples on each array. Each is another unit, with its own noise and its own ageing."""
         scenario = self.scenario.replace(seed=stream_key(self.scenario.seed, *self.purpose))
 
         def rigs(run: int) -> list[Rig]:
-            return [
-                self._rig(scenario, sensors, number, run) for number, sensors in enumerate(arrays, self.first_array)
-            ]
+            return [self._rig(scenario, sensors, number, run) for number, sensors in enumerate(arrays)]
 
         def later_rigs(run: int) -> list[Rig] | None:
-            is_due = None in (self.unit, self.age) and (self.job.is_stream or run % RUNS_IN_A_STATE == 0)
+            is_due = None in (self.units, self.age) and (self.job.is_stream or run % RUNS_IN_A_STATE == 0)
             return rigs(run) if is_due else None
 
-        return record_together(scenario, plan(scenario), rigs(0), later_rigs, tolerance=TOLERANCE)
+        planned = [self._on_its_day(item, run) for run, item in enumerate(plan(scenario))]
+        if self.age or self.job.service_life:
+            planned = in_season(planned, scenario, self.job.drift, self.age or 0.0)
+        return record_together(scenario, planned, rigs(0), later_rigs, tolerance=TOLERANCE)
+
+    def _on_its_day(self, item: Planned, run: int) -> Planned:
+        """By the clock a campaign would meet one or two days, and so hardly any of the scatter between days."""
+        assert item.occasion
+        groups = {DAY: run // RUNS_IN_A_STATE, **(item.occasion.groups if self.is_training else {})}
+        truth = stream_key(self.scenario.seed, *self.truth)
+        return replace(item, occasion=replace(item.occasion, groups=groups, truth=truth))
 
     def _rig(self, scenario: Scenario, sensors: Sensors, number: int, run: int) -> Rig:
-        unit = another_unit(scenario.seed, run, number) if self.unit is None else another_unit(self.unit, number)
+        name = (*self.purpose, run, number) if self.units is None else self.units[number]
+        unit = 1 + stream_key("unit", self.scenario.seed, name)
         rig = scenario.rig.replace(sensors=list(sensors), unit=scenario.rig.unit if self.job.own_unit else unit)
         draws = stream(scenario.seed, "age", run, number)
         age = draws.uniform(0, self.job.service_life or 0) if self.age is None else self.age
         course = stream_key(scenario.seed, run, number)
-        return aged(rig, scenario.compounds, self.job.drift, age, seed=course) if age else rig
-
-
-def another_unit(*names: object) -> int:
-    return 1 + stream_key("unit", *names)
+        if not age:
+            return resolved(rig, scenario.compounds)
+        return aged(rig, scenario.compounds, self.job.drift, age, seed=course)
 
 
 @dataclass(frozen=True)
@@ -116,11 +127,8 @@ def examples_in(layout: Layout, runs: Sequence[Run], rig: Rig, job: Job) -> Exam
     return Examples(np.concatenate(features), np.array(wanted))
 
 
-def criterion_of(parts: Sequence[Examples], job: Job) -> Criterion:
-    """Each part is one unit's runs, unless one model serves them all."""
-    if len(parts) > 1 and not (job.shared_model or job.own_unit):
-        return Criterion.over_units([criterion_of([part], job) for part in parts])
-    features, wanted = (np.concatenate([getattr(part, name) for part in parts]) for name in ("features", "wanted"))
+def criterion_of(unit: Examples, job: Job) -> Criterion:
+    features, wanted = unit.features, unit.wanted
     if not job.targets:
         return Criterion.of_classes(features, wanted, np.array([job.classes[label] for label in wanted]))
     if constant := [name for name, column in zip(job.targets, wanted.T, strict=True) if not np.ptp(column)]:

@@ -7,26 +7,31 @@ from typing import Any
 
 import numpy as np
 
-from enose.classifiers import model_names
+from enose.classifiers.registry import model_names, spelled
 from enose.physics.errors import InputError, RunError, unknown_name
 from enose.physics.schema import lower_keys
 from enose.physics.spelling import option
 from enose.recordings import Progress
 from enose.scenarios.design.budget import Budget
 from enose.scenarios.design.candidates import candidate_rig, only
-from enose.scenarios.design.criterion import Criterion
+from enose.scenarios.design.criterion import Criterion, as_margin
+from enose.scenarios.design.efficiency import NEGLIGIBLE_ERROR
 from enose.scenarios.design.job import ESTIMATOR, Job, job_of
-from enose.scenarios.design.runs import Campaign, Examples, criterion_of, examples
+from enose.scenarios.design.runs import Campaign, criterion_of, examples
 from enose.scenarios.design.tuning import Setting, Tuned, options, setting_of, tuned
+from enose.scenarios.design.uncertainty import Specimen, sensors_of, specimens_for
 from enose.scenarios.feasibility import check_feasible
 from enose.scenarios.parallel import Workers
 from enose.scenarios.scenario import Scenario, ScenarioSource, load_scenario
 from enose.scenarios.sections.design import DesignSpec
+from enose.scenarios.together import awaited_sensors
 
-CAMPAIGNS = 4
-NEGLIGIBLE_ERROR = 0.002
+CAMPAIGNS = 2
+"""The fewest for a screening, so that two cores have work."""
+MOST_IN_A_CHAMBER = 300
+"""Sensors. Beyond that a shared gas path saves little."""
 TIME_WEIGHT = 0.15
-"""Halving the cycle is worth a tenth more error."""
+"""Halving the cycle is worth a tenth more error, or a tenth less margin where the error is negligible."""
 CHANGE_WEIGHT = 0.1
 """A setting stays as written unless another is a tenth better, which is about what chance can give."""
 TIMES = ("exposure", "cleaning")
@@ -50,11 +55,13 @@ class Problem:
         given = {name: value for name, value in lower_keys(changes).items() if value is not None}
         spec = DesignSpec.parse((written.design.to_data() if written.design else {}) | given)
         classifiers = [name for name in model_names() if name != ESTIMATOR]
-        if spec.model.strip().casefold().replace("_", "-") not in classifiers:
+        if spelled(spec.model) not in classifiers:
             raise unknown_name("classifier", spec.model, classifiers)
         reference, job = job_of(written, spec)
         check_feasible(reference)
-        rig, budget, left_out = candidate_rig(reference.rig, spec, reference.compounds)
+        # The protocol cannot run without them.
+        spec = spec.replace(keep=[*spec.keep, *(name for name in awaited_sensors(reference) if name not in spec.keep)])
+        rig, budget, left_out = candidate_rig(reference.rig, spec, reference.compounds, job.decisive)
         if not spec.own_unit:
             rig, own = (r.replace(sensors=[s.replace(unit=None) for s in r.sensors]) for r in (rig, reference.rig))
             reference = reference.replace(rig=own)
@@ -88,25 +95,44 @@ class Problem:
 
 
 def screen(
-    scenario: Scenario, job: Job, workers: Workers, progress: Progress | None = None, units: int = 1
+    scenario: Scenario,
+    job: Job,
+    specimens: Sequence[Specimen],
+    workers: Workers,
+    progress: Progress | None = None,
+    is_choice: bool = True,
 ) -> Criterion:
-    """From campaigns on so many `units` each. Where parts differ little, their scatter decides, so one is too few."""
-    tasks = [
-        (Campaign.as_used(scenario, job, "screening", units, index), units, not index) for index in range(CAMPAIGNS)
-    ]
-    return criterion_of([part for parts in workers.map(_screened, tasks, progress) for part in parts], job)
+    """Where parts differ little, their scatter decides. So for a choice, the first unit is the parts without any."""
+    needed = math.ceil(len(specimens) * len(scenario.rig.sensors) / MOST_IN_A_CHAMBER)
+    count = min(max(needed, CAMPAIGNS), len(specimens))
+    # Dealt out in turn, so that each campaign's samples meet both kinds of specimen.
+    tasks = [_Screening(scenario, job, specimens[index::count], is_choice and not index) for index in range(count)]
+    results = workers.map(_screened, tasks, progress)
+    in_order = [results[place % count][place // count] for place in range(len(specimens))]
+    return Criterion.over_units(in_order, sum(specimen.draw is not None for specimen in specimens))
 
 
-def _screened(task: tuple[Campaign, int, bool]) -> list[Examples]:
-    campaign, units, is_first = task
-    versions = [campaign.scenario.rig.sensors] * units
-    if is_first and not (campaign.job.shared_model or campaign.job.own_unit):  # the parts as written have no luck
-        versions[0] = [sensor.replace(unit=0) for sensor in versions[0]]
-    return examples(campaign, versions)
+@dataclass(frozen=True)
+class _Screening:
+    scenario: Scenario
+    job: Job
+    specimens: Sequence[Specimen]
+    starts_without_luck: bool = False
 
 
-def loss(error: float, cycle: float) -> float:
-    return math.log(error + NEGLIGIBLE_ERROR) + TIME_WEIGHT * math.log(cycle)
+def _screened(task: _Screening) -> list[Criterion]:
+    job, units = task.job, [specimen.unit for specimen in task.specimens]
+    arrays = [sensors_of(specimen, task.scenario) for specimen in task.specimens]
+    if task.starts_without_luck and not (job.shared_model or job.own_unit):
+        arrays[0] = [sensor.replace(unit=0) for sensor in arrays[0]]
+    campaign = Campaign.as_used(task.scenario, job, units, *units[0])
+    return [criterion_of(unit, job) for unit in examples(campaign, arrays)]
+
+
+def loss(log_error: float, cycle: float = 1.0) -> float:
+    """The logarithm of the error. Once that is too small to count, the loss goes on falling with the margin."""
+    room = max(as_margin(log_error) / as_margin(math.log(NEGLIGIBLE_ERROR)), 1.0)
+    return math.log(math.exp(log_error) + NEGLIGIBLE_ERROR) - math.log(room) + TIME_WEIGHT * math.log(cycle)
 
 
 @dataclass(frozen=True)
@@ -114,7 +140,9 @@ class Attempt:
     setting: Setting
     cycle: float
     error: float
-    """Predicted, on average over the leading arrays."""
+    """Predicted, on average over the leading arrays, with the values as written."""
+    log_error: float
+    """The criterion's, which still orders errors that are too small to show."""
 
 
 @dataclass(frozen=True)
@@ -147,7 +175,7 @@ def try_protocols(
 
     def rank(attempt: Attempt) -> float:
         changed = sum(new != old for new, old in zip(attempt.setting[:2], first[:2], strict=True))
-        return loss(attempt.error, attempt.cycle) + CHANGE_WEIGHT * changed
+        return loss(attempt.log_error, attempt.cycle) + CHANGE_WEIGHT * changed
 
     allowed = options(start.scenario, problem.spec)
     moves = [{name: x} for name, values in allowed.items() for x in values if not math.isclose(x, getattr(first, name))]
@@ -165,8 +193,9 @@ def _attempt(variant: _Variant) -> Attempt | None:
         result = tuned(variant.scenario, variant.spec, variant.setting, variant.may_shorten)
         if result.cycle > (variant.spec.max_cycle or math.inf) + 1e-6:
             return None
-        campaign = Campaign.as_used(result.scenario, variant.job, "protocol")
-        criterion = criterion_of(examples(campaign, [result.scenario.rig.sensors]), variant.job)
+        (criterion,) = _screened(_Screening(result.scenario, variant.job, specimens_for("protocol", 1)))
     except RunError:  # such as a temperature that the evaporator cannot reach
         return None
-    return Attempt(result.setting, result.cycle, float(criterion.errors(variant.arrays).mean()))
+    log_errors = criterion.log_errors(variant.arrays)
+    log_error = float(np.logaddexp.reduce(log_errors)) - math.log(len(log_errors))
+    return Attempt(result.setting, result.cycle, float(criterion.as_errors(log_errors).mean()), log_error)
