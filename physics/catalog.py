@@ -128,6 +128,10 @@ def _bundled() -> Catalog:
         for section, kind in SECTIONS.items()
         for name, data in read_yaml(DATA / f"{section}.yaml").items()
     }
+    for family in read_yaml(DATA / "scatter.yaml"):
+        for name in family["parts"]:
+            fitted = {family["fitted"]: ["scatter"]} if "fitted" in family else {}
+            parts[name] |= {"scatter": family["scatter"], "fitted": parts[name].get("fitted", {}) | fitted}
     return Catalog(parts, read_yaml(DATA / "compounds.yaml"))
 
 

@@ -78,6 +78,15 @@ class Scatter(Spec):
                     if isinstance(entry, str) and changeable[name].read(entry, where) < 0 and table == "between":
                         raise InputError(f"{where}: a standard deviation cannot be negative")
 
+    def less(self, level: str, deviations: Mapping[str, float]) -> Self:
+        """Without the variance that something else already gives these parameters, which must be in %."""
+        entries, in_percent = dict(self.between.get(level, {})), Changeable()
+        for name, deviation in deviations.items():
+            if deviation and name in entries:
+                variance = in_percent.read(entries[name]) ** 2 - deviation**2
+                entries[name] = in_percent.write(max(variance, 0) ** 0.5)
+        return self.replace(between=self.between | {level: entries}) if entries else self
+
     def loadings(self, level: str, name: str) -> np.ndarray:
         """(shared or own, cause)."""
         result = np.zeros((2, MOST_CAUSES))

@@ -202,6 +202,7 @@ def public_set(real_data):
         "drift": ("uci-drift", {}),
         "qcm6": ("qcm-vapours", {"array": 1, "pattern": crystals}),
         "qcm4": ("qcm-vapours", {"array": 2, "pattern": crystals}),
+        "qcm-liquors": ("qcm-liquors", {"pattern": crystals}),
         "breath": ("breath-tgs", breath | {"rate": "20 Hz", "exposure": ("12 s", "102 s"), "full_scale": 4095}),
         "beer": ("beer-arduino", {"unit": "count", "exposure": ("5 s", "45 s")}),
     }

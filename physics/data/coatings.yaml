@@ -1,6 +1,7 @@
 # Coated crystals. A value that is not listed under `sourced` or `fitted` is assumed, and so is every default.
 # Omatu et al. give the recipes of their seven sol-gel films but no sorption data, so the constants are assumed:
 # films made with more water are taken to be more polar, and those with more acrylate more lipophilic.
+# Their scatter between runs and days is in scatter.yaml.
 
 sol-gel-1:
   note: Triethoxymethylsilane without water or acrylate.

@@ -1,5 +1,6 @@
 # MOS sensors. A value that is not listed under `sourced` or `fitted` is assumed, and so is every default.
 # A datasheet law Rs / Rair = a C^-b appears here as knee = a^(1 / b) and exponent = b.
+# Their scatter between runs and days is in scatter.yaml.
 
 TGS2600:
   baseline: 50 kohm
@@ -37,10 +38,11 @@ TGS2602:
   slow_share: 40.4 %
   white_noise: 0.349 %
   flicker_noise: 0.175 %
-  spread: {baseline: 23.8 %, sensitivity: 32.6 %, kinetics: 35.6 %, selectivity: 18.4 %}
+  spread: {baseline: 27.9 %, sensitivity: 48.4 %, kinetics: 35.6 %, selectivity: 15.2 %}
   fitted:
     &emp "datasheet points digitised in github.com/empierre/arduino": [gases.ethanol, gases.toluene, gases.hydrogen sulfide, gases.ammonia]
-    &uci1 "UCI data set 322 (Fonollosa, Sheik, Huerta and Marco, 2015), first 11,000 s; one unit, with the other Figaro parts' spread": [rise, recovery, slow_rise, slow_recovery, slow_share, white_noise, flicker_noise, spread.baseline, spread.sensitivity, spread.kinetics, spread.selectivity]
+    &uci1 "UCI data set 322 (Fonollosa, Sheik, Huerta and Marco, 2015), first 11,000 s; one unit, with the other Figaro parts' spread": [rise, recovery, slow_rise, slow_recovery, slow_share, white_noise, flicker_noise, spread.kinetics]
+    "UCI data set 361 (Fonollosa et al.); eight units": [spread.baseline, spread.sensitivity, spread.selectivity]
 
 TGS2610:
   baseline: 22.7 kohm
@@ -73,8 +75,11 @@ TGS2611:
   recovery: 6.35 s
   selectivity: {ester: 0.5, acid: 0.3, carbonyl: 1}
   heater_power: 280 mW
+  spread: {baseline: 13.7 %, sensitivity: 12.2 %, selectivity: 24.4 %}
   sourced:
     *gaden : [gases.ethanol, gases.methane, gases.hydrogen, baseline, rise, recovery]
+  fitted: &boards
+    "UCI data set 361 (Fonollosa et al.); ten units": [spread.baseline, spread.sensitivity, spread.selectivity]
 
 TGS2612:
   baseline: 87.8 kohm
@@ -84,8 +89,10 @@ TGS2612:
   rise: 3.44 s
   recovery: 6.35 s
   heater_power: 280 mW
+  spread: {baseline: 13.8 %, sensitivity: 12.9 %, selectivity: 12.3 %}
   sourced:
     *gaden : [gases.ethanol, gases.methane, baseline, rise, recovery]
+  fitted: *boards
 
 TGS2620:
   baseline: 63 kohm

@@ -27,8 +27,9 @@ def fitted_parts(dynamic, ethanol, breath):
         parts[part] |= spread([units[part]], {"CO": 3e-4, "ethylene": 1e-5})
     # One sound TGS2602 and one TGS822 show no scatter, so they take that of the other Figaro parts.
     pooled = spread([units[part] for part in ("TGS2600", "TGS2610", "TGS2620")], {"CO": 3e-4, "ethylene": 1e-5})
-    for part in ("TGS2602", "TGS813", "TGS822"):
+    for part in ("TGS813", "TGS822"):
         parts[part] |= pooled
+    parts["TGS2602"]["spread.kinetics"] = pooled["spread.kinetics"]  # the five boards give the rest of its spread
     pairs = spread([units[part] for part in ("MQ-3", "MQ-4", "MQ-6")], {"ethanol": 5e-3})
     for part in (name for name in load_catalog().parts if name.startswith("MQ-")):
         parts[part] = parts.get(part, medians(hanwei)) | pairs

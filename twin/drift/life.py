@@ -7,6 +7,7 @@ from dataclasses import dataclass, replace
 from enose.physics import drift as laws
 from enose.physics.errors import InputError, unknown_name
 from enose.physics.noise import stream, stream_key
+from enose.physics.scatter import DAY
 from enose.physics.transducer import Transducer
 from enose.physics.units import ZERO_CELSIUS, Quantity
 from enose.twin.drift.profile import AGE, Profile, ProfileSource, Wander, load_profile
@@ -144,4 +145,19 @@ def _aged(sensor: Transducer, life: Life, exposure: Mapping[str, float]) -> Tran
     slower = life.change("kinetics") - life.profile.poisoning.slowing * poisoned
     times = {name: math.exp(slower + life.change("shape", name)) for name in sensor.time_constants}
     gains = {name: math.exp(poisoned + life.change("selectivity", name)) for name in sensor.gases}
-    return sensor.scaled(gains=gains).multiplied(times).aged(life)
+    older = sensor.scaled(gains=gains).multiplied(times).aged(life)
+    return older.replace(scatter=sensor.scatter and sensor.scatter.less(DAY, _daily_scatter(sensor, life.profile)))
+
+
+def _daily_scatter(sensor: Transducer, profile: Profile) -> dict[str, float]:
+    """What the profile itself changes from day to day, which the sensor's own scatter must not add again."""
+
+    def of(cause: str) -> float:
+        return getattr(profile, cause).scatter if cause in sensor.ages_by else 0.0
+
+    return {
+        "baseline": of("baseline"),
+        "sensitivity": math.hypot(of("sensitivity"), of("coating"), profile.selectivity.scatter),
+        "kinetics": profile.kinetics.scatter,
+        **dict.fromkeys(sensor.time_constants, profile.shape.scatter),
+    }

@@ -1,0 +1,174 @@
+"""How the catalogue's scatter follows from the public recordings, and what simulated rigs then show."""
+
+import numpy as np
+import pandas as pd
+import pytest
+
+from enose.physics.catalog import load_catalog
+from enose.scenarios import simulate
+
+from .variance_components import Campaign, covariances, scatter_of
+
+EXPONENT = 0.5
+"""Assumed for every sensor and gas, to turn a change of ln R into one of the concentration that it seems to see."""
+COLUMNS = [f"R{number}" for number in range(1, 9)]
+ON_BOARDS = ["TGS2611", "TGS2612", "TGS2610", "TGS2602"] * 2
+AT_HOME = ["TGS2611", "TGS2612", "TGS2610", "TGS2600", "TGS2602", "TGS2602", "TGS2620", "TGS2620"]
+GASES = ("methane", "ethylene", "ethanol")
+SMALLEST_RESPONSE = 0.3
+"""In ln R. A smaller one is lost in the baseline's own course."""
+SMALLEST_SHIFT = 10
+"""In Hz. A smaller response is lost in the counter's rounding."""
+
+
+def sensitivity(response):
+    """The inverse of ln(R0 / R) = exponent ln(1 + c / knee), as ln(c / knee)."""
+    return np.log(np.expm1(response / EXPONENT))
+
+
+def named(parts):
+    return [f"{part}_{place}" for place, part in enumerate(parts)]
+
+
+def board_runs(folder, gas):
+    """The runs at the eight highest of ten levels, and their ln R as (run, point, sensor)."""
+    table = pd.read_csv(folder / "uci-five-boards" / "curves.csv")
+    table = table[(table["gas"] == gas) & (table["level_by_rank"] >= 3)]
+    runs = table[table["point"] == 0].astype(str)
+    return runs, np.log(table[COLUMNS].to_numpy()).reshape(len(runs), 10, len(COLUMNS))
+
+
+def five_boards(folder, gas):
+    """Each repeat of a board is taken to be one day."""
+    runs, levels = board_runs(folder, gas)
+    air, exposed, recovering = levels[:, 1], levels[:, 5], levels[:, 7]
+    response = (air - exposed).clip(0.01)
+    left = np.expm1(air - recovering) / np.expm1(response)
+    decay_time = -1 / np.log(left.clip(0.01, 0.9))
+    traits = {"baseline": air, "sensitivity": sensitivity(response), "kinetics": np.log(decay_time)}
+    board = runs["board_inferred"]
+    kept = np.median(response, axis=0) >= SMALLEST_RESPONSE
+    sensors, traits = list(np.array(named(ON_BOARDS))[kept]), {name: x[:, kept] for name, x in traits.items()}
+    return Campaign(sensors, traits, board + runs["level_by_rank"], board + runs["repeat_inferred"], is_metered=True)
+
+
+def board_baselines(folder):
+    """Over all of a day's runs, since those of one gas lie closer together."""
+    runs = pd.read_csv(folder / "uci-five-boards" / "curves.csv").query("point == 1")
+    board, repeat = runs["board_inferred"].astype(str), runs["repeat_inferred"].astype(str)
+    return Campaign(named(ON_BOARDS), {"baseline": np.log(runs[COLUMNS].to_numpy())}, board, board + repeat)
+
+
+def home(folder):
+    """The first minute of each run. Its doses are not known, so it shows only baselines."""
+    runs = pd.read_csv(folder / "uci-home" / "home_1min.csv").query("minute == 0").dropna()
+    runs = runs.merge(pd.read_csv(folder / "uci-home" / "HT_Sensor_metadata.dat", sep=r"\s+"), on="id")
+    return Campaign(named(AT_HOME), {"baseline": np.log(runs[COLUMNS].to_numpy())}, np.zeros(len(runs)), runs["date"])
+
+
+def pulses(data, days):
+    """Runs in ohms with 10 s of air, 80 s of the sample and then a purge."""
+    data = data.sel(channel=data["role"] == "sensor")
+    levels, time = np.log(data["signal"].values), data["time"].values
+    air, gas = (np.median(levels[..., (time >= start) & (time < end)], axis=-1) for start, end in ((0, 9), (85, 89)))
+    left = np.expm1(air[..., None] - levels[..., time >= 90]) / np.expm1(air - gas)[..., None]
+    decay_time = (left > 0.3).sum(axis=-1)
+    traits = {"baseline": air, "sensitivity": sensitivity(air - gas), "kinetics": np.log(decay_time)}
+    return Campaign(list(data["channel"].values), traits, data["label"].values, days)
+
+
+def beer(data):
+    """Seven MQ sensors of unnamed parts on one day, each in the lower leg of its divider. The eighth is dead."""
+    counts = data.drop_sel(channel="ch3")["signal"].values
+    levels = np.log(counts / (1023 - counts))
+    air, gas = np.nanmean(levels[..., data["time"] < 4], axis=-1), np.nanquantile(levels, 0.05, axis=-1)
+    traits = {"baseline": air, "sensitivity": sensitivity(air - gas)}
+    return Campaign(named(["MQ"] * 7), traits, data["label"].values, np.zeros(len(air)))
+
+
+def crystals(data):
+    """The instrument notes each crystal's frequency, and then reads its shift from there."""
+    names = list(data["channel"].values)
+    zero = -np.stack([data[f"base_frequency_{name}"].values for name in names], axis=1)
+    shift = np.nanmean(data["signal"].values[..., 30:], axis=-1)
+    traits = {"zero": zero - zero.mean(axis=0), "sensitivity": np.log(shift)}
+    found = scatter_of(Campaign(names, traits, data["label"].values, data["day"].values))
+    return found[np.median(shift, axis=0) >= SMALLEST_SHIFT]
+
+
+def fitted_scatter(folder, public_set):
+    """By part: the median over the sensors that stand for it."""
+    boards = pd.concat([scatter_of(five_boards(folder, gas)) for gas in GASES])
+    boards = pd.concat([scatter_of(board_baselines(folder)), boards.drop(columns="baseline", level=1)])
+    rooms = scatter_of(home(folder))
+    wine = scatter_of(pulses(public_set("wine"), public_set("wine")["bottle"].values))  # it has no dates
+    figaro = pd.concat([boards, rooms]).median()
+    hanwei = pd.concat([wine, scatter_of(beer(public_set("beer")))]).median()
+    coated = pd.concat([crystals(public_set(name)) for name in ("qcm6", "qcm-liquors")]).median()
+
+    def of(table, pattern):
+        return table.filter(regex=pattern, axis=0).median()
+
+    found = {}
+    for name, entry in load_catalog().parts.items():
+        found[name] = coated if entry["kind"] == "qcm" else hanwei if name.startswith("MQ") else figaro
+    del found["uncoated"]
+    found |= dict.fromkeys(["TGS2610", "TGS2611", "TGS2612"], of(boards, "TGS261"))
+    found |= {"TGS2602": of(boards, "TGS2602"), "MQ-3": of(wine, "MQ-3")}
+    found |= {part: of(rooms, part).combine_first(figaro) for part in ("TGS2600", "TGS2620")}
+    return found | dict.fromkeys(["MQ-4", "MQ-6"], of(wine, "MQ-[46]"))
+
+
+def fitted_spread(folder, part, gases, boards="12345"):
+    """Over the part's two units on each board. A unit is compared with those at its own heater voltage."""
+
+    def by_board(gas):
+        runs, levels = board_runs(folder, gas)
+        levels = levels[..., np.array(ON_BOARDS) == part]
+        traits = levels[:, 1], sensitivity((levels[:, 1] - levels[:, 5]).clip(0.01))
+        # Every day has each level once, so the boards' means are comparable.
+        means = [pd.DataFrame(x, runs.index).groupby(runs["board_inferred"]).mean() for x in traits]
+        return [mean.loc[list(boards)] for mean in means]
+
+    (baseline, first), (_, second) = map(by_board, gases)
+    selectivity = (first - second).var().mean() / 2
+    shared = ((first + second) / 2).var().mean() - selectivity / 2
+    return np.sqrt(pd.Series({"baseline": baseline.var().mean(), "sensitivity": shared, "selectivity": selectivity}))
+
+
+def held_scatter(sensor):
+    """A catalogue entry's scatter, in the form of a fit."""
+    figures = {}
+    for level, entries in sensor.scatter.between.items():
+        for name, text in entries.items():
+            room, rest = sensor.scatter.loadings(level, name)[0, :2]
+            held = {"deviation": sensor.changeable()[name].read(text), "room": room, "rest": rest}
+            figures |= {(level, name, figure): value for figure, value in held.items()}
+    return figures
+
+
+def test_the_catalogue_holds_the_scatter_that_the_recordings_give(real_data, public_set):
+    for part, fitted in fitted_scatter(real_data, public_set).items():
+        sensor = load_catalog().sensor(part)
+        rounded = {
+            key: pytest.approx(value, rel=0.05) if key[2] == "deviation" else pytest.approx(value, abs=0.01)
+            for key, value in fitted.dropna().items()
+        }
+        assert held_scatter(sensor) == rounded, part
+        has_public_kin = part.startswith(("TGS", "MQ")) or sensor.kind == "qcm"
+        assert sensor.origin_of("scatter.between.run")[0] == ("fitted" if has_public_kin else "assumed")
+
+
+@pytest.mark.parametrize(
+    ("part", "gases", "boards"),
+    [
+        ("TGS2611", ("methane", "ethylene"), "12345"),
+        ("TGS2612", ("methane", "ethylene"), "12345"),
+        ("TGS2602", ("ethanol", "ethylene"), "1234"),  # it hardly smells methane, and on the fifth board anything
+    ],
+)
+def test_the_catalogue_holds_the_spread_of_the_five_boards(real_data, part, gases, boards):
+    sensor = load_catalog().sensor(part)
+    for name, value in fitted_spread(real_data, part, gases, boards).items():
+        assert getattr(sensor.spread, name) == pytest.approx(value, rel=0.01)
+        assert sensor.origin_of(f"spread.{name}")[0] == "fitted"
