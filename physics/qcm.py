@@ -105,6 +105,8 @@ class Qcm(Transducer):
     ages_by: ClassVar = ("coating", "crystal")
     zero: ClassVar = 0.0
     """In Hz. Only scatter moves it."""
+    gain: ClassVar = 1.0
+    """On the shift since switch-on. Only scatter moves it."""
 
     @property
     def sign(self) -> float:
@@ -123,7 +125,7 @@ class Qcm(Transducer):
                 mass += held * of_gas(air.vapours.molar_mass, gas)
         shift = sauerbrey_shift(mass * p.thickness, p.frequency)
         shift += thermal_shift(air.temperature, p.frequency, p.temperature_coefficient)
-        return pools.first("zero", shift) - shift + p.zero
+        return (pools.first("zero", shift) - shift) * p.gain + p.zero
 
     def readout(self, electronics: Electronics) -> Counter:
         resolution = self.resolution or 1 / electronics.gate
@@ -157,8 +159,15 @@ class Qcm(Transducer):
 
     @classmethod
     def changed(cls, p: Parameters, changes: Changes) -> dict[str, np.ndarray]:
-        values = super().changed(p, {name: x for name, x in changes.items() if name != "zero"})
+        # Another partition would also change the water that the film holds in clean air, and so move the baseline.
+        values = super().changed(p, {name: x for name, x in changes.items() if name not in ("zero", "sensitivity")})
+        if "sensitivity" in changes:
+            values["gain"] = np.exp(changes["sensitivity"])
         return values | changed_share(p, changes) | {"zero": changes.get("zero", p.zero)}
+
+    @classmethod
+    def resting_level(cls, p: Parameters) -> Real:
+        return p.zero
 
     def aged(self, life: Life) -> Self:
         """A crystal that reads its shift, not its frequency, was zeroed when it was last switched on."""

@@ -1,5 +1,6 @@
 """What differs from one run, bottle or day to the next, as distributions over named parameters."""
 
+import math
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Annotated, NamedTuple, Self
@@ -78,6 +79,10 @@ class Scatter(Spec):
                     if isinstance(entry, str) and changeable[name].read(entry, where) < 0 and table == "between":
                         raise InputError(f"{where}: a standard deviation cannot be negative")
 
+    def overall(self, name: str) -> float:
+        """The standard deviation over all levels of a parameter in %."""
+        return math.hypot(*(Changeable().read(entries[name]) for entries in self.between.values() if name in entries))
+
     def less(self, level: str, deviations: Mapping[str, float]) -> Self:
         """Without the variance that something else already gives these parameters, which must be in %."""
         entries, in_percent = dict(self.between.get(level, {})), Changeable()
@@ -139,6 +144,8 @@ class Draws:
 
     def changes(self, occasion: Occasion) -> dict[str, np.ndarray]:
         """Each as (owner). The draws of one owner do not depend on which others there are."""
+        if not self.names:
+            return {}
         if occasion.label not in self._of_labels:
             self._of_labels[occasion.label] = self._table(lambda scatter: scatter.by_label.get(occasion.label, {}))
         total = self._of_labels[occasion.label].copy()

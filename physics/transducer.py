@@ -164,6 +164,13 @@ class Transducer(Shown, Traced):
             exponents[PER_GAS + cls.strength] = changes["sensitivity"]
         return {name: p[name] * np.exp(exponent) for name, exponent in exponents.items()}
 
+    @classmethod
+    def resting_level(cls, p: Parameters) -> Real:
+        """The part of the `level` in clean air that scatter can move, as (sensor, 1)."""
+        if not cls.has("baseline"):
+            return 0.0
+        return cls.level(1 / p.baseline if cls._has_resistance() else p.baseline)
+
     # What varies between units and with age.
 
     def scaled(self, sensitivity: float = 1.0, gains: Mapping[str, float] | None = None, baseline: float = 1.0) -> Self:

@@ -65,14 +65,14 @@ class Readings:
         """Once the engine has stopped, and before it takes the new model."""
         self.sensing().retune(rig, gases)
         self._wire(rig)
-        if self._occasion:
-            self.vary(self._occasion)
+        if self._occasion and self._draws.names:
+            self._sensing.vary(self._draws.changes(self._occasion))
 
     def vary(self, occasion: Occasion) -> None:
         """Once the engine has stopped."""
         self._occasion = occasion
         if self._draws.names:
-            self.sensing().vary(self._draws.changes(occasion))
+            self.sensing().vary_smoothly(self._draws.changes(occasion))
 
     def one(self, channel: str, index: int) -> float:
         if channel not in self._rows or channel in self.faults.false_readings:

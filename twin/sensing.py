@@ -73,6 +73,20 @@ class Sensing:
             own = {name: change[group.places, None] for name, change in changes.items() if name in known}
             group.parameters = group.written.trying(group.kind.changed(group.written, own))
 
+    def vary_smoothly(self, changes: Changes) -> None:
+        """The same, with the kept responses moved to the new baseline.
+
+        A real baseline wanders between runs, so a controller that looks back must not find a step there.
+        """
+        before = [group.kind.resting_level(group.parameters) for group in self._groups]
+        self.vary(changes)
+        for group, old in zip(self._groups, before, strict=True):
+            step = np.asarray(group.kind.resting_level(group.parameters) - old)[..., None]
+            if group.kind.is_logarithmic:
+                self.nodes[group.places, : self._solved] *= np.exp(step)
+            else:
+                self.nodes[group.places, : self._solved] += step
+
     def catch_up(self, engine: Engine) -> None:
         rows, trace = engine.rows, engine.progress
         if rows > self.nodes.shape[1]:
