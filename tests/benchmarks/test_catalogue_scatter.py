@@ -7,7 +7,7 @@ import pytest
 from enose.physics.catalog import load_catalog
 from enose.scenarios import simulate
 
-from .variance_components import Campaign, covariances, scatter_of
+from .variance_components import Campaign, scatter_of
 
 EXPONENT = 0.5
 """Assumed for every sensor and gas, to turn a change of ln R into one of the concentration that it seems to see."""
@@ -172,3 +172,50 @@ def test_the_catalogue_holds_the_spread_of_the_five_boards(real_data, part, gase
     for name, value in fitted_spread(real_data, part, gases, boards).items():
         assert getattr(sensor.spread, name) == pytest.approx(value, rel=0.01)
         assert sensor.origin_of(f"spread.{name}")[0] == "fitted"
+
+
+def simulated(parts, gas):
+    """Sixty days of six synthetic runs, timed as the wines are, with an exact dose and a long purge."""
+    phases = [
+        {"name": "air", "duration": "10 s", "record": True, "set": {"pump": 1}},
+        {"name": "sample", "duration": "80 s", "record": True, "set": {"valve": 1}},
+        {"name": "purge", "duration": "90 s", "record": True, "set": {"valve": 0}},
+        {"name": "rest", "duration": "1 h"},
+    ]
+    sample = {"gas": gas, "groups": [{"day": day, "runs": 6} for day in range(60)]}
+    rig = {"sensors": parts, "gas_path": {"line_volume": "1 mL", "chamber_volume": "5 mL"}}
+    entries = {"rig": rig, "samples": {"gas": sample}, "protocol": phases, "variation": {"dose": "0 %"}}
+    return simulate(entries | {"repeats": 360, "rate": "10 Hz"})
+
+
+def synthetic_scatter(parts, gas):
+    data = simulated(parts, gas)
+    if data["unit"][0] != "Hz":
+        return scatter_of(pulses(data, data["day"].values)._replace(is_metered=True))
+    signal, time = data["signal"].values, data["time"].values
+    zero = -np.median(signal[..., time < 9], axis=-1)
+    shift = -np.median(signal[..., (time > 60) & (time < 89)], axis=-1) - zero
+    return scatter_of(Campaign(parts, {"zero": zero, "sensitivity": np.log(shift)}, data["label"], data["day"]))
+
+
+@pytest.mark.parametrize(
+    ("parts", "gas"),
+    [
+        (["TGS2610", "TGS2611", "TGS2612"] * 2, {"methane": "200 ppm"}),
+        (["TGS2600", "TGS2602", "TGS2620", "TGS880"] * 2, {"ethanol": "50 ppm"}),
+        (["MQ-3", "MQ-4", "MQ-6"] * 2, {"ethanol": "50 ppm", "methane": "1000 ppm"}),
+        ([f"sol-gel-{number}" for number in range(1, 8)], {"ethanol": "3000 ppm"}),
+    ],
+)
+def test_simulated_rigs_scatter_as_the_real_ones(real_data, public_set, figure, parts, gas):
+    """By the same statistics. They see a sensor's own exponent and noise, which the fit knew nothing of."""
+    real = pd.DataFrame(fitted_scatter(real_data, public_set)).T.loc[parts].dropna(axis=1)
+    synthetic = synthetic_scatter(parts, gas).set_axis(parts)[real.columns]
+    real, synthetic = (table.groupby(level=0).mean() for table in (real, synthetic))
+    ratios = (synthetic / real).xs("deviation", axis=1, level=2)
+    for level in ("run", "day"):
+        summary = np.quantile(ratios[level], [0, 0.5, 1]).round(2).tolist()
+        figure(f"{parts[0]} and others, between {level}s: synthetic over real scatter, least, median, most", summary)
+    assert np.abs(np.log(ratios["run"].to_numpy())).max() < np.log(1.5)
+    assert abs(np.log(np.median(ratios["day"]))) < np.log(1.3)
+    assert np.abs((synthetic - real)["run"].xs("room", axis=1, level=1).to_numpy()).max() < 0.15
