@@ -10,6 +10,7 @@ from enose.recordings.importers.table import Column, Table
 
 _HEAD = 5000
 """So many rows show whether a column rises, counts or cycles."""
+MOST_IN_TURN = 16
 
 
 def changes(values: np.ndarray) -> np.ndarray:
@@ -92,6 +93,14 @@ def takes_turns(values: np.ndarray) -> bool:
     return 1 < count <= len(codes) / 2 and np.mean(np.diff(codes) % count == 1) > 0.8
 
 
+def comes_round(values: np.ndarray) -> bool:
+    """Readings are far nearer to those some rows before than to their neighbours, as when sensors take turns."""
+    values = values[:_HEAD][np.isfinite(values[:_HEAD])]
+    lags = range(1, min(len(values) // 5, MOST_IN_TURN) + 1)
+    moves = [np.abs(values[lag:] - values[:-lag]).mean() for lag in lags]
+    return len(values) >= 20 and bool(3 * min(moves) < moves[0])
+
+
 def decides(codes: np.ndarray, values: np.ndarray) -> bool:
     """Rows with the same code always hold the same value."""
     example = np.empty(codes.max() + 2, values.dtype)
@@ -104,4 +113,16 @@ def names_a_sensor(column: Column, table: Table) -> bool:
     if column.role or PART.search(column.name) or column.unit in (*RESISTIVE, "Hz", "V", "mV", "nA", "ppm", "ppb"):
         return True
     stem = column.name.rstrip("0123456789")
-    return table.named and sum(other.name.rstrip("0123456789") == stem for other in table.columns) > 1
+    has_twin = table.named and sum(other.name.rstrip("0123456789") == stem for other in table.columns) > 1
+    return has_twin or is_crystal_frequency(column)
+
+
+def is_crystal_frequency(column: Column) -> bool:
+    """A frequency in the millions. One that only holds or jumps is a setting, if its name says of what: `cpu_freq`."""
+    name = column.name.lower()
+    if "freq" not in name or column.is_text:
+        return False
+    values = thinned(column.values)
+    millions = values[values > 1e6]
+    is_high = bool(len(millions) > np.count_nonzero(values <= 1e6))
+    return is_high and (name.startswith("freq") or not _are_far_apart(millions))
