@@ -50,5 +50,5 @@ def test_a_wrong_object_is_named(tmp_path):
     (tmp_path / "log.csv").write_text("time [s],a\n0,1\n1,3\n2,2\n")
     with pytest.raises(enose.InputError, match=r"give its \.dataset"):
         enose.evaluate(enose.import_files(tmp_path / "log.csv"))
-    with pytest.raises(enose.InputError, match="dict is not a scenario"):
-        enose.simulate({"extends": "liquor"})
+    with pytest.raises(enose.InputError, match="list is not a scenario"):
+        enose.simulate(["liquor"])

@@ -17,3 +17,4 @@ protocol:
     - {name: clean, duration: 4 s, record: true, temperature: off, set: {pump: 100 %, vent: open}}
     - {name: rest, duration: 0.5 s, set: {valve: closed, vent: closed}}
 ambient: {temperature: 25 °C, humidity: 50 %RH}
+variation: {scatter: 0 %}  # a rig on a port is not told when a run begins, so it draws none

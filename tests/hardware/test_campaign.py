@@ -225,6 +225,19 @@ def test_the_twin_alongside_flags_what_departs_from_it(enose, short, faults, fla
     assert ("TGS880" in str(load("runs.nc")["departing"].values[1])) == bool(faults)
 
 
+def test_the_twin_alongside_allows_for_the_usual_scatter_and_no_more(tmp_path):
+    def departing(rig):
+        result = run_campaign(scenario, "twin", tmp_path / "runs.nc", checks=Checks(rig=rig), overwrite=True)
+        return np.mean(result["departing"].values != "")
+
+    samples = {"fuel": {"gas": {"methane": "50 ppm"}, "groups": [{"day": day, "runs": 1} for day in range(20)]}}
+    scenario = load_scenario({"rig": {"sensors": ["MQ-4", "TGS2611"]}, "samples": samples, "repeats": 20})
+    sensors = scenario.rig.sensors
+    assert departing(scenario.rig) == 0
+    assert departing(scenario.rig.replace(sensors=[sensor.replace(scatter=None) for sensor in sensors])) > 0
+    assert departing(scenario.rig.replace(sensors=[sensor.scaled(4.0) for sensor in sensors])) == 1
+
+
 def test_a_recording_plays_back_with_its_own_labels_under_another_protocol(short, simulated, tmp_path):
     assert_contract(Playback(simulated))
     reordered = simulated.isel(run=[1, 0])

@@ -8,7 +8,7 @@ import pytest
 
 from enose.classifiers import predict
 from enose.controllers.device_file import DeviceFile
-from enose.recordings import load
+from enose.recordings import InputError, load
 from enose.scenarios import load_scenario
 from enose.scenarios.bench import run_campaign
 from enose.scenarios.parallel import Workers
@@ -60,6 +60,10 @@ def test_a_drift_profile_keeps_its_values():
 
 
 def test_a_baseline_is_compared_run_by_run(tmp_path):
-    workers = Workers(1, cache=tmp_path)
-    result = regress(STORED / "gate.scenario.yaml", "pca-svm", baseline=STORED / "baseline.json", workers=workers)
+    """Its scenario file names catalogue parts, which have changed. The scenario inside it spells them out."""
+    baseline, workers = STORED / "baseline.json", Workers(1, cache=tmp_path)
+    with pytest.raises(InputError, match="save a new baseline"):
+        regress(STORED / "gate.scenario.yaml", "pca-svm", baseline=baseline, workers=workers)
+    (tmp_path / "old.yaml").write_text(json.dumps(json.loads(baseline.read_bytes())["scenario"]))
+    result = regress(tmp_path / "old.yaml", "pca-svm", baseline=baseline, workers=workers)
     assert "0.0 ± 5.8 points apart on 96 paired runs" in json.dumps(result.as_dict(), ensure_ascii=False)

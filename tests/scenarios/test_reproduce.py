@@ -3,6 +3,7 @@ import pytest
 
 from enose.classifiers import audit, create
 from enose.scenarios import load_scenario, simulate
+from enose.scenarios.reproduce.qcm import unequal_mixtures
 
 
 def test_qcm(enose, tmp_path):
@@ -12,8 +13,15 @@ def test_qcm(enose, tmp_path):
     assert sum(set(row[-1]) == set(row[0]) for row in table_5["rows"]) == 5  # as the paper's own outputs give
     assert sum(set(row[5]) == set(row[0]) for row in table_5["rows"]) == result["summary"]["pairs_right"]
     assert all(row[5] == "ABCD"[np.argmax(row[1:5])] for row in table_4["rows"])
-    assert set(result["summary"]["unmixed_by_count"].values()) == {100}
+    assert [result["summary"]["unmixed_by_count"][count] for count in "12"] == [100, 100]
     assert "synthetic" in (tmp_path / "qcm.html").read_text(encoding="utf-8")
+
+
+def test_without_scatter_every_set_of_odours_is_unmixed():
+    scenario = load_scenario("qcm-mixtures")
+    scenario = scenario.replace(repeats=3, variation=scenario.variation.replace(scatter=0.0))
+    mixtures = simulate(unequal_mixtures(scenario, 1))
+    assert (create("unmix").fit(simulate(scenario)).unmix(mixtures).labels == mixtures["label"].values).all()
 
 
 def test_liquor(enose, tmp_path):

@@ -110,7 +110,9 @@ def test_ambient_heater_and_warm_up_move_the_baseline():
 
 
 def test_units_scatter_by_their_spread():
-    baselines = [exposed(Sample("x"), {"unit": unit}, 1).read("TGS2611").value for unit in range(1, 121)]
+    sensors = [{"part": "TGS2611", "spread": {"baseline": "30 %"}}]
+    twins = [exposed(Sample("x"), {"sensors": sensors, "unit": unit}, 1) for unit in range(1, 121)]
+    baselines = [twin.read("TGS2611").value for twin in twins]
     assert np.log(baselines).std() == pytest.approx(0.3, rel=0.2)
 
 

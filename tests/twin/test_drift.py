@@ -27,7 +27,18 @@ def scenario(gas="100 ppm", rest="60 s", **more):
 
 
 def test_day_0_is_the_unit_as_made():
-    assert aged(RIG, GASES, "typical", "0 day", 3) == resolved(RIG.replace(unit=3), GASES)
+    rig = RIG.replace(sensors=[sensor.replace(scatter=None) for sensor in RIG.sensors])
+    assert aged(rig, GASES, "typical", "0 day", 3) == resolved(rig.replace(unit=3), GASES)
+
+
+@pytest.mark.parametrize(("of_profile", "expected"), [("12 %", 0.2), ("20 %", 0.2), ("30 %", 0.3)])
+def test_days_differ_by_the_larger_of_the_sensors_scatter_and_the_profiles(of_profile, expected):
+    sensor = {"kind": "mos", "gases": {"ethanol": {"knee": "1 ppm"}}}
+    sensor["scatter"] = {"between": {"day": {"baseline": "20 %"}}}
+    days = {"age": [f"{day} day" for day in range(12)], "repeats": 12, "rig": {"sensors": [sensor] * 30}}
+    data = simulate(scenario("0 ppm", drift={"baseline": {"scatter": of_profile}}, **days))
+    levels = np.log(data["signal"].values[..., 0])
+    assert np.sqrt(levels.var(axis=0, ddof=1).mean()) == pytest.approx(expected, rel=0.1)
 
 
 def test_changes_have_the_profiles_mean_variance_and_correlations():
@@ -94,7 +105,7 @@ def test_climate_swings_by_day_and_by_season():
 def test_a_campaign_ages_by_the_calendar_and_not_by_its_runs():
     for repeats in (2, 10):
         aging = {"drift": {"baseline": {"trend": "30 %"}}, "age": ["0 month", "4 years"], "repeats": repeats}
-        data = simulate(scenario("0 ppm", **aging))
+        data = simulate(scenario("0 ppm", variation={"scatter": "0 %"}, **aging))
         level = data["signal"].values[:, 0].mean(axis=1)
         assert np.log(level[-1] / level[0]) == pytest.approx(0.6, abs=0.02)
         assert data["age"].values[[0, -1]] == pytest.approx([0, 48], abs=1e-3)

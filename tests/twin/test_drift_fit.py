@@ -68,6 +68,7 @@ def test_the_fit_recovers_the_twins_trends_from_dated_curves(tmp_path):
         "drift": {name: {"trend": f"{value} %"} for name, value in trends.items()},
         "age": [f"{month} month" for month in (0, 3, 6, 12, 18, 24)],
         "repeats": 18,
+        "variation": {"scatter": "0 %"},
     }
     data = simulate(Scenario.parse(scenario))
     dates = np.datetime64("2024-01-01T01:00") + (data["age"].values * MONTH).astype("timedelta64[s]")

@@ -7,7 +7,9 @@ from enose.scenarios.campaign import campaign_runs, make_twin
 from enose.scenarios.planning import plan
 
 SPIRITS = {x: {"liquid": {"ethanol": x, "ethyl acetate": "2 g/L"}} for x in ("10 %", "50 %")}
-MIXED = ["TGS2602", {"part": "TGS2620", "heater_voltage": "4.2 V", "reads_in": "V"}, {"kind": "qcm"}]
+SPREAD = {"baseline": "23.8 %", "sensitivity": "32.6 %", "selectivity": "18.4 %"}
+TGS2602 = {"part": "TGS2602", "spread": SPREAD}  # as that release's catalogue had it
+MIXED = [TGS2602, {"part": "TGS2620", "heater_voltage": "4.2 V", "reads_in": "V"}, {"kind": "qcm"}]
 TIRING = {"part": "TGS2600", "memory": -0.1, "memory_time": "200 s", "reads_in": "uS", "leg": "lower"}
 VIALS = {x: {"liquid": {"ethanol": x}, "headspace": True} for x in ("0.2 %", "12 %")}
 WEATHER = {"temperature": ["15 degC", "35 degC"], "humidity": ["20 %", "80 %"]}
@@ -29,7 +31,8 @@ CASES = {
 
 
 def scenario_of(name):
-    return load_scenario(Scenario.parse(CASES[name]), rate="1 Hz")
+    """That release had no scatter between runs."""
+    return load_scenario(Scenario.parse(CASES[name] | {"variation": {"scatter": "0 %"}}), rate="1 Hz")
 
 
 def ideal(name):

@@ -6,6 +6,7 @@ from enose.scenarios.regression import regress
 SCENARIO = """
 rig: {sensors: [TGS2600, TGS2610]}
 repeats: 4
+variation: {scatter: 0 %}
 samples:
   alcohol: {gas: {ethanol: 300 ppm}}
   hydrogen: {gas: {hydrogen: 300 ppm}}

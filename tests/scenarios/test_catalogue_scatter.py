@@ -1,0 +1,42 @@
+"""Rigs of catalogue parts scatter by default, and nothing may trip over that."""
+
+import numpy as np
+import pytest
+
+from enose.physics.catalog import load_catalog
+from enose.scenarios import simulate
+
+
+def campaign(sensor, **more):
+    return simulate({"rig": {"sensors": [sensor]}, "samples": {"a": {"gas": {"ethanol": "8000 ppm"}}}, **more})
+
+
+def test_every_part_but_the_bare_crystal_differs_between_runs_and_days():
+    catalog = load_catalog()
+    for name in catalog.parts.keys() - {"uncoated"}:
+        assert catalog.sensor(name).scatter.between.keys() == {"run", "day"}, name
+
+
+@pytest.mark.parametrize("sensor", ["TGS2611", "sol-gel-1"])
+@pytest.mark.parametrize("lead", ["0 s", "3 s"])
+def test_recovery_is_judged_by_the_runs_own_baseline(sensor, lead):
+    def cleaning_times(scatter):
+        phases = [
+            {"name": "air", "duration": lead, "set": {"pump": 1}},
+            {"name": "sample", "duration": "30 s", "set": {"valve": 1}},
+            {"name": "clean", "until": {"recovered": "10 %"}, "duration": "20 min", "set": {"valve": 0}},
+            {"name": "rest", "duration": "30 min"},
+        ]
+        data = campaign(sensor, protocol=phases, repeats=6, variation={"scatter": scatter})
+        return (data["phase_end"] - data["phase_start"]).sel(phase="clean").values
+
+    assert cleaning_times("100 %") == pytest.approx(cleaning_times("0 %"), rel=0.4)
+
+
+def test_a_crystals_scatter_leaves_its_baseline_flat_in_damp_air():
+    quiet = {"part": "sol-gel-3", "white_noise": "0 Hz", "flicker_noise": "0 Hz", "spike_rate": "0 /min"}
+    data = campaign(
+        quiet, repeats=6, protocol=[{"name": "air", "duration": "60 s", "set": {"pump": 1}}], samples={"a": {}}
+    )
+    signal = data["signal"].values[:, 0]
+    assert np.ptp(signal, axis=1).max() <= 1 < signal[:, 0].std()
