@@ -6,6 +6,8 @@ import pytest
 from enose.physics.catalog import load_catalog
 from enose.scenarios import simulate
 
+QUIET_CRYSTAL = {"part": "sol-gel-3", "white_noise": "0 Hz", "flicker_noise": "0 Hz", "spike_rate": "0 /min"}
+
 
 def campaign(sensor, **more):
     return simulate({"rig": {"sensors": [sensor]}, "samples": {"a": {"gas": {"ethanol": "8000 ppm"}}}, **more})
@@ -17,8 +19,8 @@ def test_every_part_but_the_bare_crystal_differs_between_runs_and_days():
         assert catalog.sensor(name).scatter.between.keys() == {"run", "day"}, name
 
 
-@pytest.mark.parametrize("sensor", ["TGS2611", "sol-gel-1"])
-@pytest.mark.parametrize("lead", ["0 s", "3 s"])
+@pytest.mark.parametrize("sensor", ["TGS2611", QUIET_CRYSTAL])
+@pytest.mark.parametrize("lead", ["0 s", "6 s"])
 def test_recovery_is_judged_by_the_runs_own_baseline(sensor, lead):
     def cleaning_times(scatter):
         phases = [
@@ -34,9 +36,6 @@ def test_recovery_is_judged_by_the_runs_own_baseline(sensor, lead):
 
 
 def test_a_crystals_scatter_leaves_its_baseline_flat_in_damp_air():
-    quiet = {"part": "sol-gel-3", "white_noise": "0 Hz", "flicker_noise": "0 Hz", "spike_rate": "0 /min"}
-    data = campaign(
-        quiet, repeats=6, protocol=[{"name": "air", "duration": "60 s", "set": {"pump": 1}}], samples={"a": {}}
-    )
-    signal = data["signal"].values[:, 0]
+    air = [{"name": "air", "duration": "60 s", "set": {"pump": 1}}]
+    signal = campaign(QUIET_CRYSTAL, repeats=6, protocol=air, samples={"a": {}})["signal"].values[:, 0]
     assert np.ptp(signal, axis=1).max() <= 1 < signal[:, 0].std()
