@@ -28,7 +28,8 @@ rig:
   sourced:
     "a public rig with the same ten sensors (github.com/yu1019594136/e-nose)": [gas_path.flow, adc.bits]
 
-# The brands' trace compounds were spread apart once, so that PCA-SVM scores about the paper's 92 %.
+# The brands' trace compounds are spread apart so that PCA-SVM scores about the paper's 92 % with no scatter.
+# With the catalogue's scatter it scores far less, and would need about 200 g/L of them.
 # Per cent is by volume, and water makes up the rest. A droplet is 5 µL unless a sample gives its `volume`.
 samples:
   BFH:
