@@ -48,6 +48,7 @@ from .scenarios.regression import regress as regress
 from .scenarios.reproduce import reproduce as reproduce
 from .scenarios.scenario import copy_scenario as copy_scenario
 from .scenarios.sweep import sweep as sweep
+from .scenarios.validation import validate as validate
 from .twin import Rig as Rig
 from .twin.calibration import calibrate as calibrate
 from .twin.calibration import compare as compare

@@ -7,9 +7,12 @@ import typer
 
 from enose.cli.common import (
     DatasetArgument,
+    Groups,
     JsonOption,
+    SeedOption,
     SinceOption,
     UntilOption,
+    group_names,
     names,
     output_option,
     print_json,
@@ -44,12 +47,14 @@ def calibrate(
     until: UntilOption = None,
     exposure: Exposure = None,
     rig: Annotated[Path | None, typer.Option(help="A rig file with what you know: flow, ADC, loads, parts.")] = None,
+    group: Groups = None,
+    details: Annotated[bool, typer.Option("--details", help="List every parameter with its interval.")] = False,
     drift: Annotated[bool, typer.Option("--drift", help="Fit a drift profile to dated runs instead.")] = False,
     as_json: JsonOption = False,
 ) -> None:
-    """Fit a rig file to recordings.
+    """Fit a rig file to recordings, and write the scenario that repeats them.
 
-    Example: enose calibrate log.nc --inputs CO,ethylene --until "11000 s" -o rig.yaml
+    Example: enose calibrate real.nc -o rig.yaml
     """
     if drift and (inputs or since or until or exposure):
         raise InputError("--drift fits whole dated runs; leave out --inputs, --since, --until and --exposure")
@@ -58,16 +63,82 @@ def calibrate(
     from enose.recordings import Kind, check_writable
 
     check_writable(output, file, rig, kind=Kind.RIG)
-    from enose.reports.summaries import calibration_summary
+    from enose.reports.verdicts import calibration_details, calibration_summary
     from enose.twin.calibration import calibrate
+    from enose.twin.calibration.result import scenario_path
 
+    check_writable(scenario_path(output), file, rig, kind=Kind.SCENARIO)
     with progress("Fitting") as report:
-        result = calibrate(file, names(inputs), since=since, until=until, exposure=exposure, rig=rig, progress=report)
+        result = calibrate(
+            file,
+            names(inputs),
+            since=since,
+            until=until,
+            exposure=exposure,
+            rig=rig,
+            groups=group_names(group),
+            progress=report,
+        )
     result.save(output)
+    scenario = scenario_path(output) if result.campaign else None
     if as_json:
-        return print_json({"output": output, **result.as_dict()})
-    print_sections(calibration_summary(result))
-    print_written(output)
+        return print_json({"output": output, "scenario": scenario, **result.as_dict()})
+    print_sections([*(calibration_details(result) if details else []), *calibration_summary(result)])
+    print_written(output, scenario)
+
+
+@app.command()
+def validate(
+    file: DatasetArgument,
+    rig: Annotated[
+        Path | None, typer.Option(help="The rig to store the result in. [default: those here that were fitted to FILE]")
+    ] = None,
+    plot: Annotated[Path | None, typer.Option(help="The picture. [default: FILE-validated.png]")] = None,
+    inputs: Inputs = None,
+    exposure: Exposure = None,
+    group: Groups = None,
+    model: Annotated[str, typer.Option(help="The classifier whose accuracy is compared.")] = "default",
+    seed: SeedOption = 0,
+    as_json: JsonOption = False,
+) -> None:
+    """Fit a twin to half of the runs, and measure on the other half how far it can be trusted.
+
+    Example: enose validate real.nc
+    """
+    from enose.recordings import Kind, check_writable, load, note_input
+    from enose.reports.calibration import validation_figure
+    from enose.reports.page import check_picture, save_figure
+    from enose.reports.verdicts import validation_summary
+    from enose.scenarios.validation import validate
+    from enose.scenarios.validation.rig_files import rigs_calibrated_on, stored_rig
+
+    plot = plot or Path(f"{file.stem}-validated.png")
+    note_input(file)
+    check_picture(plot)
+    paths = [rig] if rig else rigs_calibrated_on(load(file), [Path(), file.parent])
+    rigs = {path: stored_rig(path) for path in paths}
+    for path in rigs:
+        check_writable(path, kind=Kind.RIG)
+    with progress("Validating") as report:
+        result = validate(
+            file,
+            next(iter(rigs.values()), None),
+            inputs=names(inputs),
+            exposure=exposure,
+            groups=group_names(group),
+            model=model,
+            seed=seed or 0,
+            progress=report,
+        )
+    for path, each in rigs.items():
+        result.stored_in(each).save(path)
+    save_figure(validation_figure(result), plot)
+    if as_json:
+        return print_json({"rigs": paths, "plot": plot, **result.as_dict()})
+    print_sections(validation_summary(result))
+    if not paths:
+        typer.echo("No rig file here was calibrated on these runs, so the result is not stored; name one with --rig.")
+    print_written(*paths, plot)
 
 
 def _fit_drift(file: Path, output: Path, rig: Path | None, as_json: bool) -> None:

@@ -28,6 +28,10 @@ CacheOption = Annotated[
 RateOption = Annotated[str | None, typer.Option(metavar="RATE", help="Sample rate, such as '1 Hz'.")]
 SinceOption = Annotated[str | None, typer.Option(metavar="TIME", help="Use each run from this time, such as '300 s'.")]
 UntilOption = Annotated[str | None, typer.Option(metavar="TIME", help="Use each run up to this time.")]
+Groups = Annotated[
+    list[str] | None,
+    typer.Option("--group", help="Runs that share this are not independent; or 'none'. [default: all found]"),
+]
 ControllerOption = Annotated[
     str | None, typer.Option(metavar="MODULE:NAME", help="Your own controller, in place of the scenario's protocol.")
 ]
@@ -40,6 +44,10 @@ def output_option(what: str) -> Any:
 def names(given: Iterable[str] | None) -> list[str]:
     """A list option may be repeated, hold commas, or both."""
     return [name.strip() for entry in given or () for name in entry.split(",") if name.strip()]
+
+
+def group_names(given: list[str] | None) -> list[str] | None:
+    return [] if names(given) == ["none"] else names(given) or None
 
 
 def writing(output: Path | None, *inputs: str | Path | None, kind: "Kind | None" = None) -> AbstractContextManager[Any]:

@@ -7,12 +7,13 @@ import typer
 
 from enose.cli.common import (
     DatasetArgument,
+    Groups,
     JobsOption,
     JsonOption,
     SeedOption,
     SinceOption,
     UntilOption,
-    names,
+    group_names,
     output_option,
     print_blocks,
     print_json,
@@ -36,10 +37,6 @@ Settings = Annotated[
 ]
 Device = Annotated[str | None, typer.Option(help="Where networks train: cpu, cuda or cuda:N. [default: cpu]")]
 Unknown = Annotated[bool, typer.Option("--unknown", help="Answer 'unknown' for a run unlike any in training.")]
-Groups = Annotated[
-    list[str] | None,
-    typer.Option("--group", help="Runs that share this are not independent; or 'none'. [default: all found]"),
-]
 SkipChannels = Annotated[list[str] | None, typer.Option("--skip-channel", metavar="NAME", help="Leave a channel out.")]
 SkipRuns = Annotated[list[int] | None, typer.Option("--skip-run", metavar="N", help="Leave a run out.")]
 Report = Annotated[Path | None, output_option("Also write an HTML report.")]
@@ -73,7 +70,7 @@ def evaluate(
     data = classifiers.select(file, skip_channel or (), skip_run or (), since, until)
     params = _parameters(model, settings, device, unknown)
     with progress("Folds") as report:
-        options: dict[str, Any] = {"folds": folds, "groups": _groups(group), "seed": seed or 0, "progress": report}
+        options: dict[str, Any] = {"folds": folds, "groups": group_names(group), "seed": seed or 0, "progress": report}
         result = classifiers.evaluate(data, model, params=params, **options)
     if as_json:
         print_json(result.as_dict())
@@ -176,7 +173,7 @@ def audit(file: DatasetArgument, group: Groups = None, seed: SeedOption = None, 
     from enose import classifiers
     from enose.reports.summaries import audit_summary
 
-    result = classifiers.audit(file, _groups(group), seed or 0)
+    result = classifiers.audit(file, group_names(group), seed or 0)
     if as_json:
         print_json(result.as_dict())
     else:
@@ -218,10 +215,6 @@ def reproduce(
             write_reproduction(result, scratch)
     if not as_json:
         print_written(output)
-
-
-def _groups(given: list[str] | None) -> list[str] | None:
-    return [] if names(given) == ["none"] else names(given) or None
 
 
 def _parameters(model: str, settings: list[str] | None, device: str | None, unknown: bool) -> dict[str, Any]:

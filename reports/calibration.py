@@ -1,5 +1,7 @@
 """How well a calibration fits, and the twin's curves over a recording's."""
 
+from typing import TYPE_CHECKING
+
 import numpy as np
 from matplotlib.figure import Figure
 from matplotlib.ticker import NullFormatter
@@ -8,6 +10,11 @@ from enose.reports.curves import thinned
 from enose.reports.page import new_figure
 from enose.twin.calibration import Calibration, Comparison
 
+if TYPE_CHECKING:
+    from enose.scenarios.validation import Validation
+
+MOST_PANELS = 10
+RUNS_OVERLAID = 20
 MOST_CHANNELS = 32
 MOST_RUNS = 6
 
@@ -34,6 +41,36 @@ def calibration_figure(result: Calibration) -> Figure:
     widths.set(xscale="log", xlabel="width of the 95 % interval [% of the value]", ylim=(len(names) - 0.5, -0.5))
     widths.grid(alpha=0.3)
     figure.legend(loc="outside upper right", ncols=4, frameon=False)
+    return figure
+
+
+def validation_figure(result: "Validation") -> Figure:
+    """Real runs that the twin never saw, and its own over them: a row for each label, a column for each sensor."""
+    real, twin = result.real, result.twin
+    channels = real["channel"].values[:MOST_PANELS]
+    labels = np.intersect1d(real["label"].values.astype(str), twin["label"].values.astype(str))[:MOST_PANELS]
+    is_log = real.sizes["run"] == 1  # one long log needs the width
+    shape = (len(channels), 1) if is_log else (len(labels), len(channels))
+    figure = new_figure(11.0 if is_log else max(1.0 + 2.0 * shape[1], 6.0), 1.0 + 1.5 * shape[0])
+    panels = figure.subplots(*shape, sharex=True, sharey=not is_log and "col", squeeze=False)
+    for label, row in zip(labels, panels.T if is_log else panels, strict=True):
+        for channel, axes in zip(channels, row, strict=True):
+            lines = []
+            for data, colour in ((real, "0.2"), (twin, "C1")):
+                runs = data["signal"].sel(channel=channel).values[data["label"].values == label][:RUNS_OVERLAID]
+                shown = [axes.plot(*thinned(data["time"].values, run), color=colour, lw=0.6, alpha=0.7) for run in runs]
+                lines += shown[0]
+            low, high = axes.dataLim.intervaly
+            if low > 0 and high > 10 * low:
+                axes.set_yscale("log")
+            if is_log or label == labels[0]:
+                axes.set_title(f"{channel} [{real['unit'].sel(channel=channel).item()}]", size=9)
+            axes.tick_params(labelsize=7)
+        row[0].set_ylabel(label * (not is_log), size=9)
+    for axes in panels[-1]:
+        axes.set_xlabel("time [s]")
+    names = [f"held out ({real.attrs['origin']})", "twin (synthetic)"]
+    figure.legend(lines, names, loc="outside upper left", ncols=2, frameon=False)
     return figure
 
 

@@ -7,39 +7,11 @@ from enose.reports.blocks import Section, Table
 
 if TYPE_CHECKING:
     from enose.classifiers import Audit, Predictions
-    from enose.physics.transducer import Transducer
     from enose.recordings.importers import Imported
-    from enose.twin import Rig
-    from enose.twin.calibration import Calibration, Comparison
+    from enose.twin.calibration import Comparison
 
 MOST_SAMPLES = 40
 """Rows of a concentration model's answers."""
-
-
-def calibration_summary(result: "Calibration") -> list[Section]:
-    rows = [
-        (e.sensor or "all", e.parameter, e.text, "" if e.determined else "not determined") for e in result.estimates
-    ]
-    left = [
-        (s.name, *(_on_its_scale(result.rig, s, x[s.name]) for x in (result.residuals, result.noise)))
-        for s in result.rig.sensors
-    ]
-    blocks: list[str | Table] = [
-        Table(["sensor", "parameter", "value (95 % interval)", ""], rows),
-        "",
-        Table(["sensor", "RMS residual", "noise"], left),
-        "",
-        *result.notes,
-        f"The data do not determine {len(result.undetermined)} of the rig's {len(result.estimates)} parameters.",
-    ]
-    return [Section("", blocks)]
-
-
-def _on_its_scale(rig: "Rig", sensor: "Transducer", level: float) -> str:
-    if sensor.is_logarithmic:
-        return f"{100 * level:.3g} %"
-    readout = rig.readout(sensor)
-    return f"{level * abs(getattr(readout, 'scale', 1.0)):.3g} {readout.unit}"
 
 
 def comparison_summary(result: "Comparison") -> list[Section]:

@@ -34,6 +34,7 @@ from enose.physics.schema import (
 from enose.physics.transducer import Transducer
 from enose.recordings import some
 from enose.recordings.files import write_text
+from enose.twin.record import Record
 
 MAX_SENSORS = 1024
 Length = Annotated[float, Unit("m", "mm", 0.01, 1e4)]
@@ -137,6 +138,7 @@ class Rig(Shown, Traced):
     adc: Adc = Field(default_factory=Adc)
     gate: Annotated[float, Unit("s", low=1e-3, high=100)] = 1.0
     """Of the crystals' frequency counter. Its inverse is the resolution."""
+    calibration: Record | None = None
 
     @model_validator(mode="before")
     @classmethod
@@ -191,7 +193,7 @@ class Rig(Shown, Traced):
         return self.replace(sensors=[sensor.reading_in(unit) for sensor in self.sensors])
 
     def parameters(self) -> list[Parameter]:
-        skipped = ("sensors", "compounds", "ambient", "format_version")
+        skipped = ("sensors", "compounds", "ambient", "calibration", "format_version")
         own = [parameter for parameter in super().parameters() if not parameter.name.startswith(skipped)]
         return own + [p._replace(name=f"{s.name}.{p.name}") for s in self.sensors for p in s.parameters()]
 

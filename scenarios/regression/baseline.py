@@ -17,7 +17,7 @@ from enose.scenarios.sections.regression import Case
 FORMAT_VERSION = 1
 SAME_SIGNALS = 1e-3
 """Above what another solver setting or platform moves the signature."""
-_WITHOUT_EFFECT = {"note", "sourced", "fitted", "aliases"}
+_WITHOUT_EFFECT = {"note", "sourced", "fitted", "aliases", "calibration"}
 _NOT_IN_TEST_RUNS = {
     "name",
     "description",

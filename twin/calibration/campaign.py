@@ -29,6 +29,11 @@ MOST_ROWS = 20_000
 """Of set-points, in all runs together."""
 
 
+def run_length(data: "xr.Dataset") -> float:
+    """The usual one, in seconds."""
+    return min(int(np.median(data["samples"])), data.sizes["time"]) / sample_rate(data)
+
+
 def why_no_scenario(stimulus: Stimulus, data: "xr.Dataset") -> str:
     if data.sizes["time"] / sample_rate(data) > MAX_CYCLE - LONGEST_REST:
         return "a scenario's run cannot last this long"
@@ -47,7 +52,6 @@ def campaign_entries(
 ) -> dict[str, Any]:
     """All but the rig. `data` and `design` hold every run; `stimulus` and `fitted_labels` those that were fitted."""
     rate, counts = sample_rate(data), Counter(design.labels.tolist())
-    length = min(int(np.median(data["samples"])), data.sizes["time"]) / rate
     units = (
         dict(zip(*(data[key].values.astype(str) for key in ("component", "amount_unit")), strict=True))
         if "amount" in data
@@ -78,7 +82,7 @@ def campaign_entries(
         "rate": f"{rate:.12g} Hz",
         "repeats": max(counts.values()),
         "order": "blocked" if is_blocked and len(counts) > 1 else "random",
-        "protocol": _phases(stimulus, length, rig),
+        "protocol": _phases(stimulus, run_length(data), rig),
         "samples": samples,
         "variation": variation,
         "ambient": _ambient(stimulus, scatter),
@@ -120,23 +124,17 @@ def _phases(stimulus: Stimulus, length: float, rig: Rig) -> list[dict[str, Any]]
         return {"name": name, "duration": f"{seconds:.12g} s", "set": {"pump": 1, **settings}, "record": record}
 
     opens, closes = np.minimum(stimulus.window, length).tolist()
+    closes = length if closes > 0.995 * length else closes
     spans = {"baseline": (opens, 0), "exposure": (closes - opens, 1), "purge": (length - closes, 0)}
     phases = [phase(name, seconds, True, valve=valve) for name, (seconds, valve) in spans.items() if seconds > 1e-6]
-    rest = _time_to_recover(rig)
+    rest = time_to_recover(rig)
     if stimulus.kind != "droplet":
         return phases + [phase("rest", rest, False, valve=0)] * (len(stimulus.samples) > 1)
     evaporate = phase("evaporate", EVAPORATING, False, valve=0, vent=0) | {"temperature": "65 degC"}
     return [evaporate, *phases, phase("clean", max(rest - EVAPORATING, 60.0), False, valve=1, vent=1)]
 
 
-def rest_between_runs(stimulus: Stimulus, length: float) -> float | None:
-    """The usual seconds from the end of one run to the start of the next, if their times are known."""
-    pauses = stimulus.pauses(length)
-    pauses = pauses[np.isfinite(pauses)]
-    return float(np.clip(np.round(np.median(pauses), 2), 0.01, LONGEST_REST)) if len(pauses) else None
-
-
-def _time_to_recover(rig: Rig) -> float:
+def time_to_recover(rig: Rig) -> float:
     """Each run was fitted as starting at rest."""
     slowest = max((_in_a_slow_run(sensor, name) for sensor in rig.sensors for name in sensor.forgetting), default=0.0)
     return float(f"{np.clip(RECOVERED * slowest, 60.0, LONGEST_REST):.2g}")

@@ -34,6 +34,8 @@ class LoggedClimate:
     humidity: np.ndarray
     notes: list[str]
     """Which channels were used, and which were not believed."""
+    logged: tuple[str, ...] = ()
+    """Which of "temperature" and "humidity" were."""
 
     @property
     def is_logged(self) -> bool:
@@ -82,9 +84,11 @@ def read_climate(data: "xr.Dataset", usual: Conditions) -> LoggedClimate:
     time = data["time"].values - data["time"].values[0]
     times = time[:: max(round(1 / MONITOR_RATE / time[1]), 1)] if len(time) > 1 else time
     notes: list[str] = []
-    temperature = _filled(_logged(data, times, "temperature", notes) + ZERO_CELSIUS, usual.temperature)
-    humidity = _filled(_logged(data, times, "humidity", notes) / 100, usual.humidity)
-    return LoggedClimate(times, _calmed(temperature, times, "temperature"), _calmed(humidity, times, "humidity"), notes)
+    series = {name: _logged(data, times, name, notes) for name in ("temperature", "humidity")}
+    logged = tuple(name for name, values in series.items() if np.isfinite(values).any())
+    temperature = _calmed(_filled(series["temperature"] + ZERO_CELSIUS, usual.temperature), times, "temperature")
+    humidity = _calmed(_filled(series["humidity"] / 100, usual.humidity), times, "humidity")
+    return LoggedClimate(times, temperature, humidity, notes, logged)
 
 
 def _logged(data: "xr.Dataset", times: np.ndarray, quantity: str, notes: list[str]) -> np.ndarray:

@@ -2,7 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -13,7 +13,7 @@ from enose.physics.errors import InputError
 from enose.physics.parameters import PER_GAS
 from enose.physics.provenance import leaves, merged
 from enose.physics.yaml_files import as_yaml
-from enose.recordings import some
+from enose.recordings import Kind, check_writable, some
 from enose.recordings.files import write_text
 from enose.twin.calibration.least_squares import Values
 from enose.twin.calibration.model import Model
@@ -52,6 +52,10 @@ class Calibration(Shown):
     noise: dict[str, float]
     """The sample-to-sample noise, on the same scale."""
     notes: list[str]
+    own_residuals: dict[str, float] = field(default_factory=dict)
+    """For a campaign, the same as `residuals` when each run has its own scatter."""
+    supported: float | None = None
+    """The share of the differences between the labels that is more than sampling error."""
     campaign: dict[str, Any] | None = None
     """The entries of the scenario that repeats the recording, but for its rig. None if no scenario could."""
 
@@ -72,13 +76,16 @@ class Calibration(Shown):
 
     def save(self, path: str | Path) -> None:
         """Write the rig file, and its scenario beside it."""
+        if self.campaign is not None:
+            check_writable(scenario_path(path), kind=Kind.SCENARIO)  # before the rig changes
         self.rig.save(path)
         if self.campaign is not None:
             write_text(scenario_path(path), as_yaml({"format_version": 1, "rig": Path(path).name, **self.campaign}))
 
     def as_dict(self) -> dict[str, Any]:
         estimates = [estimate._asdict() for estimate in self.estimates]
-        return {"estimates": estimates, "residuals": self.residuals, "noise": self.noise, "notes": self.notes}
+        fields = ("residuals", "own_residuals", "noise", "supported", "notes")
+        return {"estimates": estimates} | {name: getattr(self, name) for name in fields}
 
 
 def _named_values(model: Model, trials: Sequence[Values]) -> dict[tuple[str, str], np.ndarray]:
@@ -130,14 +137,14 @@ def _log_range(low: float, high: float) -> float:
 def with_values(spec: Any, values: Mapping[str, float]) -> Any:
     """A sensor or a rig with SI values put in under their dotted names."""
     for name, value in values.items():
-        field, value = name.rsplit(".", 1)[-1], float(f"{value:.{12 if name == 'offset' else 5}g}")
+        leaf, value = name.rsplit(".", 1)[-1], float(f"{value:.{12 if name == 'offset' else 5}g}")
         if name.startswith(("gases.", "feeds.")):
-            table, gas = name[:5], name[6 : -len(field) - 1]
-            entry = (getattr(spec, table).get(gas) or spec.inert).clipped(field, value)
+            table, gas = name[:5], name[6 : -len(leaf) - 1]
+            entry = (getattr(spec, table).get(gas) or spec.inert).clipped(leaf, value)
             spec = spec.replace(**{table: getattr(spec, table) | {gas: entry}})
         elif "." in name:
             part = name.split(".")[0]
-            spec = spec.replace(**{part: getattr(spec, part).clipped(field, value)})
+            spec = spec.replace(**{part: getattr(spec, part).clipped(leaf, value)})
         else:
             spec = spec.clipped(name, value)
     return spec

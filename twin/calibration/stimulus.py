@@ -53,6 +53,8 @@ class Stimulus:
     """Seconds between samples."""
     gaps: Mapping[str, np.ndarray]
     """For each input of a slow log, (run, sample): where it has no value. In other logs a gap keeps the set-point."""
+    is_timing_found: bool = False
+    """Whether nothing stated the windows."""
 
     @property
     def is_slow(self) -> bool:
@@ -139,6 +141,7 @@ def read_stimulus(
     named = list(dict.fromkeys(by_folded[name.casefold()] for name in inputs))
     chosen = named or [name for name, role in zip(channels, data["role"].values, strict=True) if role == "input"]
     interval, gaps = 1 / sample_rate(data), {}
+    is_found = False
     if chosen and set(chosen) <= set(channels):
         kind, gases, samples = _scheduled(data, rig, chosen)
         if is_slow_log(data):
@@ -146,6 +149,7 @@ def read_stimulus(
         windows = np.tile([0.0, np.inf], (len(samples), 1))
     elif set(chosen) <= set(components) or chosen == ["label"]:
         windows = _windows(data, exposure)
+        is_found = not exposure and bool(np.isnan(data["exposure_start"].values).any())
         if chosen == ["label"] or not components:
             kind, gases, samples = _labelled([odour_name(label) for label in data["label"].values], NOMINAL)
         else:
@@ -155,7 +159,7 @@ def read_stimulus(
     climate = read_climate(data, rig.ambient or Conditions())
     if any(WATER in compounds_in(sample) for sample in samples):
         climate = climate.with_first_humidity()
-    return Stimulus(kind, gases, samples, windows, climate, data["start"].values, interval, gaps)
+    return Stimulus(kind, gases, samples, windows, climate, data["start"].values, interval, gaps, is_found)
 
 
 def is_slow_log(data: "xr.Dataset") -> bool:
