@@ -63,6 +63,7 @@ def validation_figure(result: "Validation") -> Figure:
             low, high = axes.dataLim.intervaly
             if low > 0 and high > 10 * low:
                 axes.set_yscale("log")
+                axes.yaxis.set_minor_formatter(NullFormatter())
             if is_log or label == labels[0]:
                 axes.set_title(f"{channel} [{real['unit'].sel(channel=channel).item()}]", size=9)
             axes.tick_params(labelsize=7)

@@ -44,6 +44,8 @@ class SolvedPools:
     """Each state as (sensor, node), in the step before the first. One that is missing, or NaN, starts at rest."""
     after: dict[str, np.ndarray] = field(default_factory=dict)
     """The same in the last step."""
+    kept: dict[str, np.ndarray] = field(default_factory=dict)
+    """Those of them that never change."""
     sensors: int = 1
     """The least number of rows in a state, since a trace that all sensors share has only one."""
 
@@ -59,7 +61,8 @@ class SolvedPools:
 
     def first(self, name: str, values: np.ndarray) -> np.ndarray:
         values = self._in_full(values)
-        return self._start(name, values.reshape(-1, *values.shape[-2:]))[:, :1]
+        self.kept[name] = self._start(name, values.reshape(-1, *values.shape[-2:]))
+        return self.kept[name][:, :1]
 
     def _in_full(self, values: Real, *others: Any) -> np.ndarray:
         """With every axis at its full length, as the kernel checks no index."""

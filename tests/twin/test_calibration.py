@@ -19,7 +19,8 @@ def steps():
 @pytest.fixture(scope="module")
 def puffs():
     samples = {"weak": {"gas": {"ethanol": "20 ppm"}}, "strong": {"gas": {"hydrogen": "300 ppm"}}}
-    data = simulate(Scenario.parse({"rig": {"sensors": ["TGS2620", "MQ-2"]}, "samples": samples, "repeats": 3}))
+    rig, exact = {"sensors": ["TGS2620", "MQ-2"]}, {"scatter": "0 %"}
+    data = simulate({"rig": rig, "samples": samples, "repeats": 3, "variation": exact})
     return data.drop_dims("component")
 
 
@@ -118,7 +119,7 @@ def test_the_prediction_never_sees_the_sensors(steps):
 
 
 def test_what_is_missing_is_named(puffs, steps):
-    untimed = puffs.assign(exposure_start=puffs["exposure_start"] * np.nan)
+    untimed = puffs.assign(exposure_start=puffs["exposure_start"] * np.nan, signal=puffs["signal"] * 0 + 1)
     for call, complaint in [
         (lambda: calibrate(untimed), "`exposure="),
         (lambda: calibrate(steps, ["ethylen"]), "did you mean ethylene"),
@@ -135,7 +136,9 @@ def test_what_is_missing_is_named(puffs, steps):
 
 def test_the_commands(enose, steps):
     save(steps, "log.nc")
-    assert "not determined" in enose("calibrate", "log.nc", "--inputs", "co,Ethylene", "-o", "rig.yaml").out
+    assert (
+        "not determined" in enose("calibrate", "log.nc", "--inputs", "co,Ethylene", "-o", "rig.yaml", "--details").out
+    )
     errors = enose("compare", "rig.yaml", "log.nc", "-o", "predicted.nc", "--since", "500 s", "--json").json["errors"]
     with xr.open_dataset("predicted.nc") as predicted:
         left = np.log(predicted["signal"] / steps["signal"]).sel(channel="TGS2620", time=slice(500, None))

@@ -11,6 +11,7 @@ from enose.scenarios.sweep import sweep
 from enose.twin import Rig
 from enose.twin.calibration import calibrate, compare
 
+EXACT = {"dose": "0 %", "scatter": "0 %"}
 SEASONS = {"temperature": ["15 degC", "35 degC"], "humidity": ["20 %", "80 %"]}
 FILM = {"water": {"partition": 2000}, "ethanol": {"partition": 3000}}
 
@@ -154,7 +155,7 @@ def test_the_noise_of_a_coarse_converter_is_its_rounding(log):
 def test_a_climate_that_changes_only_between_runs():
     sensors = ["TGS2620", {"part": "TGS2600", "humidity_coefficient": 1.2, "temperature_coefficient": "-0.8 %/K"}]
     samples = {"x": {"gas": {"ethanol": ["20 ppm", "200 ppm"]}}}
-    rest = {"samples": samples, "repeats": 10, "ambient": SEASONS, "variation": {"dose": "0 %"}}
+    rest = {"samples": samples, "repeats": 10, "ambient": SEASONS, "variation": EXACT}
     scenario = Scenario.parse({"rig": {"sensors": sensors}, **rest})
     data = simulate(scenario)
     for true, error in zip(scenario.rig.sensors, compare(scenario.rig, data).errors, strict=True):
@@ -168,7 +169,7 @@ def test_a_climate_that_changes_only_between_runs():
 def test_crystals_take_up_water_and_drift_with_temperature(are_starts_known):
     rig = {"sensors": [{"kind": "qcm", "temperature_coefficient": "-1 ppm/K", "gases": FILM}]}
     samples = {"x": {"gas": {"ethanol": ["500 ppm", "5000 ppm"]}}}
-    rest = {"samples": samples, "repeats": 10, "ambient": SEASONS, "variation": {"dose": "0 %"}}
+    rest = {"samples": samples, "repeats": 10, "ambient": SEASONS, "variation": EXACT}
     data = simulate(Scenario.parse({"rig": rig, **rest}))
     data = data if are_starts_known else data.assign(start=data["start"] * np.nan)
     fitted = calibrate(data).rig
@@ -196,7 +197,7 @@ def test_a_crystal_follows_the_humidity_in_its_log(log):
 def test_each_run_takes_over_from_the_one_before():
     times = {"rise": "5 s", "recovery": "9 s", "slow_rise": "90 s", "slow_recovery": "300 s"}
     sensor = {"part": "TGS2620", "slow_share": "40 %", **times}
-    rest = {"samples": {"x": {"gas": {"ethanol": ["10 ppm", "300 ppm"]}}}, "repeats": 6, "variation": {"dose": "0 %"}}
+    rest = {"samples": {"x": {"gas": {"ethanol": ["10 ppm", "300 ppm"]}}}, "repeats": 6, "variation": EXACT}
     scenario = Scenario.parse({"rig": {"sensors": [sensor]}, **rest})
     data = simulate(scenario)
     assert compare(scenario.rig, data).errors[0].error < 0.006

@@ -13,8 +13,8 @@ from enose.twin.calibration.least_squares import Values
 class Arrivals(NamedTuple):
     names: list[str]
     """Of the changes to the delivery that the runs could show."""
-    fractions: Callable[[Values], np.ndarray]
-    """(run, slot, time), from changes that are each (run). One that is left out is 0."""
+    fractions: Callable[[Values, np.ndarray], np.ndarray]
+    """(run, slot, time), from the changes and the room's temperature, each as (run). A change that is left out is 0."""
 
 
 def through_path(steps: np.ndarray, spacing: float, arrival: Arrival, windows: np.ndarray) -> np.ndarray:

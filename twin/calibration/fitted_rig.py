@@ -18,7 +18,7 @@ from enose.twin.calibration.uncertainty import plausible_unknowns
 from enose.twin.rig import Feed, Rig
 
 DRAWS = 300
-UNEXPLAINED = 0.3
+UNEXPLAINED, UNEXPLAINED_BY_SCATTER = 0.3, 0.1
 """Of a channel's usual move. With a larger usual residual, it is named as poorly explained."""
 Found = dict[str, tuple[Interval, bool]]
 """By name, a parameter's interval and whether the data determine it."""
@@ -124,7 +124,9 @@ def _channel(fit: Fit, place: int, curves: np.ndarray) -> _Channel:
     levels |= noise.spikes(left, seen.rate, total)
 
     moves = seen.values[:, place] + np.nan_to_num(fit.problem.left[:, place, :1])
-    is_poor = _is_poorly_explained(curves - seen.values[:, place], moves, total)
+    is_poor = _is_poorly_explained(
+        curves - seen.values[:, place], moves, total, UNEXPLAINED_BY_SCATTER if fit.changes else UNEXPLAINED
+    )
     # In one run its fitted response may be chance, so it must not look like a good sensor in the twin.
     if is_poor and model.is_one_run and not model.stimulus.is_slow:
         levels["flicker_noise"] = residual, 0.0, residual
@@ -138,9 +140,9 @@ def _channel(fit: Fit, place: int, curves: np.ndarray) -> _Channel:
     return _Channel(sensor, found, residual, own_residual, total, is_poor)
 
 
-def _is_poorly_explained(left: np.ndarray, levels: np.ndarray, noise: float) -> bool:
+def _is_poorly_explained(left: np.ndarray, levels: np.ndarray, noise: float, share: float) -> bool:
     usual_move = np.nanmedian(np.abs(levels - np.nanmedian(levels)))
-    return bool(np.nanmedian(np.abs(left)) > max(UNEXPLAINED * usual_move, noise) and np.nanstd(levels) > 3 * noise)
+    return bool(np.nanmedian(np.abs(left)) > max(share * usual_move, noise) and np.nanstd(levels) > 3 * noise)
 
 
 def _baseline(sensor: Transducer, shift: float, margin: float) -> Found:

@@ -1,6 +1,5 @@
 """The curves that trial values give: the twin's gas path, and then the sensors' own laws."""
 
-from collections.abc import Sequence
 from functools import lru_cache
 
 import numpy as np
@@ -73,22 +72,13 @@ class Model:
 
     def curves(self, values: Values) -> np.ndarray:
         """Levels, as (run, channel, point)."""
+        air, result = self.air(self._fractions(values), *self._climate), np.empty(self.seen.values.shape)
         with np.errstate(all="ignore"):
-            tried = [group.clues.known.trying(group.trial(values)) for group in self.groups]
-        result = self.levels(self.air(self._fractions(values), *self._climate), tried, self.grid)
+            for group in self.groups:
+                parameters = group.clues.known.trying(group.trial(values))
+                result[:, group.places] = group.levels(parameters, air, SolvedPools(self.grid))
         result += values["level"][..., None]
         return result
-
-    def levels(self, air: Air, parameters: Sequence[Parameters], grid: Grid) -> np.ndarray:
-        """(run, channel, point), from the parameters of each group."""
-        result = np.empty(self.seen.values.shape)
-        for group, own in zip(self.groups, parameters, strict=True):
-            result[:, group.places] = self.group_levels(group, air, own, grid)
-        return result
-
-    def group_levels(self, group: KindTerms, air: Air, parameters: Parameters, grid: Grid) -> np.ndarray:
-        with np.errstate(all="ignore"):
-            return group.kind.level(group.kind.respond(parameters, air, SolvedPools(grid)))
 
     def path(self, values: Values) -> dict[str, float]:
         """The logarithms of the gas path's values."""

@@ -101,11 +101,13 @@ def _cells_differ(changes: np.ndarray, effects: np.ndarray, labels: np.ndarray, 
     summing = _dummies(cells).T / np.sqrt(np.bincount(cells))[:, None]
     rng, by_label = np.random.default_rng(0), np.argsort(labels, kind="stable")
 
-    def spread(order: np.ndarray) -> float:
-        return float(((summing[:, by_label] @ left[order]) ** 2).sum())
+    def spread(order: np.ndarray) -> tuple[float, float]:
+        """Of the cells: a little in many parameters would show, and so would much in one."""
+        each = ((summing[:, by_label] @ left[order]) ** 2).sum(axis=0)
+        return each.sum(), each.max()
 
     shuffled = [spread(np.lexsort((rng.random(len(labels)), labels))) for _ in range(SHUFFLES)]
-    return bool(spread(by_label) > np.quantile(shuffled, 0.95))
+    return bool((spread(by_label) > np.quantile(shuffled, 0.975, axis=0)).any())
 
 
 def _signal_shares(rows: np.ndarray, noise: np.ndarray, inflation: float) -> tuple[np.ndarray, np.ndarray, np.ndarray]:

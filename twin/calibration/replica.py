@@ -7,6 +7,7 @@ from enose.physics.parameters import PER_GAS, Parameters
 from enose.twin.calibration.least_squares import Values
 from enose.twin.calibration.model import Model
 from enose.twin.calibration.terms import KindTerms, with_path
+from enose.twin.pools import SolvedPools
 
 SENSITIVITY = "sensitivity"
 
@@ -24,6 +25,7 @@ class Replica:
         self._grid = model.grid._replace(pauses=np.full(len(self.seen), np.inf))
         self._shifts = best["level"][0].copy()
         self._parameters = [self._fitted(group, best) for group in model.groups]
+        self._zeros = [self._at_switch_on(*pair) for pair in zip(model.groups, self._parameters, strict=True)]
 
         fitted = [self._to_fit(group, p) for group, p in zip(model.groups, self._parameters, strict=True)]
         self.sensor_names = list(dict.fromkeys(name for usual in fitted for name in usual))
@@ -40,19 +42,28 @@ class Replica:
         """`climate` may hold another temperature and humidity for each run, in SI units."""
         given = {name: values[:, None, None] for name, values in (climate or {}).items()}
         temperature, humidity = given.get("temperature", self._climate[0]), given.get("humidity", self._climate[1])
-        return self._model.air(self._arrivals.fractions(delivery), temperature, np.clip(humidity, 0.0, 1.0))
+        fractions = self._arrivals.fractions(delivery, temperature[:, 0, 0])
+        return self._model.air(fractions, temperature, np.clip(humidity, 0.0, 1.0))
 
     def levels(self, air: Air, changes: Values) -> np.ndarray:
         """(run, channel, point), for changes that are each (run, channel)."""
-        tried = []
-        for group, fitted in zip(self._model.groups, self._parameters, strict=True):
+        result = np.empty(self.seen.shape)
+        for group, fitted, zeros in zip(self._model.groups, self._parameters, self._zeros, strict=True):
             own = {
                 name: (changes[name] - self.start[..., place])[:, group.places, None]
                 for place, name in enumerate(self.sensor_names)
                 if self.usual[group.places[0], place]
             }
-            tried.append(fitted.trying(group.kind.changed(fitted, own)))
-        return self._model.levels(air, tried, self._grid) + self._shifts[:, None]
+            changed = fitted.trying(group.kind.changed(fitted, own))
+            result[:, group.places] = group.levels(changed, air, SolvedPools(self._grid, zeros))
+        return result + self._shifts[:, None]
+
+    def _at_switch_on(self, group: KindTerms, fitted: Parameters) -> dict[str, np.ndarray]:
+        """What the sensors count from, as a crystal does. The twin switches on in the mean climate."""
+        usual, pools = self.stimulus.climate.mean(), SolvedPools(self._grid)
+        climate = {name: np.full(len(self.seen), value) for name, value in vars(usual).items()}
+        group.levels(fitted, self.air({}, climate), pools)
+        return pools.kept
 
     def _fitted(self, group: KindTerms, best: Values) -> Parameters:
         """With the values that the rig file will hold."""
@@ -68,10 +79,10 @@ class Replica:
     def _to_fit(self, group: KindTerms, fitted: Parameters) -> dict[str, float]:
         """Those parameters that move the curves at all."""
         air = self.air({})
-        before, usual = self._model.group_levels(group, air, fitted, self._grid), {}
+        before, usual = group.levels(fitted, air, SolvedPools(self._grid)), {}
         for name, changeable in group.kind.changeable().items():
             changed = group.kind.changed(fitted, {name: np.full((1, 1), changeable.usual)})
-            moved = self._model.group_levels(group, air, fitted.trying(changed), self._grid) - before
+            moved = group.levels(fitted.trying(changed), air, SolvedPools(self._grid)) - before
             if name == SENSITIVITY or np.nanmax(np.abs(moved) / self.floors[group.places, None]) > 1:
                 usual[name] = changeable.usual
         return usual

@@ -5,8 +5,9 @@ from typing import Any
 
 import numpy as np
 
-from enose.physics.parameters import PER_GAS
-from enose.physics.transducer import Transducer
+from enose.physics.air import Air
+from enose.physics.parameters import PER_GAS, Parameters
+from enose.physics.transducer import Pools, Transducer
 from enose.physics.unknowns import Clues, Unknown
 from enose.twin.calibration.least_squares import SHARED, Term, Values
 from enose.twin.calibration.stimulus import Stimulus
@@ -87,6 +88,11 @@ class KindTerms:
             slots = [values[term][:, self.places, None] for term in terms]
             unknowns[name] = slots[0] if len(slots) == 1 else np.concatenate(np.broadcast_arrays(*slots), axis=2)
         return self.kind.from_unknowns(unknowns, self.clues)
+
+    def levels(self, parameters: Parameters, air: Air, pools: Pools) -> np.ndarray:
+        """(run, sensor, point)."""
+        with np.errstate(all="ignore"):
+            return self.kind.level(self.kind.respond(parameters, air, pools))
 
     def _term(self, unknown: Unknown, slot: int | None, is_shared: bool) -> Term:
         is_free = self._by_channel(unknown.is_free, slot).all(axis=0, keepdims=True)

@@ -62,7 +62,7 @@ class Transport(ABC):
 
     def arrivals(self, rig: Rig) -> Arrivals:
         shapes = self.shapes(rig)
-        return Arrivals([], lambda changes: shapes)
+        return Arrivals([], lambda changes, temperature: shapes)
 
     def run_terms(self) -> dict[str, Term]:
         """What differs from run to run."""
@@ -137,46 +137,56 @@ class Doses(Transport):
 
     def fractions(self, shapes: np.ndarray, values: Values) -> np.ndarray:
         since = self.times - (self.stimulus.windows[:, :1] + values["onset"])
-        return self._dosed(shapes, self._shape_of, since, np.exp(values["dose"]))
+        return self._dosed(shapes, self._shape_of, since, self._doses, np.exp(values["dose"]))
 
     def arrivals(self, rig: Rig) -> Arrivals:
         """As in the twin, no gas arrives before the valve is told to open."""
-        windows, runs = self.stimulus.windows, np.arange(len(self._doses))
+        return self._of_liquids(rig) if self.stimulus.is_liquid else self._of_gases(rig)
 
-        def arrival_of(changes: Values) -> Arrival:
-            return rig.delivery.arrival({name: change[:, None] for name, change in changes.items()})
+    def _of_liquids(self, rig: Rig) -> Arrivals:
+        shapes, samples, usual = self.shapes(rig), self.stimulus.samples, self.stimulus.climate.mean()
+        typical = self._dose(self._typical, rig, usual)
+        # A headspace grows with the room's temperature, nearly exponentially.
+        warmer = self._dose(self._typical, rig, usual.replace(temperature=usual.temperature + 1))
+        growth = np.divide(warmer, typical, out=np.ones(len(typical)), where=typical * warmer > 0)
+        doses = np.array([self._dose(sample, rig, usual) for sample in samples]) / np.where(typical, typical, np.inf)
 
-        if self.stimulus.is_liquid:
-            shapes = self.shapes(rig)
+        def fractions(changes: Values, temperature: np.ndarray) -> np.ndarray:
+            arrival = _arrival(rig, changes)
+            since = self.times - self.stimulus.windows[:, :1] - np.maximum(arrival.onset, 0.0)
+            warmed = doses * growth ** (temperature[:, None] - usual.temperature)
+            return self._dosed(shapes, self._shape_of, since, warmed, arrival.dose)
 
-            def of_liquids(changes: Values) -> np.ndarray:
-                arrival = arrival_of(changes)
-                since = self.times - windows[:, :1] - np.maximum(arrival.onset, 0.0)
-                return self._dosed(shapes, self._shape_of, since, arrival.dose)
+        return Arrivals(["dose", "onset"], fractions)
 
-            return Arrivals(["dose", "onset"], of_liquids)
-
-        delay = min(feed.delay for feed in rig.feeds.values())
+    def _of_gases(self, rig: Rig) -> Arrivals:
+        windows, delay = self.stimulus.windows, min(feed.delay for feed in rig.feeds.values())
         feeds = {gas: feed.replace(delay=0.0) for gas, feed in rig.feeds.items()}
         plain = rig.replace(delivery=Delivery(), feeds=feeds)
         steps = self._played(plain, self._typical, np.inf, 1 / self._fine, range(FINER * (len(self.times) + 2)))
 
-        def of_gases(changes: Values) -> np.ndarray:
-            arrival = arrival_of(changes)
+        def fractions(changes: Values, temperature: np.ndarray) -> np.ndarray:
+            arrival = _arrival(rig, changes)
             lateness = np.hstack(np.broadcast_arrays(arrival.onset, arrival.closing, windows[:, :1])[:2])
             curves = through_path(steps, self._fine, arrival, windows + np.maximum(delay + lateness, 0.0))
-            return self._dosed(curves, runs, self.times[None], arrival.dose)
+            return self._dosed(curves, np.arange(len(windows)), self.times[None], self._doses, arrival.dose)
 
-        names = ["dose", "onset"] + ["closing"] * bool((windows[:, 1] < self.times[-1]).any())
-        names += ["overshoot", "overshoot_time"] * bool(rig.delivery.overshoot)
-        return Arrivals(names + ["run_down", "run_down_time"] * bool(rig.delivery.run_down), of_gases)
+        names = ["dose", "onset"]
+        if (windows[:, 1] < self.times[-1]).any():
+            names.append("closing")
+        for name in ("overshoot", "run_down"):
+            if getattr(rig.delivery, name):
+                names += [name, f"{name}_time"]
+        return Arrivals(names, fractions)
 
-    def _dosed(self, shapes: np.ndarray, shape_of: np.ndarray, times: np.ndarray, dose: Real) -> np.ndarray:
-        """Each run's shape at its own times, scaled by what it holds."""
+    def _dosed(
+        self, shapes: np.ndarray, shape_of: np.ndarray, times: np.ndarray, doses: np.ndarray, factor: Real
+    ) -> np.ndarray:
+        """Each run's shape at its own times, scaled by its (slot) doses. `factor` acts on the stimulus alone."""
         position = np.clip(times / self._fine, 0, shapes.shape[2] - 1.001)[:, None]
         index, rows = position.astype(int), (shape_of[:, None, None], np.arange(len(self.slots.names))[:, None])
         before, after = shapes[*rows, index], shapes[*rows, index + 1]
-        amounts = self._doses * np.where(self.slots.is_supplied, dose, 1.0)
+        amounts = doses * np.where(self.slots.is_supplied, factor, 1.0)
         return (before + (position - index) * (after - before)) * amounts[:, :, None]
 
     def run_terms(self) -> dict[str, Term]:
@@ -218,3 +228,7 @@ class Doses(Transport):
         densities = headspace_densities(rig, names, moles, rig.vial.temperature or room.temperature)
         densities[0] -= room.humidity * Vapours.of([rig.compound(WATER)]).saturation(room.temperature).item()
         return densities / molar_density(ATMOSPHERE, room.temperature)
+
+
+def _arrival(rig: Rig, changes: Values) -> Arrival:
+    return rig.delivery.arrival({name: change[:, None] for name, change in changes.items()})
