@@ -81,7 +81,8 @@ def confirm(
 def run_trial(trial: Trial) -> list[list[dict[str, Outcome]]]:
     """For each unit and each array, the outcome of each stage."""
     scenario, job, names = trial.entry.scenario, trial.job, (trial.purpose, *trial.specimens[0].unit)
-    own, age = [specimen.unit for specimen in trial.specimens], job.service_life or USUAL_AGE
+    units, age = [specimen.unit for specimen in trial.specimens], job.service_life or USUAL_AGE
+    own = None if job.shared_model else units  # a shared model is trained on many units, and tested on many others
     fresh = _backwards(scenario) if job.is_stream else scenario
     short = fresh.replace(repeats=-(-scenario.repeats // AGEINGS))
     ageing = short if job.service_life else short.replace(repeats=-(-short.repeats // 2))
@@ -94,15 +95,15 @@ def run_trial(trial: Trial) -> list[list[dict[str, Outcome]]]:
     campaigns = {
         "new": [campaign(fresh, "new")],
         "aged": [campaign(ageing, "aged", course, age=age) for course in range(AGEINGS)],
-        "transferred": [campaign(short, "transferred", units=[("beside", unit) for unit in own])],
+        "transferred": [campaign(short, "transferred", units=[("beside", unit) for unit in units])],
     }
-    training = [campaign(scenario, "training", units=None if job.shared_model else own, is_training=True)]
+    training = [campaign(scenario, "training", is_training=True)]
     sensors, is_quoted = [sensors_of(specimen, scenario) for specimen in trial.specimens], trial.purpose == SCORE
     stages = job.stages if trial.entry.every_stage else job.counted_stages
     tests = {stage: _Runs.of_units(campaigns[stage], sensors) for stage in stages}
     in_use = []
     if trial.purpose == TRIAL:
-        used = campaign(scenario, "in use", units=training[0].units, age=None if job.service_life else 0.0)
+        used = campaign(scenario, "in use", age=None if job.service_life else 0.0)
         is_as_new = not (job.service_life or job.shared_model or job.is_stream)
         in_use = [runs.criterion() for runs in (tests["new"] if is_as_new else _Runs.of_units([used], sensors))]
 

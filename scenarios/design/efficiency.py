@@ -21,8 +21,12 @@ class Efficiency:
 
     @classmethod
     def of(cls, trials: Sequence[Score], guessing: float) -> "Efficiency":
-        """From arrays that the model and the criterion both scored on the same units."""
-        found, expected = np.mean([(score.error, score.expected) for score in trials], axis=0)
+        """From arrays that the model and the criterion both scored on the same units, the best first.
+
+        The best has half the say. A model suits some arrays better than others, but the best was also a little lucky.
+        """
+        errors = np.array([(score.error, score.expected) for score in trials])
+        found, expected = (errors[0] + errors.mean(axis=0)) / 2
         margins = _margin(np.array([found, expected]) + NEGLIGIBLE_ERROR, guessing)
         return cls(float(margins[0] / margins[1]), guessing)
 

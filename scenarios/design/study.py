@@ -103,8 +103,8 @@ def design(
         criterion = screen(protocol.scenario, job, specimens, workers, step(2))
         best = _Round.of(protocol, problem.budget.among(listed), criterion, size)
         trials = _try(protocol.scenario, list(map(best.names, best.leaders())), job, workers, step(3))
-        array, finalists = _ranked(best, trials)
-        efficiency = Efficiency.of(trials, criterion.guessing)
+        order = _best_first(best, trials)
+        array, efficiency = best.leaders()[order[0]], Efficiency.of([trials[at] for at in order], criterion.guessing)
 
         chosen, own = best.names(array), tuple(sensor.name for sensor in problem.reference.rig.sensors)
         smaller = [best.names(arrays[0]) for count, arrays in best.found.arrays.items() if count < size]
@@ -135,7 +135,7 @@ def design(
         reference=reference[0][0] if reference else None,
         reference_size=len(own),
         smaller={one: replace(own, forecast=forecast.span(one)) for one, own in zip(smaller, others, strict=False)},
-        finalists=finalists,
+        finalists=[_finalist(best, at, trials[at]) for at in order],
         front=[Option(one, forecast.error(one), *used) for one, used in front.items()],
         attempts=[replace(attempt, error=efficiency.error(attempt.error)) for attempt in attempts],
         likeness=best.criterion.likeness(array),
@@ -202,18 +202,20 @@ def _try(
     return confirm([Entry(scenario, arrays)], job, TRIAL, specimens_for(TRIAL, TRIAL_UNITS), workers, progress)[0]
 
 
-def _ranked(best: _Round, trials: Sequence[Score]) -> tuple[np.ndarray, list[Finalist]]:
-    """The winner among the leaders, and all of them from the best on.
+def _best_first(best: _Round, trials: Sequence[Score]) -> list[int]:
+    """The leaders' order after their trials.
 
     Only the criterion has seen many units and draws, and only the trials have met the model. So half of what
     surprises in an array's trial counts.
     """
-    arrays = best.leaders()
-    log_errors = best.criterion.log_errors(arrays)
-    surprises = [math.log((one.error + NEGLIGIBLE_ERROR) / (one.expected + NEGLIGIBLE_ERROR)) for one in trials]
-    order = np.argsort([loss(own) + surprise / 2 for own, surprise in zip(log_errors, surprises, strict=True)])
-    finalists = [Finalist(best.names(arrays[at]), trials[at].error, as_margin(log_errors[at])) for at in order]
-    return arrays[order[0]], finalists
+    predicted = np.array([loss(log_error) for log_error in best.criterion.log_errors(best.leaders())])
+    surprises = np.log([(one.error + NEGLIGIBLE_ERROR) / (one.expected + NEGLIGIBLE_ERROR) for one in trials])
+    return np.argsort(predicted + surprises / 2, kind="stable").tolist()
+
+
+def _finalist(best: _Round, place: int, trial: Score) -> Finalist:
+    array = best.leaders()[place]
+    return Finalist(best.names(array), trial.error, as_margin(best.criterion.log_errors(array[None])[0]))
 
 
 def _doubt(best: _Round, array: np.ndarray, forecast: Forecast) -> Doubt:
