@@ -65,14 +65,15 @@ class Readings:
         """Once the engine has stopped, and before it takes the new model."""
         self.sensing().retune(rig, gases)
         self._wire(rig)
-        if self._run:
-            self.vary(*self._run)
+        if self._run and self._draws.names:
+            occasion, since = self._run
+            self._sensing.vary(self._draws.changes(occasion), since)
 
     def vary(self, occasion: Occasion, since: float) -> None:
         """Once the engine has stopped."""
         self._run = occasion, since
         if self._draws.names:
-            self.sensing().vary(self._draws.changes(occasion), since)
+            self.sensing().vary_smoothly(self._draws.changes(occasion), since)
 
     def one(self, channel: str, index: int) -> float:
         if channel not in self._rows or channel in self.faults.false_readings:

@@ -81,7 +81,7 @@ class Replica:
         strengths, slot = np.zeros(self.seen.shape[:2]), self._model.slots.first
         for group, fitted in zip(self._model.groups, self._parameters, strict=True):
             name = PER_GAS + group.kind.strength
-            raised = group.kind.changed(fitted, {SENSITIVITY: np.ones((1, 1))})[name]
+            raised = group.kind.changed(fitted, {SENSITIVITY: np.ones((1, 1))}).get(name, np.e * fitted[name])
             with np.errstate(all="ignore"):
                 logarithms = np.log(np.abs(fitted[name][..., slot]))
                 changes = (logarithms - logarithms.mean(axis=0)) / np.log(raised / fitted[name])[..., slot]
