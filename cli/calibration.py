@@ -65,7 +65,7 @@ def calibrate(
     check_writable(output, file, rig, kind=Kind.RIG)
     from enose.reports.verdicts import calibration_details, calibration_summary
     from enose.twin.calibration import calibrate
-    from enose.twin.calibration.result import scenario_path
+    from enose.twin.rig import scenario_path
 
     check_writable(scenario_path(output), file, rig, kind=Kind.SCENARIO)
     with progress("Fitting") as report:

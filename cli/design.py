@@ -14,6 +14,7 @@ from enose.cli.common import (
     SeedOption,
     names,
     output_option,
+    print_blocks,
     print_json,
     print_table,
     print_written,
@@ -66,9 +67,9 @@ def design(
     from enose.recordings import Kind, check_writable, note_input
     from enose.scenarios import design as study
     from enose.scenarios import load_scenario
-    from enose.scenarios.design.result import scenario_path
     from enose.scenarios.parallel import Workers
     from enose.scenarios.sections.design import is_file_name
+    from enose.twin.rig import scenario_path
 
     lists = {"candidates": candidates, "keep": keep, "avoid": avoid, "quantify": quantify}
     options: dict[str, Any] = {name: ",".join(given) for name, given in lists.items() if given}
@@ -119,3 +120,5 @@ def _print_matches(matches: dict[str, "Match"]) -> None:
     print_table(**vars(matches_table(matches)))
     if note := matches["as written"].note:
         typer.echo(f"\n{note}")
+    lines = [line for found in matches.values() for line in found.trust]
+    print_blocks(dict.fromkeys(lines))

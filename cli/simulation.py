@@ -131,6 +131,8 @@ def simulate(
 
             runs = simulate_fleet(chosen, units, output, truth=truth, workers=Workers(jobs, scheduler), progress=report)
     summary = summarise(runs)
+    if trust := runs.attrs.get("trust"):
+        typer.echo(trust, err=True)
     if as_json:
         return print_json({"output": output, **summary})
     typer.echo(f"Wrote {output}: {summary['headline']}")

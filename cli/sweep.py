@@ -77,7 +77,7 @@ def sweep(
         cells = ordered.astype(object).where(ordered.notna(), "")
         print_table(shown, cells.itertuples(index=False), "Synthetic results")
         print_written(output)
-    for note in table.attrs["notes"]:
+    for note in table.attrs["notes"] + table.attrs["trust"]:
         typer.echo(note, err=as_json)
     check_any_ran(table)
     if plot:

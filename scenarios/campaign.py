@@ -21,6 +21,7 @@ from enose.scenarios.extra_channels import with_channels
 from enose.scenarios.planning import Planned, plan
 from enose.scenarios.samples import in_percent
 from enose.scenarios.scenario import Scenario, ScenarioSource, load_scenario
+from enose.scenarios.trust import trust_lines
 from enose.twin.drift import aged
 from enose.twin.rig import Conditions
 
@@ -59,7 +60,8 @@ def campaign_layout(scenario: Scenario, device: Device) -> Layout:
     layout = layout_of(
         device, title=scenario.name, seed=scenario.seed, scenario=scenario.to_yaml(), enose=version("enose-twin")
     )
-    return replace(layout, groups=scenario.groups)
+    trust = "\n".join(trust_lines(scenario)) if device.simulation else ""
+    return replace(layout, groups=scenario.groups, attrs={**layout.attrs, **({"trust": trust} if trust else {})})
 
 
 def campaign_runs(

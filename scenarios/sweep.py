@@ -21,6 +21,7 @@ from enose.scenarios.intervals import not_separated
 from enose.scenarios.parallel import Workers
 from enose.scenarios.scenario import Scenario, ScenarioSource, load_scenario
 from enose.scenarios.sweep_fields import Range, column, parse_values, with_field
+from enose.scenarios.trust import trust_lines
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -55,7 +56,7 @@ def sweep(
 
     The points are the full grid, with `points` values in each range, or else `random` points of a Latin hypercube.
     `measure` is a module's function that gives more columns for a dataset. `attrs["fields"]` names the first columns,
-    and `attrs["notes"]` says if the job does not separate the points.
+    `attrs["notes"]` says if the job does not separate the points, and `attrs["trust"]` how far a calibrated rig holds.
     """
     import pandas as pd
 
@@ -92,7 +93,7 @@ def sweep(
         [pd.DataFrame(varied | {"seed": [task.scenario.seed for task in tasks]}), pd.DataFrame(results)], axis=1
     )
     notes = _add_ranks(table, seeds) if "accuracy" in table else []
-    table.attrs = {"fields": list(varied), "origin": "synthetic", "notes": notes}
+    table.attrs = {"fields": list(varied), "origin": "synthetic", "notes": notes, "trust": trust_lines(*changed)}
     return table
 
 

@@ -32,7 +32,11 @@ def extrapolations(scenario: Scenario) -> list[str]:
     """Each way in which the scenario lies outside what its rig was calibrated on."""
     if (record := scenario.rig.calibration) is None:
         return []
-    return [*_in_climate(scenario, record), *_in_amounts(scenario, record), *_in_timing(scenario.protocol, record)]
+    reasons = [*_in_climate(scenario, record), *_in_amounts(scenario, record), *_in_timing(scenario.protocol, record)]
+    sensors = scenario.rig.sensors
+    if others := [s.name for s in sensors if not any(source.startswith(record.recording) for source in s.fitted)]:
+        reasons.append(f"{some(others)}, which the recording did not have")
+    return reasons + ["another unit than the one that was recorded"] * bool(scenario.rig.unit)
 
 
 def in_words(trust: Trust) -> str:

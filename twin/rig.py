@@ -201,6 +201,11 @@ class Rig(Shown, Traced):
         write_text(path, self.to_yaml())
 
 
+def scenario_path(rig_path: str | Path) -> Path:
+    """The scenario that is written beside a rig: rig.yaml has rig.scenario.yaml."""
+    return Path(rig_path).parent / f"{Path(rig_path).stem}.scenario.yaml"
+
+
 @cache
 def _bundled_compound(name: str) -> Compound:
     return load_catalog().compound(name)

@@ -64,6 +64,7 @@ def evaluate(
     unlabelled = everything.sizes["run"] - len(codes)
     notes = [f"runs left out for want of a label: {unlabelled}"] if unlabelled else []
     notes += survey.dependence.notes + unscored_notes
+    notes += str(data.attrs.get("trust", "")).splitlines()
     if not audit:
         notes += [check.finding for check in survey.class_codes]
     if isinstance(estimator, PureOdourClassifier) and not isinstance(estimator, Unmixer) and is_mixture(labels).any():

@@ -93,7 +93,7 @@ class Evaluation(Shown):
             return [*lines, "The audit was skipped"]
         if alike := [check.name for check in self.audit.checks if check.follows_label]:
             lines.append(
-                f"Each label has its own {some(alike)}: unless that only names the label, "
+                f"Each label has its own {some(alike)}, so that cannot be held out: unless that only names the label, "
                 "it cannot be told apart from the odour"
             )
         if self.audit.untested:

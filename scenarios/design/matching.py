@@ -13,6 +13,7 @@ from enose.scenarios.design.uncertainty import specimens_for
 from enose.scenarios.intervals import not_separated
 from enose.scenarios.parallel import Workers
 from enose.scenarios.scenario import ScenarioSource
+from enose.scenarios.trust import trust_lines
 
 MARGIN = 0.005
 """An error at most this much higher matches."""
@@ -28,9 +29,16 @@ class Match:
     note: str = ""
     """Says so if the job does not separate this answer from the others."""
 
+    @property
+    def trust(self) -> list[str]:
+        """On a calibrated rig: how it was validated, and where this answer goes beyond its recording."""
+        scenario = self.protocol.scenario
+        sensors = [sensor for sensor in scenario.rig.sensors if sensor.name in self.sensors]
+        return trust_lines(scenario.replace(rig=scenario.rig.replace(sensors=sensors)))
+
     def summary(self) -> dict[str, Any]:
         times = {"recorded": self.protocol.scenario.protocol.longest(recorded_only=True), "cycle": self.protocol.cycle}
-        return {"sensors": self.sensors, **times, **self.score.summary(), "note": self.note}
+        return {"sensors": self.sensors, **times, **self.score.summary(), "note": self.note, "trust": self.trust}
 
 
 def match(

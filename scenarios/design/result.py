@@ -22,7 +22,8 @@ from enose.scenarios.design.tuning import Setting
 from enose.scenarios.intervals import not_separated
 from enose.scenarios.scenario import Scenario
 from enose.scenarios.sections.design import DesignSpec
-from enose.twin.rig import Rig
+from enose.scenarios.trust import trust_lines
+from enose.twin.rig import Rig, scenario_path
 
 FIRM = 0.8
 """A part that is chosen in fewer of the draws depends on the uncertain values."""
@@ -197,7 +198,7 @@ class Design(Shown):
                 f"Nothing states how {some(self.left_out)} respond to your own compounds, so they were no candidates. "
                 "Give each compound a reactivity for MOS sensors, and descriptors for crystals."
             )
-        return notes
+        return notes + trust_lines(self.scenario)
 
     def summary(self) -> dict[str, Any]:
         """Plain data. Errors are shares, power is in W, and detection limits are in ppm."""
@@ -237,10 +238,6 @@ class Design(Shown):
         check_writable(scenario_path(path), kind=Kind.SCENARIO)  # both files, or neither
         self.rig.save(path)
         self.scenario.save(scenario_path(path))
-
-
-def scenario_path(rig_path: str | Path) -> Path:
-    return Path(rig_path).parent / f"{Path(rig_path).stem}.scenario.yaml"
 
 
 def described(setting: Setting) -> dict[str, str]:

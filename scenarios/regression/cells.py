@@ -113,6 +113,8 @@ def _aged_rig(cell: Cell) -> Rig:
 def _session(cell: Cell) -> Scenario:
     """With the rig as it is written."""
     scenario = cell.scenario
+    if cell.case:  # every label is tested equally often
+        scenario = scenario.replace(samples={label: x.replace(share=1.0) for label, x in scenario.samples.items()})
     return scenario.replace(
         seed=stream_key(scenario.seed, cell.unit, "test" if cell.case else cell.training_seed) % 2**32,
         repeats=_matrix(cell).repeats if cell.case else scenario.repeats,

@@ -19,6 +19,7 @@ from enose.scenarios.regression.result import Regression
 from enose.scenarios.regression.scoring import Job, fill_cache, score_unit
 from enose.scenarios.scenario import Scenario, ScenarioSource, load_scenario
 from enose.scenarios.sections.regression import DEFAULT_PROFILE, Case, Matrix
+from enose.scenarios.trust import trust_lines
 from enose.twin.drift import aged
 from enose.twin.drift.profile import ProfileSource, load_profile
 
@@ -86,8 +87,28 @@ def regress(
     reused = sum(unit.reused for unit in scores) if found is None else found
     refusals = {case: [reason for unit in scores for reason in unit.refusals.get(case, ())] for case in cases}
     return Regression(
-        scenario, name, train, correct, signatures, threshold, checks, notes[:3], reused, answers, refusals
+        scenario,
+        name,
+        train,
+        correct,
+        signatures,
+        threshold,
+        checks,
+        notes[:3] + _trust(scenario, matrix),
+        reused,
+        answers,
+        refusals,
     )
+
+
+def _trust(scenario: Scenario, matrix: Matrix) -> list[str]:
+    """Of a calibrated rig, in every climate that the matrix asks for."""
+    ambient, shifted = scenario.ambient, []
+    for stress in matrix.conditions.values():
+        temperature = tuple(value + stress.temperature_change for value in ambient.temperature)
+        humidity = tuple(min(max(value + stress.humidity_change, 0.0), 1.0) for value in ambient.humidity)
+        shifted.append(scenario.replace(ambient=ambient.replace(temperature=temperature, humidity=humidity)))
+    return trust_lines(scenario, *shifted)
 
 
 def _matrix(scenario: Scenario, settings: Mapping[str, Any], gate: Gate, model: Any, train: bool) -> Matrix:

@@ -17,16 +17,11 @@ from enose.recordings import Kind, check_writable, some
 from enose.recordings.files import write_text
 from enose.twin.calibration.least_squares import Values
 from enose.twin.calibration.model import Model
-from enose.twin.rig import Rig
+from enose.twin.rig import Rig, scenario_path
 
 Interval = tuple[float, float, float]
 """Value, low and high."""
 NO_SCENARIO = "There is no scenario for this recording"
-
-
-def scenario_path(rig_path: str | Path) -> Path:
-    """rig.yaml has rig.scenario.yaml."""
-    return Path(rig_path).with_suffix(".scenario.yaml")
 
 
 class Estimate(NamedTuple):
