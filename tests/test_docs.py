@@ -22,6 +22,7 @@ RUN = [
     "tutorial-wine",
     "tutorial-controller",
     "scenarios",
+    "scatter",
     "controllers",
     "calibration",
     "formats",

@@ -32,7 +32,7 @@ def recording(strong, repeats=16, seed=0):
 
 @pytest.fixture(scope="module")
 def easy():
-    return recording("300 ppm", repeats=6)
+    return recording("300 ppm", repeats=10)
 
 
 def test_labels_that_do_not_differ_are_not_forecast_to():
