@@ -15,6 +15,7 @@ from enose.scenarios import Scenario, simulate
 from enose.scenarios.validation import validate
 from enose.twin.calibration import calibrate
 
+pytestmark = pytest.mark.filterwarnings("ignore::enose.classifiers.NoAnswerWarning")  # those runs count as wrong
 GROUPS = {"wine": "bottle", "beer": (), "qcm6": (), "qcm-liquors": ()}
 """The halves are by bottle where there are bottles, and otherwise random within each label."""
 TASKS = {"home": 1 / 60, "solvent-mixtures": 1.0}
@@ -118,7 +119,7 @@ def test_two_real_runs_a_class(name, public_set, figure):
         errors.append([100 - accuracy(*training, runs[is_tested], labels[is_tested]) for training in trainings])
     alone, helped = np.mean(errors, axis=0)
     figure(
-        f"{name}: error with two real runs a class, alone and with the twin's, %", [round(alone, 1), round(helped, 1)]
+        f"{name}: error with two real runs a class, alone and with the twin's, %", np.round([alone, helped], 1).tolist()
     )
     assert helped < alone + 5
 

@@ -94,11 +94,14 @@ def test_sampling_error_does_not_become_a_difference_between_labels():
     rng, labels, parts = np.random.default_rng(0), np.repeat(np.arange(8), 3), np.repeat(np.arange(6), 5)
     noise = rng.standard_normal((24, 30)) + rng.standard_normal((24, 1))
     signal = 3 * rng.standard_normal((8, 30))
-    assert fit_population(noise, parts, labels, {}).means.std(axis=0).mean() < 0.2  # the raw means have 0.75
+    assert (
+        fit_population(noise, parts, labels, {}).means.shrunk().means.std(axis=0).mean() < 0.2
+    )  # the raw means have 0.75
     population = fit_population(noise + signal[labels], parts, labels, {})
-    assert population.kept > 0.9
-    doubt = np.sqrt(np.diag(population.levels["label"].covariance)).mean()
-    assert doubt == pytest.approx((population.means - signal).std(), rel=0.3)
+    shrunk = population.means.shrunk()
+    assert shrunk.kept > 0.9
+    doubt = np.sqrt(np.diag(population.means.doubt().covariance)).mean()
+    assert doubt == pytest.approx((shrunk.means - signal).std(), rel=0.3)
 
 
 @pytest.mark.parametrize("jitter", [0, 6])

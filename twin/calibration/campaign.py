@@ -1,5 +1,6 @@
 """The scenario that repeats a recording on its calibrated rig, as the entries of a scenario file."""
 
+import math
 from collections import Counter
 from typing import TYPE_CHECKING, Any
 
@@ -31,7 +32,8 @@ MOST_ROWS = 20_000
 
 def run_length(data: "xr.Dataset") -> float:
     """The usual one, in seconds."""
-    return min(int(np.median(data["samples"])), data.sizes["time"]) / sample_rate(data)
+    samples = min(int(np.median(data["samples"])), data.sizes["time"])
+    return math.floor(1e5 * samples / sample_rate(data) + 1e-6) / 1e5  # rounded up, it would gain a sample
 
 
 def why_no_scenario(stimulus: Stimulus, data: "xr.Dataset") -> str:

@@ -8,7 +8,8 @@ from scipy import linalg
 
 from enose.physics.scatter import AND, LABEL, RUN, Cause, shaped
 from enose.twin.calibration.causes import fit_causes
-from enose.twin.calibration.factors import WELL_KNOWN, Factors, fit_factors, surprise, whitened_by
+from enose.twin.calibration.factors import WELL_KNOWN, Factors, fit_factors, surprise
+from enose.twin.calibration.shrinking import LabelMeans, signal_shares
 
 FEWEST = 2
 """Degrees of freedom from which a level's scatter is estimated."""
@@ -18,10 +19,8 @@ SHUFFLES = 200
 
 @dataclass(frozen=True)
 class Population:
-    means: np.ndarray
-    """(label, parameter), shrunk toward each other."""
+    means: LabelMeans
     levels: dict[str, Factors]
-    """`label` holds the doubt about the means."""
     units: dict[str, np.ndarray]
     """For each level of groups, a code for each run."""
     cells: np.ndarray
@@ -30,8 +29,6 @@ class Population:
     """(label): factors on the scatter between runs."""
     causes: list[Cause]
     """Of the scatter between runs. They name the labels by their codes."""
-    kept: float
-    """The share of the differences between the labels' means that shrinking has left."""
 
     def draw(self, level: str, labels: np.ndarray, rng: np.random.Generator) -> np.ndarray:
         """(run, parameter): one level's scatter in the campaign that was fitted."""
@@ -88,10 +85,8 @@ def fit_population(
         contrasts = _contrasts(fitted[own], np.ones((codes.max() + 1, 1)))
         levels[name] = _level(contrasts, noise * np.mean(1 / counts[own]), inflation, parts)
 
-    means, kept, doubt = _shrunk_means(fitted[: len(sizes)], counts[: len(sizes)], noise, inflation)
-    if doubt:
-        levels[LABEL] = fit_factors(doubt * noise, WELL_KNOWN, parts)
-    return Population(means, levels, units, cells if has_cells else labels, sizes, causes, kept)
+    means = LabelMeans(fitted[: len(sizes)], counts[: len(sizes)], noise, inflation, parts)
+    return Population(means, levels, units, cells if has_cells else labels, sizes, causes)
 
 
 def _cells_differ(changes: np.ndarray, effects: np.ndarray, labels: np.ndarray, cells: np.ndarray) -> bool:
@@ -110,16 +105,9 @@ def _cells_differ(changes: np.ndarray, effects: np.ndarray, labels: np.ndarray, 
     return bool((spread(by_label) > np.quantile(shuffled, 0.975, axis=0)).any())
 
 
-def _signal_shares(rows: np.ndarray, noise: np.ndarray, inflation: float) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
-    """Efron and Morris's shrinkage: mixtures of the rows, their energies over the noise, and the shares to keep."""
-    mixtures, values, _ = np.linalg.svd(whitened_by(noise, rows), full_matrices=False)
-    energies = np.maximum(values**2, 1e-30)
-    return mixtures, energies, np.maximum(1 - inflation * max(rows.shape) / energies, 0.0)
-
-
 def _level(contrasts: np.ndarray, noise: np.ndarray, inflation: float, parts: Sequence[int]) -> Factors:
     """The scatter that these independent rows show beyond their noise."""
-    mixtures, energies, shares = _signal_shares(contrasts, noise, inflation)
+    mixtures, energies, shares = signal_shares(contrasts, noise, inflation)
     signal = shares[:, None] * (mixtures.T @ contrasts)
     # The signal that shrinking took away is still there, in directions that the noise hides.
     hidden = (shares * (1 - shares) * energies).sum() / contrasts.size
@@ -128,20 +116,6 @@ def _level(contrasts: np.ndarray, noise: np.ndarray, inflation: float, parts: Se
     alike = np.median(np.diag(seen) / np.diag(noise)) * noise
     trust = len(contrasts) / (len(contrasts) + PRIOR_GROUPS)
     return fit_factors(trust * seen + (1 - trust) * alike + max(hidden, 1e-6) * noise, WELL_KNOWN, parts)
-
-
-def _shrunk_means(
-    means: np.ndarray, counts: np.ndarray, noise: np.ndarray, inflation: float
-) -> tuple[np.ndarray, float, float]:
-    """Also the share of their differences that is kept, and their doubt as a multiple of one row's noise."""
-    if len(means) < 2:
-        return means, 1.0, 0.0
-    centre, roots = counts @ means / counts.sum(), np.sqrt(counts)[:, None]
-    scaled = roots * (means - centre)
-    mixtures, energies, shares = _signal_shares(scaled, noise, inflation)
-    shrunk = (mixtures * shares) @ mixtures.T @ scaled
-    kept = float(np.sqrt(shares**2 @ energies / energies.sum()))
-    return centre + shrunk / roots, kept, float(shares.sum() / len(means) * np.mean(1 / counts))
 
 
 def _sizes(changes: np.ndarray, design: np.ndarray, labels: np.ndarray) -> np.ndarray:

@@ -8,12 +8,13 @@ from typing import NamedTuple
 import numpy as np
 
 from enose.physics.delivery import Delivery
-from enose.physics.scatter import CLIMATE_CHANGES, Cause, Changeable, Scatter
+from enose.physics.scatter import CLIMATE_CHANGES, LABEL, Cause, Changeable, Scatter
 from enose.physics.transducer import Transducer
 from enose.twin.calibration.design import Design
 from enose.twin.calibration.each_run import RunChanges
+from enose.twin.calibration.factors import Factors
 from enose.twin.calibration.matching import matched
-from enose.twin.calibration.population import Population, fit_population
+from enose.twin.calibration.population import fit_population
 from enose.twin.calibration.replica import Replica
 from enose.twin.calibration.stimulus import Stimulus
 
@@ -64,10 +65,12 @@ def fit_scatter(changes: RunChanges, replica: Replica, design: Design) -> Fitted
     if population is None:
         return None
     population = matched(population, codes, changes.curves, partial(_curves, replica, columns))
+    shrunk, doubt = population.means.shrunk(), population.means.doubt()
+    levels = population.levels | ({LABEL: doubt} if doubt else {})
 
     def scatter_of(part: int) -> Scatter | None:
         own = {place: column for place, column in enumerate(varying) if column.part == part}
-        means = {column.name: population.means[:, place] for place, column in own.items()}
+        means = {column.name: shrunk.means[:, place] for place, column in own.items()}
         by_label: dict[str, dict[str, str]] = {str(label): {} for label in labels}
         for column in (column for column in columns if column.part == part):
             in_rig = np.bincount(codes, column.in_rig + 0 * codes) / np.bincount(codes)
@@ -75,7 +78,7 @@ def fit_scatter(changes: RunChanges, replica: Replica, design: Design) -> Fitted
                 if abs(change) > NEGLIGIBLE * column.changeable.usual:
                     by_label[label][column.name] = column.changeable.write(change)
         by_label = {label: entries for label, entries in by_label.items() if entries}
-        return Scatter(by_label=by_label, **_levels(population, own)) if own or by_label else None
+        return Scatter(by_label=by_label, **_levels(levels, own)) if own or by_label else None
 
     return FittedScatter(
         sensors=[scatter_of(place) for place in range(len(sensors))],
@@ -86,7 +89,7 @@ def fit_scatter(changes: RunChanges, replica: Replica, design: Design) -> Fitted
             cause.replace(by_label={str(labels[int(code)]): size for code, size in cause.by_label.items()})
             for cause in population.causes
         ],
-        kept=population.kept,
+        kept=shrunk.kept,
     )
 
 
@@ -126,11 +129,11 @@ def _curves(replica: Replica, columns: Sequence[_Column], drawn: np.ndarray) -> 
     return replica.levels(replica.air(shared[DELIVERY], shared[CLIMATE]), sensors)
 
 
-def _levels(population: Population, columns: Mapping[int, _Column]) -> dict[str, dict]:
+def _levels(levels: Mapping[str, Factors], columns: Mapping[int, _Column]) -> dict[str, dict]:
     """The fields `between`, `shared` and `own` of one part, whose columns these are."""
     fields: dict[str, dict] = {"between": {}, "shared": {}, "own": {}}
     places = list(columns)
-    for level, factors in population.levels.items() if columns else ():
+    for level, factors in levels.items() if columns else ():
         shared, own = factors.shared[places], np.linalg.cholesky(factors.own[np.ix_(places, places)])
         sizes = np.sqrt((shared**2).sum(axis=1) + (own**2).sum(axis=1))
         for row, column in enumerate(columns.values()):
