@@ -15,7 +15,7 @@ from enose.twin.record import Record, Trust
 NEAR = 1.25
 """An amount or a time within this factor of what was recorded is no extrapolation."""
 NEAR_KELVIN, NEAR_HUMIDITY = 3.0, 0.05
-EXTRAPOLATION = "Extrapolation"
+MOST_REASONS = 6
 
 
 def trust_lines(*scenarios: Scenario) -> list[str]:
@@ -24,8 +24,10 @@ def trust_lines(*scenarios: Scenario) -> list[str]:
     for scenario in scenarios:
         if record := scenario.rig.calibration:
             lines.append(_validation_line(record))
-    beyond = dict.fromkeys(reason for scenario in scenarios for reason in extrapolations(scenario))
-    return list(dict.fromkeys(lines)) + ([f"{EXTRAPOLATION}: {'; '.join(beyond)}."] if beyond else [])
+    beyond = list(dict.fromkeys(reason for scenario in scenarios for reason in extrapolations(scenario)))
+    if len(beyond) > MOST_REASONS:
+        beyond[MOST_REASONS:] = [f"and {len(beyond) - MOST_REASONS} more"]
+    return list(dict.fromkeys(lines)) + ([f"Extrapolation: {'; '.join(beyond)}."] if beyond else [])
 
 
 def extrapolations(scenario: Scenario) -> list[str]:
@@ -36,6 +38,7 @@ def extrapolations(scenario: Scenario) -> list[str]:
     sensors = scenario.rig.sensors
     if others := [s.name for s in sensors if not any(source.startswith(record.recording) for source in s.fitted)]:
         reasons.append(f"{some(others)}, which the recording did not have")
+    reasons += [f"the {guess} on {sensor.name}" for sensor in sensors for guess in sensor.guesses()]
     return reasons + ["another unit than the one that was recorded"] * bool(scenario.rig.unit)
 
 
@@ -109,7 +112,7 @@ def _in_timing(protocol: Protocol, record: Record) -> Iterator[str]:
     if record.exposure and exposure > record.exposure * NEAR:
         yield f"an exposure of {exposure:.4g} s, where the recording's lasted {record.exposure:.4g} s"
     if record.recovery and recovery < record.recovery / NEAR:
-        yield f"{recovery:.4g} s between exposures, where the recording shows nothing under {record.recovery:.4g} s"
+        yield f"{recovery:.4g} s between exposures, where the calibration rests on {record.recovery:.4g} s"
 
 
 def _span(low: float, high: float) -> str:
