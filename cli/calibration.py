@@ -110,13 +110,16 @@ def validate(
     from enose.reports.page import check_picture, save_figure
     from enose.reports.verdicts import validation_summary
     from enose.scenarios.validation import validate
-    from enose.scenarios.validation.rig_files import rigs_calibrated_on, stored_rig
+    from enose.scenarios.validation.rig_files import fitted_alike, rigs_calibrated_on, stored_rig
 
     plot = plot or Path(f"{file.stem}-validated.png")
     note_input(file)
     check_picture(plot)
-    paths = [rig] if rig else rigs_calibrated_on(load(file), [Path(), file.parent])
-    rigs = {path: stored_rig(path) for path in paths}
+    found = [rig] if rig else rigs_calibrated_on(load(file), [Path(), file.parent])
+    rigs = fitted_alike({path: stored_rig(path) for path in found}, names(inputs), exposure)
+    if rig and not rigs:
+        raise InputError(f"{rig} was calibrated with another --inputs or --exposure; leave them out to use its own")
+    paths = list(rigs)
     for path in rigs:
         check_writable(path, kind=Kind.RIG)
     with progress("Validating") as report:
@@ -136,7 +139,9 @@ def validate(
     if as_json:
         return print_json({"rigs": paths, "plot": plot, **result.as_dict()})
     print_sections(validation_summary(result))
-    if not paths:
+    for other in (path for path in found if path not in rigs):
+        typer.echo(f"{other} was calibrated with other options; validate it with --rig {other}.")
+    if not found:
         typer.echo("No rig file here was calibrated on these runs, so the result is not stored; name one with --rig.")
     print_written(*paths, plot)
 

@@ -69,6 +69,8 @@ class Sample:
     schedule: Schedule | None = None
     humidity: float | None = None
     """Of the air that comes through the valve, at the chamber's temperature. The default is the room's."""
+    groups: Mapping[str, object] = field(default_factory=dict)
+    """The bottle, subject or day that the dataset will give this run."""
 
     @property
     def climate(self) -> Climate | None:
@@ -77,6 +79,8 @@ class Sample:
     @property
     def instruction(self) -> str:
         """The manual step at the bench."""
+        which = ", ".join(f"{group} {value}" for group, value in self.groups.items() if value)
+        name = f"{self.label} ({which})" if which else self.label
         if self.volume and not self.in_vial:
-            return f"drip {self.volume * 1e9:.3g} µL of {self.label}"
-        return f"load {self.volume * 1e6:.3g} mL of {self.label}" if self.volume else f"connect {self.label}"
+            return f"drip {self.volume * 1e9:.3g} µL of {name}"
+        return f"load {self.volume * 1e6:.3g} mL of {name}" if self.volume else f"connect {name}"

@@ -181,7 +181,8 @@ class Mos(Transducer):
 
     @property
     def forgetting(self) -> tuple[str, ...]:
-        return ("recovery", "slow_recovery", "memory_time") if self.memory else ("recovery", "slow_recovery")
+        remembers = self.memory or (self.scatter and "memory" in self.scatter.names)
+        return ("recovery", "slow_recovery", "memory_time") if remembers else ("recovery", "slow_recovery")
 
     @classmethod
     def respond(cls, p: Parameters, air: Air, pools: Pools) -> np.ndarray:

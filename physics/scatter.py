@@ -18,6 +18,8 @@ from enose.physics.vapour import Real
 RUN, LABEL, DAY = "run", "label", "day"
 AND = " and "
 """Joins the properties of a level that has several, as in "day and label"."""
+NO_GROUP = ("", "nan")
+"""The values, as text, of a run whose group is not known."""
 MOST_CAUSES = 32
 FARTHEST = 2.5
 """In standard deviations: a cause with a shape stops there, at about the most extreme run in a hundred."""
@@ -70,6 +72,12 @@ class Scatter(Spec):
                 if (self.loadings(level, name) ** 2).sum() > 1.02:  # some room for rounding
                     raise InputError(f"the squares of the correlations of {name} between {level}s add up to over 1")
         return self
+
+    @property
+    def names(self) -> list[str]:
+        """Of the parameters that it changes."""
+        tables = [*self.between.values(), *self.by_label.values()]
+        return list(dict.fromkeys(name for table in tables for name in table))
 
     def check(self, changeable: Mapping[str, Changeable]) -> None:
         """Refuse a parameter that its owner lacks, or a wrong unit."""
@@ -150,8 +158,8 @@ class Occasion:
     """The seed of the level `label`, which stands for what is not known of each label."""
 
     def key(self, level: str) -> int:
-        """A level that the campaign does not have is drawn for each run, so that its scatter is not lost."""
-        known = {LABEL: self.label, **self.groups}
+        """A level of which the run has no value is drawn for that run alone, so that its scatter is not lost."""
+        known = {LABEL: self.label} | {name: value for name, value in self.groups.items() if value not in NO_GROUP}
         values = [known.get(name, (self.label, self.run)) for name in level.split(AND)]
         return noise.stream_key("scatter", self.truth if level == LABEL else self.seed, level, *values)
 
@@ -168,7 +176,7 @@ class Draws:
     """The scatter of several owners as arrays, from which each run's changes are drawn at once."""
 
     def __init__(self, owners: Sequence[Owner]) -> None:
-        self.names = list(dict.fromkeys(name for owner in owners for name in _named_by(owner)))
+        self.names = list(dict.fromkeys(name for owner in owners if owner.scatter for name in owner.scatter.names))
         self._owners = owners
         levels = dict.fromkeys(level for owner in owners if owner.scatter for level in owner.scatter.between)
         self._levels = {level: self._level(level) for level in levels}
@@ -184,11 +192,8 @@ class Draws:
         for level, (keys, weights, shared) in self._levels.items():
             if size := occasion.size * occasion.sizes.get(level, 1.0):
                 luck = np.asarray(noise.normal(keys, np.array([occasion.key(level)])))  # type: ignore[arg-type]
-                for place, number in enumerate(shared if level == RUN else ()):
-                    if number < len(occasion.causes):
-                        cause = occasion.causes[number]
-                        value = shaped(luck[0, 0, place], cause.skew, cause.tails)
-                        luck[..., place] = value * cause.by_label.get(occasion.label, 1.0)
+                if level == RUN:
+                    _shape_causes(luck, shared, occasion)
                 total += size * (weights * luck).sum(axis=2)
         return dict(zip(self.names, total.T, strict=True))
 
@@ -218,12 +223,16 @@ class Draws:
         return keys, deviations[..., None] * np.concatenate([correlated, independent], axis=2), shared.tolist()
 
 
+def _shape_causes(luck: np.ndarray, shared: Sequence[int], occasion: Occasion) -> None:
+    """`luck` is (owner, name, stream). Its first streams are these shared causes, the same for all owners."""
+    for place, number in enumerate(shared):
+        if number < len(occasion.causes):
+            cause = occasion.causes[number]
+            value = shaped(luck[0, 0, place], cause.skew, cause.tails)
+            luck[..., place] = value * cause.by_label.get(occasion.label, 1.0)
+
+
 def changed_odds(share: Real, change: Real) -> Real:
     """A share with its odds multiplied by exp(change), so that it stays between 0 and 1."""
     raised = share * np.exp(change)
     return raised / (raised + 1 - share)
-
-
-def _named_by(owner: Owner) -> list[str]:
-    tables = [*owner.scatter.between.values(), *owner.scatter.by_label.values()] if owner.scatter else []
-    return [name for table in tables for name in table]

@@ -133,7 +133,8 @@ def describe(layout: Layout, runs: Sequence[Run], lengths: Sequence[int]) -> "xr
             raise InputError(f"{key!r} cannot name a property of a run; choose another name")
         variables[key] = "run", _column([run.meta.get(key) for run in runs])
     attrs = {"format_version": FORMAT_VERSION, "origin": layout.origin, "rate": layout.rate}
-    return xr.Dataset(variables, coords, {**layout.attrs, **attrs, "groups": ",".join(layout.groups)})
+    groups = [name for name in layout.groups if name in variables]  # a run that was cut off has none yet
+    return xr.Dataset(variables, coords, {**layout.attrs, **attrs, "groups": ",".join(groups)})
 
 
 def sensors(dataset: "xr.Dataset") -> "xr.Dataset":

@@ -67,7 +67,7 @@ def validation_figure(result: "Validation") -> Figure:
             if is_log or label == labels[0]:
                 axes.set_title(f"{channel} [{real['unit'].sel(channel=channel).item()}]", size=9)
             axes.tick_params(labelsize=7)
-        row[0].set_ylabel(label * (not is_log), size=9)
+        row[0].set_ylabel("" if is_log else label, size=9)
     for axes in panels[-1]:
         axes.set_xlabel("time [s]")
     names = [f"held out ({real.attrs['origin']})", "twin (synthetic)"]

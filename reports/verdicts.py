@@ -18,7 +18,8 @@ MAIN_SCATTER = ("dose", "onset", "baseline", "zero", "sensitivity")
 
 
 def calibration_summary(result: "Calibration") -> list[Section]:
-    rig, runs = result.rig, result.rig.calibration.runs if result.rig.calibration else 1
+    rig = result.rig
+    runs = rig.calibration.runs if rig.calibration else 1
     misfit = f"Usual misfit: {_usual(rig, result.residuals)}"
     if result.own_residuals:
         misfit += f" about the mean curves, and {_usual(rig, result.own_residuals)} with each run's own scatter"
@@ -27,11 +28,8 @@ def calibration_summary(result: "Calibration") -> list[Section]:
         f"{misfit}. The noise is {_usual(rig, result.noise)}.",
     ]
     if delivery := [e for e in result.estimates if e.parameter.startswith("delivery.")]:
-        lines.append(
-            "The stimulus is no step: "
-            + ", ".join(f"{e.parameter[9:]} {e.text.split(' (')[0]}" for e in delivery)
-            + "."
-        )
+        values = [f"{e.parameter.removeprefix('delivery.')} {e.text.split(' (')[0]}" for e in delivery]
+        lines.append(f"The stimulus is no step: {', '.join(values)}.")
     if result.own_residuals:
         lines += _scatter_lines(rig)
     if result.supported is not None:

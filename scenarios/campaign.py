@@ -93,7 +93,7 @@ def campaign_runs(
             if twin and item.occasion:
                 day = int((ageing.age if ageing else twin.env.now) // SECONDS_A_DAY)
                 twin.vary(replace(item.occasion, groups={DAY: day, **item.occasion.groups}))
-            yield item.sample
+            yield replace(item.sample, groups=item.occasion.groups) if item.occasion else item.sample
 
     if controller is None:
         scenario.protocol.check(device)

@@ -15,20 +15,24 @@ from enose.recordings.climate_names import CLIMATE_UNITS
 
 
 class ExtraChannel(Spec):
-    """It holds one value for each run."""
+    """It shows a schedule's gas, or holds one value for each run."""
 
     name: str
     unit: str = ""
     role: Literal["sensor", "input", "ambient"] = "ambient"
     shows: Literal["temperature", "humidity"] | None = None
     """The room's."""
+    gas: str | None = None
+    """The gas whose set-point it shows, in place of the twin's own channel in ppm."""
     reads: float | None = None
-    """A constant, for a channel that the twin does not simulate. With neither, it is empty."""
+    """A constant, for a channel that the twin does not simulate. With none of these three, it is empty."""
 
     @model_validator(mode="after")
     def _fitting_unit(self) -> Self:
         if self.shows and self.unit and not is_convertible(CLIMATE_UNITS[self.shows], self.unit):
             raise InputError(f"{self.unit} is no unit of {self.shows}")
+        if self.gas and self.unit and not is_convertible("ppm", self.unit):
+            raise InputError(f"{self.unit} is no unit of a gas's concentration")
         return self
 
     def value_in(self, run: Run) -> float:
@@ -45,6 +49,7 @@ def with_channels(
     """The channels in this order, and then the twin's others. A sensor that the rig lacks is skipped."""
     if not wanted:
         return layout, runs
+    layout, scales = _with_inputs_renamed(wanted, layout)
     rows = {channel.name: row for row, channel in enumerate(layout.channels)}
     extras = [entry for entry in wanted if isinstance(entry, ExtraChannel) and entry.name not in rows]
     channels = [*layout.channels, *(Channel(extra.name, extra.unit, extra.role) for extra in extras)]
@@ -56,6 +61,18 @@ def with_channels(
         for run in runs:
             added = np.empty((len(extras), run.signal.shape[1]), run.signal.dtype)
             added.T[:] = [extra.value_in(run) for extra in extras]
-            yield replace(run, signal=np.vstack([run.signal, added])[order])
+            own = run.signal * scales[:, None].astype(run.signal.dtype)
+            yield replace(run, signal=np.vstack([own, added])[order])
 
     return replace(layout, channels=[channels[row] for row in order]), extended()
+
+
+def _with_inputs_renamed(wanted: Sequence[str | ExtraChannel], layout: Layout) -> tuple[Layout, np.ndarray]:
+    """The layout with the recording's names and units for its gases, and a factor on each channel's values."""
+    by_gas = {entry.gas: entry for entry in wanted if isinstance(entry, ExtraChannel)}
+    channels, scales = list(layout.channels), np.ones(len(layout.channels))
+    for row, channel in enumerate(layout.channels):
+        if channel.role == "input" and (entry := by_gas.get(channel.name)):
+            channels[row] = replace(channel, name=entry.name, unit=entry.unit)
+            scales[row] = conversion(channel.unit, entry.unit or channel.unit)[0]
+    return replace(layout, channels=channels), scales

@@ -7,7 +7,7 @@ import numpy as np
 from pydantic import BeforeValidator
 
 from enose.physics.errors import InputError
-from enose.physics.scatter import LABEL, RUN
+from enose.physics.scatter import LABEL, NO_GROUP, RUN
 
 COUNT = "runs"
 
@@ -25,13 +25,24 @@ def _checked(entry: Any) -> dict[str, str | int]:
 Group = Annotated[dict[str, str | int], BeforeValidator(_checked)]
 
 
+def runs_in(groups: Sequence[Group]) -> int:
+    return sum(int(group[COUNT]) for group in groups)
+
+
+def place_among(groups: Sequence[Group], repeat: int, repeats: int) -> int:
+    """Which of the groups' runs this one stands for. Fewer runs than the groups hold thin them evenly."""
+    held = runs_in(groups)
+    return int((repeat + 0.5) * held / repeats) if repeats < held else repeat
+
+
 def group_of(groups: Sequence[Group], repeat: int, repeats: int) -> dict[str, str]:
-    """Fewer runs than the groups hold thin them evenly. More go into further groups of the same sizes."""
+    """More runs than the groups hold go into further groups of the same sizes."""
     if not groups:
         return {}
+    round_, place = divmod(place_among(groups, repeat, repeats), runs_in(groups))
     ends = np.cumsum([group[COUNT] for group in groups])
-    place = int((repeat + 0.5) * ends[-1] / repeats) if repeats < ends[-1] else repeat
-    round_, place = divmod(place, int(ends[-1]))
     group = groups[int(np.searchsorted(ends, place, "right"))]
-    suffix = f" ({round_ + 1})" if round_ else ""
-    return {name: f"{value}{suffix}" for name, value in group.items() if name != COUNT}
+    values = {name: str(value) for name, value in group.items() if name != COUNT}
+    if not round_:
+        return values
+    return {name: value if value in NO_GROUP else f"{value} ({round_ + 1})" for name, value in values.items()}

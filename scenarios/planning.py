@@ -29,7 +29,7 @@ def plan(scenario: Scenario) -> list[Planned]:
     for label, repeat in _order(scenario):
         spec, rng = scenario.samples[label], stream(scenario.seed, "run", label, repeat)
         temperature, humidity = rng.uniform(*ambient.temperature), rng.uniform(*ambient.humidity)
-        sample = spec.recipe_of(repeat).draw(label, scenario.rig, scenario.variation, rng)
+        sample = spec.recipe_of(repeat, scenario.repeats).draw(label, scenario.rig, scenario.variation, rng)
         repeats = spec.runs_of(scenario.repeats)
         occasion = Occasion(
             seed=scenario.seed,

@@ -25,7 +25,7 @@ from enose.physics.scatter import Cause
 from enose.physics.schema import Concentration, Percent, Spec, Unit
 from enose.physics.units import to_unit
 from enose.physics.vapour import vapour_pressure
-from enose.scenarios.groups import Group
+from enose.scenarios.groups import Group, place_among, runs_in
 from enose.scenarios.schedule import parse_schedule, schedule_rows
 from enose.twin.rig import Rig
 
@@ -179,7 +179,10 @@ class SampleSpec(Recipe):
     def recipes(self) -> list[Recipe]:
         return self.series or [self]
 
-    def recipe_of(self, repeat: int) -> Recipe:
+    def recipe_of(self, repeat: int, repeats: int) -> Recipe:
+        """A series with a recipe for each run of the groups is thinned with them. `repeats` is the scenario's."""
+        if len(self.series) == runs_in(self.groups):
+            repeat = place_among(self.groups, repeat, self.runs_of(repeats))
         return self.recipes[repeat % len(self.recipes)]
 
     def runs_of(self, repeats: int) -> int:

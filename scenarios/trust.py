@@ -3,7 +3,6 @@
 from collections.abc import Iterator
 
 from enose.controllers.device import VALVE, VENT
-from enose.controllers.protocol import Protocol
 from enose.physics.compounds import WATER
 from enose.physics.constants import REFERENCE_HUMIDITY, REFERENCE_TEMPERATURE
 from enose.physics.units import ZERO_CELSIUS
@@ -34,12 +33,14 @@ def extrapolations(scenario: Scenario) -> list[str]:
     """Each way in which the scenario lies outside what its rig was calibrated on."""
     if (record := scenario.rig.calibration) is None:
         return []
-    reasons = [*_in_climate(scenario, record), *_in_amounts(scenario, record), *_in_timing(scenario.protocol, record)]
+    reasons = [*_in_climate(scenario, record), *_in_amounts(scenario, record), *_in_timing(scenario, record)]
     sensors = scenario.rig.sensors
     if others := [s.name for s in sensors if not any(source.startswith(record.recording) for source in s.fitted)]:
         reasons.append(f"{some(others)}, which the recording did not have")
     reasons += [f"the {guess} on {sensor.name}" for sensor in sensors for guess in sensor.guesses()]
-    return reasons + ["another unit than the one that was recorded"] * bool(scenario.rig.unit)
+    if scenario.rig.unit:
+        reasons.append("another unit than the one that was recorded")
+    return reasons
 
 
 def in_words(trust: Trust) -> str:
@@ -99,10 +100,10 @@ def _in_amounts(scenario: Scenario, record: Record) -> Iterator[str]:
             yield f"{scale * max(outside):.3g} {unit} of {name}, where the recording had {seen}"
 
 
-def _in_timing(protocol: Protocol, record: Record) -> Iterator[str]:
+def _in_timing(scenario: Scenario, record: Record) -> Iterator[str]:
     settings: dict[str, float | str] = {}
     exposure = recovery = 0.0
-    for phase in protocol.phases:
+    for phase in scenario.protocol.phases:
         settings |= phase.set
         seconds = phase.timeout if phase.duration is None else phase.duration
         if settings.get(VALVE) and not settings.get(VENT):
@@ -111,7 +112,7 @@ def _in_timing(protocol: Protocol, record: Record) -> Iterator[str]:
             recovery += seconds
     if record.exposure and exposure > record.exposure * NEAR:
         yield f"an exposure of {exposure:.4g} s, where the recording's lasted {record.exposure:.4g} s"
-    if record.recovery and recovery < record.recovery / NEAR:
+    if scenario.run_count > 1 and record.recovery and recovery < record.recovery / NEAR:
         yield f"{recovery:.4g} s between exposures, where the calibration rests on {record.recovery:.4g} s"
 
 

@@ -28,7 +28,7 @@ from enose.twin.rig import Conditions, Rig
 from enose.twin.room import Room
 from enose.twin.sensing import Sensing
 from enose.twin.state import State, check_fits, gas_path_state, restore_gas_path
-from enose.twin.valve import Valve
+from enose.twin.valve import Supply, Valve
 
 _ACTUATORS = (
     Actuator(SETPOINT, "degC", high=200.0),
@@ -124,7 +124,7 @@ class Twin(Device):
         delivered = replace(schedule, fractions=dose * schedule.fractions)
         sources.send_setpoints(self.engine, delivered, self.env.now + np.maximum(self._delays + self._earliness(), 0))
         self._readings.commanded.present(self.env.now, schedule)
-        self._actuate(force_gate=True)
+        self._actuate(is_new_sample=True)
         return self.env.event().succeed()
 
     def has_sampled(self, sample: Sample) -> bool:
@@ -220,7 +220,7 @@ class Twin(Device):
         sources.select_source(self.engine, self.rig, self._sample)
         self._actuate()
 
-    def _actuate(self, force_gate: bool = False) -> None:
+    def _actuate(self, is_new_sample: bool = False) -> None:
         """Turn the settings into what the hardware really does, faults included."""
         inputs, settings, faults = self._inputs, self._settings, self._readings.faults
         faulty = faults.of_kind
@@ -237,9 +237,9 @@ class Twin(Device):
         if not faulty("stuck-vent"):
             inputs["vent"] = settings[VENT]
         opening = self._valve.opening if faulty("stuck-valve") else settings[VALVE]
-        if force_gate or opening != self._valve.opening:
+        if is_new_sample or opening != self._valve.opening:
             fed = [self.gases.index(name) for name in sources.compounds_in(self._sample)]
-            self._valve.move(opening, float(self.env.now), self._delays, self._arrival(), fed)
+            self._valve.move(opening, float(self.env.now), Supply(self._arrival(), self._delays, fed), is_new_sample)
 
     def _inject(self, fault: Fault) -> Generator[simpy.Event, None, None]:
         yield self.env.timeout(fault.at)

@@ -1,10 +1,22 @@
 """The twin's valve. It may act late, and what it lets through may overshoot or run down."""
 
+from typing import NamedTuple
+
 import numpy as np
 
 from enose.physics.delivery import Arrival
 from enose.twin import arrays as a
 from enose.twin.engine import Engine
+
+
+class Supply(NamedTuple):
+    """What stands behind the valve."""
+
+    arrival: Arrival
+    delays: np.ndarray
+    """(gas): each feed follows the valve after its own."""
+    fed: list[int]
+    """The places of the sample's gases among them."""
 
 
 class Valve:
@@ -15,23 +27,31 @@ class Valve:
         self.opening = 0.0
         self._last_move = -np.inf
 
-    def move(self, opening: float, now: float, delays: np.ndarray, arrival: Arrival, fed: list[int]) -> None:
-        """Each gas's feed follows after its own delay. `fed` holds the places of the sample's gases among them."""
-        opens, inputs = opening > self.opening == 0, self._engine.inputs
-        lateness = arrival.onset if opens else arrival.closing if opening < self.opening else 0.0
-        # It cannot act before it is told to, nor before its last move.
-        self._last_move = moves = max(now + float(lateness), self._last_move)
-        arrivals = np.maximum(moves + delays, now)
+    def move(self, opening: float, now: float, supply: Supply, is_new_sample: bool) -> None:
+        """The delivery's shape starts again when the valve opens, and when a new sample finds it open."""
+        opens = self.opening == 0 and opening > 0
+        lateness = 0.0
+        if opens:
+            lateness = float(supply.arrival.onset)
+        elif opening < self.opening:
+            lateness = float(supply.arrival.closing)
+        self._last_move = moves = max(now + lateness, self._last_move)
+        arrivals = np.maximum(moves + supply.delays, now)  # an early valve can only shorten the delays
         events = [self._engine.pending_events(), a.events(a.GATE, arrivals, opening, np.arange(len(arrivals)))]
         if moves > now:
             events.append(a.events(a.VALVE, np.array([moves]), opening))
         else:
-            inputs["valve"] = opening
-        if opens and (arrival.overshoot or arrival.run_down or inputs["run_down"]):
-            inputs["run_down"] = arrival.run_down
-            inputs["burst_rate"], inputs["waning_rate"] = 1 / arrival.overshoot_time, 1 / arrival.run_down_time
-            first = arrivals[fed or slice(None)].min(keepdims=True)
-            events.append(a.events(a.NEW_BURST, first, arrival.overshoot))
-            events.append(a.events(a.NEW_WANING, first, arrival.run_down))
+            self._engine.inputs["valve"] = opening
+        if opens or (is_new_sample and opening > 0):
+            events += self._start_shape(supply.arrival, arrivals[supply.fed or slice(None)].min(keepdims=True))
         self._engine.set_events(events)
         self.opening = opening
+
+    def _start_shape(self, arrival: Arrival, time: np.ndarray) -> list[np.ndarray]:
+        """The events that begin the overshoot and the run-down."""
+        inputs = self._engine.inputs
+        if not (arrival.overshoot or arrival.run_down or inputs["run_down"]):
+            return []
+        inputs["run_down"] = arrival.run_down
+        inputs["burst_rate"], inputs["waning_rate"] = 1 / arrival.overshoot_time, 1 / arrival.run_down_time
+        return [a.events(a.NEW_BURST, time, arrival.overshoot), a.events(a.NEW_WANING, time, arrival.run_down)]

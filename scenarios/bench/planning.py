@@ -60,7 +60,7 @@ def _as_recorded(scenario: Scenario, labels: Sequence[str]) -> list[Planned]:
     for label in labels:
         repeats[label] += 1
         sample = scenario.samples.get(label)
-        recipe = sample.recipe_of(repeats[label]) if sample else None
+        recipe = sample.recipe_of(repeats[label], scenario.repeats) if sample else None
         drawn = recipe.draw(label, scenario.rig, variation, np.random.default_rng(0)) if recipe else Sample(label)
         planned.append(Planned(drawn, Conditions(), repeats[label]))
     return planned

@@ -1,6 +1,6 @@
 """Finding the rig files that a validation belongs in."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -28,3 +28,14 @@ def stored_rig(path: Path) -> Rig:
     if not path.is_file() or kind_of(path) != Kind.RIG:
         raise InputError(f"{path} is not a rig file as calibration wrote it, so the result cannot be stored in it")
     return Rig.parse(parse_yaml(path.read_bytes(), path), str(path))
+
+
+def fitted_alike(rigs: Mapping[Path, Rig], inputs: Sequence[str], exposure: Sequence[str] | None) -> dict[Path, Rig]:
+    """The first that was calibrated with these options, and all that were calibrated as it was.
+
+    The figures of one way to fit say nothing of a rig that was fitted in another.
+    """
+    options = {path: rig.calibration.options if rig.calibration else {} for path, rig in rigs.items()}
+    asked = {name: list(value) for name, value in (("inputs", inputs), ("exposure", exposure)) if value}
+    first = next((own for own in options.values() if own | asked == own), None)
+    return {path: rig for path, rig in rigs.items() if options[path] == first}

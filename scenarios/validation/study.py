@@ -20,6 +20,7 @@ from enose.scenarios.together import record_together
 from enose.scenarios.validation.halves import Halves
 from enose.scenarios.validation.measures import correct, told_apart
 from enose.scenarios.validation.result import Validation, record_of
+from enose.scenarios.validation.usable import usable
 from enose.twin.calibration import calibrate, compare
 from enose.twin.calibration.coverage import fingerprint
 from enose.twin.record import Trust
@@ -62,19 +63,23 @@ def validate(
     mark = fingerprint(data)
     options = _options_of(rig if isinstance(rig, Rig) or rig is None else Rig.load(rig), mark)
     options |= {name: value for name, value in (("inputs", inputs), ("exposure", exposure)) if value}
-    groups = options.pop("groups", None) if groups is None else as_names(groups)
+    calibrated_by = options.pop("groups", None)
+    groups = calibrated_by if groups is None else as_names(groups)
     if data.sizes["run"] == 1:
         return _in_time(data, options, mark, progress)
 
     if until := options.pop("until", None):
         data = data.isel(time=data["time"].values < to_unit(until, "s"))
+    first = int(np.searchsorted(data["time"].values, to_unit(options["since"], "s"))) if "since" in options else 0
+    notes: list[str] = []
+    data, scored = usable(data, first, as_names(options.get("inputs", ())), notes)
     codes = np.unique(data["label"].values.astype(str), return_inverse=True)[1]
     dependence = Survey.of(data, codes, groups, seed).dependence
-    halves = Halves.of(data, dependence, seed)
+    halves = Halves.of(data, dependence, seed, notes)
     options["groups"] = [name for name in dependence.groups if name in data]
     ways = []
     for is_fitted in (halves.is_first, ~halves.is_first):
-        ways.append(_Way.of(data.isel(run=is_fitted), data.isel(run=~is_fitted), options, seed))
+        ways.append(_Way.of(data.isel(run=is_fitted), data.isel(run=~is_fitted), scored, options, seed))
         if progress:
             progress(len(ways), 3)
 
@@ -85,12 +90,12 @@ def validate(
     if codes.max() > 0:
         trust = _with_accuracies(trust, ways, halves, estimator)
         trust = trust.replace(model=model if isinstance(model, str) else type(model).__name__)
-    return Validation(trust, ways[0].held_out, ways[0].campaigns[0][0], mark, dependence.notes)
+    return Validation(trust, ways[0].held_out, ways[0].campaigns[0][0], mark, notes + dependence.notes)
 
 
 @dataclass(frozen=True)
 class _Way:
-    """The runs of one way round, each with the rig's sensors alone."""
+    """The runs of one way round, each with the rig's sensors and the scored samples alone."""
 
     fitted: "xr.Dataset"
     held_out: "xr.Dataset"
@@ -98,17 +103,19 @@ class _Way:
     """Two sessions for each draw of what is not known."""
 
     @classmethod
-    def of(cls, fitted: "xr.Dataset", held_out: "xr.Dataset", options: dict[str, Any], seed: int) -> "_Way":
+    def of(
+        cls, fitted: "xr.Dataset", held_out: "xr.Dataset", scored: slice, options: dict[str, Any], seed: int
+    ) -> "_Way":
         scenario = Scenario.parse(calibrate(fitted, **options).scenario)
         names = [sensor.name for sensor in scenario.rig.sensors]
 
         def session(truth: Scenario, number: int) -> "xr.Dataset":
             own = truth.replace(seed=2 * truth.seed + number)
             layout, runs = record_together(own, plan(own), [resolved(own.rig, own.compounds)])[0]
-            return from_runs(layout, runs).sel(channel=names)
+            return from_runs(layout, runs).sel(channel=names).isel(time=scored)
 
         truths = [scenario.changed(seed=(CAMPAIGNS * seed + number) % 2**31) for number in range(CAMPAIGNS)]
-        real = [half.sel(channel=names).compute() for half in (fitted, held_out)]
+        real = [half.sel(channel=names).isel(time=scored).compute() for half in (fitted, held_out)]
         return cls(real[0], real[1], [(session(truth, 0), session(truth, 1)) for truth in truths])
 
 

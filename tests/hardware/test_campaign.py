@@ -110,8 +110,13 @@ def test_only_a_smoothed_thermometer_may_rest_on_its_set_point(is_smoothed):
             drive(device, hold())
 
 
+def in_a_bottle(scenario, label):
+    bottled = scenario.samples[label].replace(groups=[{"bottle": "A", "runs": 1}])
+    return scenario.replace(samples=scenario.samples | {label: bottled})
+
+
 def test_an_interrupted_campaign_is_kept_and_resumes(enose, short):
-    scenario = short.changed(link_faults={}, repeats=2)
+    scenario = in_a_bottle(short.changed(link_faults={}, repeats=2), "weak")
     scenario.save("short.yaml")
     with pytest.raises(ZeroDivisionError):
         run_campaign(scenario, "twin", "runs.nc", observer=Failing(1, "sample"))
@@ -130,6 +135,8 @@ def test_an_interrupted_campaign_is_kept_and_resumes(enose, short):
     assert enose(*command, "--resume").status == 0
     whole = load("runs.nc")
     assert list(whole["label"]) == ["strong", "weak"] * 2
+    assert list(whole["bottle"]) == ["", "A", "", "A (2)"]
+    assert enose("info", "runs.unfinished.nc").status == 0  # its one run has no bottle yet
     assert np.all(np.diff(whole["start"]) >= 20)
     assert whole["signal"].notnull().all()
     np.testing.assert_array_equal(whole["signal"][0], first["signal"][0])
@@ -160,9 +167,11 @@ def test_the_operator_is_asked_for_the_nominal_dose_and_recording_waits(short, t
         {"driver": "lines", "port": "p", "columns": ["a"]}, {"s": {"input": "a", "unit": "V"}}, rate="10 Hz"
     )
     scenario = short.changed(protocol={"phases": [{"name": "sniff", "duration": "2 s"}]})
+    scenario = in_a_bottle(scenario, "strong")
     with Bench(file, operator, host=host) as bench:
         dataset = run_campaign(scenario, bench, tmp_path / "runs.nc")
-    assert [text for text, _ in asked] == ["drip 1 µL of strong", "drip 1 µL of weak"]
+    assert [text for text, _ in asked] == ["drip 1 µL of strong (bottle A)", "drip 1 µL of weak"]
+    assert list(dataset["bottle"].values) == ["A", ""]
     assert np.all(dataset["signal"][:, 0, 0] / 10 >= np.array([done for _, done in asked]) - 0.2)
     assert (dataset.attrs["origin"], dataset["date"].dtype.kind) == ("measured", "M")
 

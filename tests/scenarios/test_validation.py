@@ -11,6 +11,7 @@ from enose.scenarios import Scenario, load_scenario, simulate
 from enose.scenarios.trust import extrapolations
 from enose.scenarios.validation import validate
 from enose.scenarios.validation.measures import told_apart
+from enose.scenarios.validation.rig_files import fitted_alike
 from enose.twin import Rig
 from enose.twin.calibration import calibrate
 
@@ -83,3 +84,29 @@ def test_only_questions_beyond_the_recording_are_extrapolation(easy):
         ({"protocol": hurried}, "26 s between exposures"),
     ]:
         assert words in " ".join(extrapolations(scenario.changed(**changes)))
+
+
+def test_one_run_is_no_extrapolation_of_itself(easy):
+    assert extrapolations(Scenario.parse(calibrate(easy.isel(run=[0])).scenario)) == []
+
+
+def test_failed_and_unlabelled_runs_are_not_scored_nor_what_came_before_since(easy):
+    data = easy.copy(deep=True)
+    data["signal"][:, :, :3] *= 3  # a start that the calibration is told to ignore
+    data["signal"][0, :, 20:] = np.nan
+    data["signal"][1, :, 10:20] = np.nan
+    data["signal"][2, :, 36:] = np.nan
+    data["label"][3] = ""
+    result = validate(data, calibrate(data, since="3 s").rig)
+    assert result.trust.real > 0.9 and result.trust.told_apart < 0.9
+    assert "want of a label: 1" in result.notes[0] and result.notes[1].endswith("0, 1")
+
+
+def test_a_result_is_stored_only_in_rigs_that_were_fitted_alike():
+    def rig(**options):
+        return Rig.parse({"sensors": ["TGS2600"], "calibration": {"recording": "real.nc", "options": options}})
+
+    rigs = {"a": rig(), "b": rig(inputs=["label"]), "c": rig()}
+    assert list(fitted_alike(rigs, [], None)) == ["a", "c"]
+    assert list(fitted_alike(rigs, ["label"], None)) == ["b"]
+    assert not fitted_alike(rigs, [], ("1 s", "2 s"))

@@ -4,8 +4,10 @@ import numpy as np
 import pytest
 
 from enose.physics.scatter import Changeable
-from enose.scenarios import Scenario, simulate
+from enose.scenarios import Scenario, plan, simulate
+from enose.twin import Rig
 from enose.twin.calibration import calibrate
+from enose.twin.calibration.campaign import time_to_recover
 from enose.twin.calibration.exposure import find_exposure
 from enose.twin.calibration.population import fit_population
 
@@ -124,3 +126,60 @@ def test_an_injection_is_fitted_and_not_called_a_fault():
     fit = calibrate(data.assign(exposure_start=data["exposure_start"] * np.nan))
     assert not any("poorly" in note for note in fit.notes) and max(fit.residuals.values()) < 0.02
     assert fit.rig.delivery.overshoot > 1
+
+
+def small(**changes):
+    """Eight runs with their amounts, on one sensor that hardly scatters."""
+    steady = sensor("A", ethanol=10) | {"scatter": {"between": {"run": {"baseline": "1 %"}}}}
+    samples = {"weak": {"gas": {"ethanol": "10 ppm"}}, "strong": {"gas": {"ethanol": "200 ppm"}}}
+    rig = {"sensors": [steady], **changes.pop("rig", {})}
+    entries = {"rig": rig, "samples": samples, "repeats": 4, "protocol": PROTOCOL, "variation": {"dose": "0 %"}}
+    return simulate(entries | changes)
+
+
+def worst_miss(fit, real):
+    """Of the twin's mean curves, in ln R."""
+    twin, wanted = (np.log(data["signal"]).groupby("label").mean() for data in (simulate(fit.scenario), real))
+    return float(abs(twin - wanted).max())
+
+
+def test_a_given_rigs_other_feeds_do_not_hide_the_delay():
+    real = small(rig={"feeds": {"ethanol": {"delay": "6 s"}}})
+    given = Rig.parse({"sensors": [sensor("A", CO=10)], "feeds": {"CO": {"lag": "2 s"}}})
+    assert worst_miss(calibrate(real, rig=given), real) < 0.1
+
+
+def test_failed_runs_and_stuck_sensors_do_not_draw_the_labels_together():
+    real = campaign(repeats=5, variation={"scatter": "10 %", "dose": "0 %"})
+    broken, gin = real.copy(deep=True), np.flatnonzero(real["label"] == "gin")
+    broken["signal"][gin[0]] = np.nan
+    broken["signal"][gin[1], 0] = np.nan
+    broken["signal"][gin[2], 0] = 3.0
+    assert worst_miss(calibrate(broken), real) < 0.1
+
+
+def test_the_scenario_rests_until_a_memory_that_scatter_gives_has_faded():
+    remembering = sensor("A", CO=10) | {"memory_time": "500 s", "scatter": {"by_label": {"gin": {"memory": "50 %"}}}}
+    assert time_to_recover(Rig.parse({"sensors": [remembering]})) > 5 * 500
+
+
+def test_each_bottle_keeps_its_concentration():
+    real = small(samples={"x": {"series": [{"gas": {"ethanol": "10 ppm"}}, {"gas": {"ethanol": "200 ppm"}}]}})
+    scenario = Scenario.parse(calibrate(real.assign(bottle=("run", ["A", "B"] * 2)), groups="bottle").scenario)
+    for repeats in (4, 2):
+        runs = plan(scenario.changed(repeats=repeats))
+        assert {(x.occasion.groups["bottle"], round(1e6 * x.sample.gas["ethanol"])) for x in runs} == {
+            ("A", 10),
+            ("B", 200),
+        }
+
+
+def test_a_log_of_set_points_keeps_its_name_and_unit():
+    rows = [{"at": f"{time} s", "ethanol": f"{ppm} ppm"} for time, ppm in ((0, 0), (10, 50), (40, 0))]
+    protocol = [{"name": "log", "duration": "70 s", "set": {"pump": 1, "valve": 1}}]
+    real = small(samples={"x": {"schedule": rows}}, protocol=protocol, repeats=1)
+    real["signal"][:, 1] *= 1000
+    real = real.assign_coords(channel=["A", "EtOH"], unit=("channel", ["kohm", "ppb"]))
+    again = simulate(calibrate(real).scenario)
+    assert list(zip(again["channel"].values, again["unit"].values, strict=True)) == [("A", "kohm"), ("EtOH", "ppb")]
+    assert again["signal"].values[0, 1] == pytest.approx(real["signal"].values[0, 1])

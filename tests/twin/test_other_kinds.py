@@ -46,6 +46,16 @@ def test_a_signed_slope_and_a_resistance_are_calibrated_from_the_defaults():
     assert [polymer.baseline, polymer.gases["ethanol"].gain] == pytest.approx([22e3, 3000], rel=0.05)
 
 
+def test_a_campaign_on_kinds_of_ones_own_is_repeated_with_its_scatter():
+    scatter = {"scatter": {"between": {"run": {"baseline": "10 %", "sensitivity": "20 %"}}}}
+    real = simulate(scenario(CELL | scatter, POLYMER | scatter, repeats=6, rate="0.5 Hz"))
+    given = Rig.parse({"sensors": [{"kind": "cell"}, {"kind": "polymer"}]})
+    again = simulate(calibrate(real, rig=given).scenario)
+    for statistic in ("mean", "std"):
+        twin, wanted = (getattr(data["signal"], statistic)("run").mean("time").values for data in (again, real))
+        assert twin == pytest.approx(wanted, rel=0.35)
+
+
 def test_an_open_resistor_reads_as_a_broken_wire():
     data = simulate(scenario(POLYMER, drift={"events": [{"kind": "open"}]}))
     assert data["signal"].min() > 1000 * 22

@@ -82,6 +82,23 @@ def test_an_injection_overshoots_and_a_headspace_runs_down():
         assert run[5 + since] == pytest.approx(expected, rel=0.01)
 
 
+def test_the_shape_starts_again_with_each_opening_and_each_sample():
+    shape = {"overshoot": "200 %", "overshoot_time": "4 s", "run_down": "50 %", "run_down_time": "20 s"}
+    since = np.arange(1, 35)
+    expected = 100 * (0.5 + 2 * np.exp(-since / 4) + 0.5 * np.exp(-since / 20))
+    late = {"scatter": {"by_label": {"x": {"onset": "2 s"}}}}
+    twice = true_gas(shape | late, protocol=[*PULSE, PULSE[1] | {"name": "again"}])[1][0]
+    left_open = true_gas(shape, protocol=[PULSE[1] | {"set": {"pump": 1, "valve": 1}}], repeats=2)[1]
+    for gas in (twice[7 + since], twice[62 + since], *left_open[:, since]):
+        assert gas == pytest.approx(expected, rel=0.01)
+
+
+def test_runs_of_no_known_bottle_share_no_draw():
+    occasions = [Occasion(0, "x", run, {"bottle": ""}) for run in range(2)]
+    first, second = drawn([{"between": {"bottle": {"a": "10 %"}}}], occasions)
+    assert first != second
+
+
 def test_a_late_valve_and_another_dose_are_hidden_from_the_dataset():
     data, gas = true_gas({"scatter": {"by_label": {"x": {"onset": "2.5 s", "closing": "4.5 s", "dose": "50 %"}}}})
     assert np.flatnonzero(gas[0] > 1)[[0, -1]].tolist() == [8, 49]

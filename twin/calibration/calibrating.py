@@ -13,7 +13,7 @@ from enose.physics.errors import InputError
 from enose.physics.names import as_names
 from enose.physics.spelling import option
 from enose.physics.units import Quantity, to_unit
-from enose.recordings import Progress, Source, load
+from enose.recordings import Progress, Source, load, sensors, some
 from enose.twin.calibration.campaign import campaign_entries, run_length, time_to_recover, why_no_scenario
 from enose.twin.calibration.channels import read_channels
 from enose.twin.calibration.coverage import fingerprint, with_ranges
@@ -62,7 +62,8 @@ def calibrate(
         The `rig`, the `scenario` that repeats the recording on it, and each parameter's interval. `save` writes both.
     """
     notes: list[str] = []
-    inputs, groups, recording = as_names(inputs), None if groups is None else as_names(groups), load(source)
+    inputs, recording = as_names(inputs), load(source)
+    groups = None if groups is None else as_names(groups)
     whole = _in_order(recording, until)
     design = Design.of(whole, groups)
     data = _chosen_runs(whole, notes)
@@ -92,7 +93,7 @@ def calibrate(
     calibration = replace(calibration, rig=calibration.rig.replace(calibration=record))
     if reason := why_no_scenario(stimulus, whole):
         return replace(calibration, notes=[*notes, f"{NO_SCENARIO}: {reason}."])
-    entries = campaign_entries(whole, design, fitted.labels, stimulus, calibration.rig, fit.scatter)
+    entries = campaign_entries(whole, design, fitted, stimulus, calibration.rig, fit.scatter)
     return replace(calibration, campaign=entries)
 
 
@@ -155,6 +156,10 @@ def _in_order(data: "xr.Dataset", until: "Quantity | None") -> "xr.Dataset":
 
 
 def _chosen_runs(data: "xr.Dataset", notes: list[str]) -> "xr.Dataset":
+    is_empty = np.array([np.isnan(run.values).all() for run in sensors(data)["signal"]])
+    if is_empty.any() and not is_empty.all():
+        notes.append(f"Runs with no readings are left out: {some(data['run'].values[is_empty].astype(str).tolist())}.")
+        data = data.isel(run=~is_empty)
     if data.sizes["run"] > MOST_RUNS:
         by_label = np.argsort(data["label"].values.astype(str), kind="stable")
         notes.append(f"{MOST_RUNS} of the {len(by_label)} runs were fitted, spread evenly over the labels.")

@@ -2,6 +2,7 @@
 
 import math
 from collections import Counter
+from itertools import cycle, islice
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
@@ -28,6 +29,9 @@ RECOVERED = 8
 LONGEST_REST = 2 * 3600.0
 MOST_ROWS = 20_000
 """Of set-points, in all runs together."""
+Entries = dict[str, Any]
+Cell = tuple[str, ...]
+"""A run's value of each group."""
 
 
 def run_length(data: "xr.Dataset") -> float:
@@ -47,26 +51,23 @@ def why_no_scenario(stimulus: Stimulus, data: "xr.Dataset") -> str:
 def campaign_entries(
     data: "xr.Dataset",
     design: Design,
-    fitted_labels: np.ndarray,
+    fitted: Design,
     stimulus: Stimulus,
     rig: Rig,
     scatter: FittedScatter | None,
 ) -> dict[str, Any]:
-    """All but the rig. `data` and `design` hold every run; `stimulus` and `fitted_labels` those that were fitted."""
+    """All but the rig. `data` and `design` hold every run; `stimulus` and `fitted` those that were fitted."""
     rate, counts = sample_rate(data), Counter(design.labels.tolist())
-    units = (
-        dict(zip(*(data[key].values.astype(str) for key in ("component", "amount_unit")), strict=True))
-        if "amount" in data
-        else {}
-    )
-    in_percent = {rig.names.compound_name(name) for name, unit in units.items() if unit == "%"}
+    in_percent = _given_in_percent(data, rig)
     samples: dict[str, dict[str, Any]] = {}
     for label, count in counts.items():
-        own = [sample for sample, name in zip(stimulus.samples, fitted_labels, strict=True) if name == label]
+        own = [sample for sample, name in zip(stimulus.samples, fitted.labels, strict=True) if name == label]
         if not own:  # so rare that none of its runs was fitted
             continue
         recipes = [_recipe(sample, rig, in_percent) for sample in own]
-        entry: dict[str, Any] = recipes[0] if all(x == recipes[0] for x in recipes) else {"series": recipes}
+        entry = recipes[0]
+        if any(recipe != recipes[0] for recipe in recipes):
+            entry = {"series": _series(recipes, fitted.cells_of(label), design.cells_of(label))}
         samples[label] = entry
         if count < max(counts.values()):
             entry["share"] = f"{100 * count / max(counts.values()):.8g} %"
@@ -92,18 +93,35 @@ def campaign_entries(
     }
 
 
-def _recipe(sample: Sample, rig: Rig, in_percent: set[str | None]) -> dict[str, Any]:
+def _given_in_percent(data: "xr.Dataset", rig: Rig) -> set[str | None]:
+    if "amount" not in data:
+        return set()
+    names = data["component"].values[data["amount_unit"].values == "%"]
+    return {rig.names.compound_name(str(name)) for name in names}
+
+
+def _series(recipes: list[Entries], fitted_cells: list[Cell], all_cells: list[Cell]) -> list[Entries]:
+    """A recipe for each run, in the order of the sample's groups, so that each bottle keeps what it held."""
+    series: list[Entries] = []
+    for cell, count in Counter(all_cells).items():
+        own = [recipe for recipe, its_cell in zip(recipes, fitted_cells, strict=True) if its_cell == cell]
+        series += islice(cycle(_in_rounds(own or recipes)), count)
+    return series
+
+
+def _in_rounds(recipes: list[Entries]) -> list[Entries]:
+    """Each once before any is repeated, so that a campaign of fewer repeats still has them all."""
+    rounds = [recipes[:place].count(recipe) for place, recipe in enumerate(recipes)]
+    return [recipes[place] for place in np.argsort(rounds, kind="stable")]
+
+
+def _recipe(sample: Sample, rig: Rig, in_percent: set[str | None]) -> Entries:
     if schedule := sample.schedule:
-        rows = zip(schedule.times, 1e6 * schedule.fractions, strict=True)
-        return {
-            "schedule": [
-                {
-                    "at": f"{time:.10g} s",
-                    **{gas: f"{ppm:.6g} ppm" for gas, ppm in zip(schedule.gases, row, strict=True)},
-                }
-                for time, row in rows
-            ]
-        }
+        rows = []
+        for time, fractions in zip(schedule.times, schedule.fractions, strict=True):
+            levels = {gas: f"{1e6 * fraction:.6g} ppm" for gas, fraction in zip(schedule.gases, fractions, strict=True)}
+            rows.append({"at": f"{time:.10g} s", **levels})
+        return {"schedule": rows}
     if sample.tubes:
         return {"tubes": {name: float(f"{count:.6g}") for name, count in sample.tubes.items()}}
     if not sample.liquid:
@@ -117,7 +135,7 @@ def _recipe(sample: Sample, rig: Rig, in_percent: set[str | None]) -> dict[str, 
 
 
 def _groups(design: Design, label: str) -> list[dict[str, Any]]:
-    cells = Counter(zip(*(values[design.labels == label].tolist() for values in design.groups.values()), strict=True))
+    cells = Counter(design.cells_of(label))
     return [{**dict(zip(design.groups, cell, strict=True)), "runs": count} for cell, count in cells.items()]
 
 
@@ -131,13 +149,13 @@ def _phases(stimulus: Stimulus, length: float, rig: Rig) -> list[dict[str, Any]]
     phases = [phase(name, seconds, True, valve=valve) for name, (seconds, valve) in spans.items() if seconds > 1e-6]
     rest = time_to_recover(rig)
     if stimulus.kind != "droplet":
-        return phases + [phase("rest", rest, False, valve=0)] * (len(stimulus.samples) > 1)
+        return [*phases, phase("rest", rest, False, valve=0)] if len(stimulus.samples) > 1 else phases
     evaporate = phase("evaporate", EVAPORATING, False, valve=0, vent=0) | {"temperature": "65 degC"}
     return [evaporate, *phases, phase("clean", max(rest - EVAPORATING, 60.0), False, valve=1, vent=1)]
 
 
 def time_to_recover(rig: Rig) -> float:
-    """Each run was fitted as starting at rest."""
+    """The seconds that the sensors need between runs, since each run was fitted as starting at rest."""
     slowest = max((_in_a_slow_run(sensor, name) for sensor in rig.sensors for name in sensor.forgetting), default=0.0)
     return float(f"{np.clip(RECOVERED * slowest, 60.0, LONGEST_REST):.2g}")
 
@@ -161,12 +179,13 @@ def _ambient(stimulus: Stimulus, scatter: FittedScatter | None) -> dict[str, Any
 def _channels(data: "xr.Dataset", rig: Rig, stimulus: Stimulus) -> list[str | dict[str, Any]]:
     simulated = {sensor.name for sensor in rig.sensors}
     entries: list[str | dict[str, Any]] = []
-    for name, unit, role in zip(
-        *(data[key].values.astype(str).tolist() for key in ("channel", "unit", "role")), strict=True
-    ):
+    names, units, roles = (data[key].values.astype(str).tolist() for key in ("channel", "unit", "role"))
+    for name, unit, role in zip(names, units, roles, strict=True):
         gas = rig.names.compound_name(name) or name
-        if name in simulated or (stimulus.kind == "schedule" and gas in stimulus.gases):
-            entries.append(name if name in simulated else gas)
+        if name in simulated:
+            entries.append(name)
+        elif stimulus.kind == "schedule" and gas in stimulus.gases:
+            entries.append({"name": name, "unit": unit, "role": "input", "gas": gas})
         elif role == "ambient" and (quantity := climate_quantity(name, unit)):
             entries.append({"name": name, "unit": unit, "shows": quantity})
         else:

@@ -23,6 +23,8 @@ if TYPE_CHECKING:
 
 MOST_CHANNELS = 128
 MOST_CURVES = 1500
+NOISY = 0.1
+"""A reading that turns back at this share of its samples never stands still for a whole run."""
 
 
 def read_channels(
@@ -61,6 +63,9 @@ def read_channels(
         if np.isfinite(usable).sum() < 20 or np.nanmin(usable) == np.nanmax(usable):
             notes.append(f"{name} is left out: it is dead, clipped or empty.")
             continue
+        if (is_stuck := _is_stuck(usable)).any():
+            notes.append(f"{name} is left out of {is_stuck.sum()} of the runs, in which it is stuck at one reading.")
+            usable[is_stuck] = np.nan
         sensors.append(sensor)
         kept.append(usable)
     if not kept:
@@ -74,6 +79,13 @@ def read_channels(
             f"Assumed: 10 kohm loads, {rig.adc.supply:g} V and {rig.adc.bits} bits; {option('rig')} can say otherwise."
         )
     return observe(sensors, np.stack(kept, axis=1), rate), rig
+
+
+def _is_stuck(curves: np.ndarray) -> np.ndarray:
+    """(run): whether it holds one value, where the noise of the channel's usual run would have moved it."""
+    moves = np.diff(curves)
+    is_noisy = np.median((moves[:, 1:] * moves[:, :-1] < 0).mean(axis=1)) > NOISY
+    return is_noisy & ((moves == 0).sum(axis=1) >= 20) & ~(np.abs(moves) > 0).any(axis=1)
 
 
 def _rises(signal: np.ndarray, stimulus: Stimulus, rate: float) -> np.ndarray:

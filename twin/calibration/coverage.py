@@ -30,10 +30,9 @@ def with_ranges(record: Record, stimulus: Stimulus, length: float, rest: float) 
         for source, seen in amounts.items():
             for name, amount in getattr(sample, source).items():
                 seen[name].append(amount)
-        for name, levels in (
-            zip(sample.schedule.gases, sample.schedule.fractions.T, strict=True) if sample.schedule else ()
-        ):
-            amounts["gas"][name] += [levels.min(), levels.max()]
+        if schedule := sample.schedule:
+            for name, levels in zip(schedule.gases, schedule.fractions.T, strict=True):
+                amounts["gas"][name] += [levels.min(), levels.max()]
     amounts["liquid"].pop(WATER, None)
     ranges = {source: {name: _range(values) for name, values in seen.items()} for source, seen in amounts.items()}
     climate = {name: _range(getattr(stimulus.climate, name), 0.02) for name in stimulus.climate.logged}

@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Self
 import numpy as np
 
 from enose.physics.errors import InputError, unknown_name
-from enose.physics.scatter import AND, LABEL, RUN
+from enose.physics.scatter import AND, LABEL, NO_GROUP, RUN
 from enose.recordings import group_names
 
 if TYPE_CHECKING:
@@ -24,7 +24,7 @@ class Design:
 
     @classmethod
     def of(cls, data: "xr.Dataset", names: Sequence[str] | None = None) -> Self:
-        """By default with the dataset's own groups, and every property that divides the runs of each label."""
+        """By default with the dataset's own groups, or else the first property that divides the runs of each label."""
         labels = data["label"].values.astype(str)
         properties = {str(name): x.values for name, x in data.variables.items() if x.dims == ("run",)}
         properties = {name: x for name, x in properties.items() if name not in _NO_GROUPS and AND not in name}
@@ -35,12 +35,17 @@ class Design:
             raise InputError(f"groups: {unknown_name('property of the runs', unknown[0], properties)}")
         return cls(labels, {name: properties[name].astype(str) for name in names})
 
+    def cells_of(self, label: str) -> list[tuple[str, ...]]:
+        """For each run of this label, its value of each group."""
+        runs = np.flatnonzero(self.labels == label)
+        return [tuple(str(values[run]) for values in self.groups.values()) for run in runs]
+
     def group_codes(self) -> dict[str, np.ndarray]:
         """A run with no value shares its group with no other."""
         codes = {}
         for name, values in self.groups.items():
             known = np.unique(values, return_inverse=True)[1]
-            alone = np.where(np.isin(values, ("", "nan")), -1 - np.arange(len(values)), known)
+            alone = np.where(np.isin(values, NO_GROUP), -1 - np.arange(len(values)), known)
             codes[name] = np.unique(alone, return_inverse=True)[1]
         return codes
 

@@ -81,7 +81,8 @@ def fit_population(
     fitted = np.linalg.lstsq(np.hstack([effects[:, : len(sizes)], centred]), rows, rcond=1e-9)[0]
     counts, first = effects.sum(axis=0), len(sizes)
     for name, codes in crossed.items():
-        own = slice(first, first := first + codes.max() + 1)
+        own = slice(first, first + codes.max() + 1)
+        first = own.stop
         contrasts = _contrasts(fitted[own], np.ones((codes.max() + 1, 1)))
         levels[name] = _level(contrasts, noise * np.mean(1 / counts[own]), inflation, parts)
 

@@ -98,7 +98,9 @@ def _named_values(model: Model, trials: Sequence[Values]) -> dict[tuple[str, str
         for values in trials:
             for name, value in group.trial(values).items():
                 tables[name].append(np.broadcast_to(value, shape)[runs, :, slots])
-        for name, table in ((name, table) for name, table in tables.items() if name not in group.fixed):
+        for name, table in tables.items():
+            if name in group.fixed:
+                continue
             gases = list(first_places) if name.startswith(PER_GAS) else [""]
             for gas, by_sensor in zip(gases, np.stack(table, axis=2), strict=False):
                 parameter = name.replace(PER_GAS, f"{PER_GAS}{gas}.", 1)

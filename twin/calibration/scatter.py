@@ -1,7 +1,7 @@
 """From each run's changes to the `scatter` of the sensors, the delivery and the climate."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import partial
 from typing import NamedTuple
 
@@ -55,7 +55,7 @@ class _Column(NamedTuple):
 def fit_scatter(changes: RunChanges, replica: Replica, design: Design) -> FittedScatter | None:
     """None if the labels have too few runs to tell their scatter from their differences."""
     sensors = replica.sensors
-    columns = _columns(changes, sensors, replica.stimulus)
+    columns = _columns(_filled_in(changes, design.labels), sensors, replica.stimulus)
     varying = [column for column in columns if column.scatters]
     labels, codes = np.unique(design.labels, return_inverse=True)
     if not varying:
@@ -73,7 +73,7 @@ def fit_scatter(changes: RunChanges, replica: Replica, design: Design) -> Fitted
         means = {column.name: shrunk.means[:, place] for place, column in own.items()}
         by_label: dict[str, dict[str, str]] = {str(label): {} for label in labels}
         for column in (column for column in columns if column.part == part):
-            in_rig = np.bincount(codes, column.in_rig + 0 * codes) / np.bincount(codes)
+            in_rig = np.bincount(codes, np.broadcast_to(column.in_rig, codes.shape)) / np.bincount(codes)
             for label, change in zip(by_label, means.get(column.name, column.values.mean()) - in_rig, strict=True):
                 if abs(change) > NEGLIGIBLE * column.changeable.usual:
                     by_label[label][column.name] = column.changeable.write(change)
@@ -93,16 +93,30 @@ def fit_scatter(changes: RunChanges, replica: Replica, design: Design) -> Fitted
     )
 
 
+def _filled_in(changes: RunChanges, labels: np.ndarray) -> RunChanges:
+    """Where a run lacks a channel, the changes are those of another run of its label.
+
+    The fit leaves them at the mean of all labels, which would draw the labels together and widen their scatter.
+    """
+    is_seen = np.isfinite(changes.curves).any(axis=2)
+    donors = np.indices(is_seen.shape)[0]
+    for turn, (run, channel) in enumerate(np.argwhere(~is_seen)):
+        others = np.flatnonzero(is_seen[:, channel] & (labels == labels[run]))
+        if len(others):
+            donors[run, channel] = others[turn % len(others)]
+    return replace(changes, sensors={name: np.take_along_axis(x, donors, 0) for name, x in changes.sensors.items()})
+
+
 def _columns(changes: RunChanges, sensors: Sequence[Transducer], stimulus: Stimulus) -> list[_Column]:
     # The scenario has one timing, so a run whose valve moved later counts as late.
-    later = np.nan_to_num(stimulus.windows - np.where(np.isfinite(stimulus.window), stimulus.window, np.nan), posinf=0)
+    windows = stimulus.windows
+    is_timed = np.isfinite(windows) & np.isfinite(stimulus.window)
+    later = np.subtract(windows, stimulus.window, out=np.zeros(windows.shape), where=is_timed)
     timing = {"onset": later[:, 0], "closing": later[:, 1]}
-    columns = [
-        _Column(
-            DELIVERY, name, Delivery.changeable[name], values + timing.get(name, 0.0), offset=-timing.get(name, 0.0)
-        )
-        for name, values in changes.delivery.items()
-    ]
+    columns = []
+    for name, values in changes.delivery.items():
+        late = timing.get(name, 0.0)
+        columns.append(_Column(DELIVERY, name, Delivery.changeable[name], values + late, offset=-late))
     for name, scale in (("temperature", 1.0), ("humidity", 100.0)):
         means = scale * getattr(stimulus.climate, name).mean(axis=1)
         if np.ptp(means) > 1e-6:

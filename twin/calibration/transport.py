@@ -160,14 +160,16 @@ class Doses(Transport):
         return Arrivals(["dose", "onset"], fractions)
 
     def _of_gases(self, rig: Rig) -> Arrivals:
-        windows, delay = self.stimulus.windows, min(feed.delay for feed in rig.feeds.values())
+        windows = self.stimulus.windows
+        delay = rig.feeds[self.stimulus.gases[0]].delay  # one is fitted for all the recording's gases
         feeds = {gas: feed.replace(delay=0.0) for gas, feed in rig.feeds.items()}
         plain = rig.replace(delivery=Delivery(), feeds=feeds)
         steps = self._played(plain, self._typical, np.inf, 1 / self._fine, range(FINER * (len(self.times) + 2)))
 
         def fractions(changes: Values, temperature: np.ndarray) -> np.ndarray:
             arrival = _arrival(rig, changes)
-            lateness = np.hstack(np.broadcast_arrays(arrival.onset, arrival.closing, windows[:, :1])[:2])
+            lateness = np.empty(windows.shape)
+            lateness[:, :1], lateness[:, 1:] = arrival.onset, arrival.closing
             curves = through_path(steps, self._fine, arrival, windows + np.maximum(delay + lateness, 0.0))
             return self._dosed(curves, np.arange(len(windows)), self.times[None], self._doses, arrival.dose)
 

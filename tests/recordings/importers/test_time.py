@@ -146,6 +146,12 @@ def test_short_dates_that_fit_one_order_need_no_option(read, log):
     assert dates.astype("M8[D]").astype(str).tolist() == ["2023-01-12", "2024-01-25"]
 
 
+@pytest.mark.parametrize(("days", "last"), [(("13/05/16", "14/05/16"), 14), (("13/05/16", "13/05/16"), 13)])
+def test_a_short_year_stands_last_where_the_days_follow_each_other(read, log, days, last):
+    dates = read(sessions(log, *days)).dataset.date.values
+    assert dates.astype("M8[D]").astype(str).tolist() == ["2016-05-13", f"2016-05-{last}"]
+
+
 def test_one_short_date_is_not_stored_by_a_guess(read, log):
     imported = read(sessions(log, "24-03-15", "24-03-15"))
     assert "date" not in imported.dataset
