@@ -145,3 +145,19 @@ def test_two_cores_against_one(study, figure, best_time):
     one, two = (best_time(lambda jobs=jobs: run(Workers(jobs, cache=False)), 2) for jobs in (1, 2))
     figure(f"{study}: two cores against one", f"{one / two:.2f} ({one:.1f} s, {two:.1f} s)", "1.7")
     assert one / two >= 1.7
+
+
+def test_acetone_in_breath_is_left_to_a_part_with_an_acetone_curve(figure):
+    samples = {
+        "healthy": {"gas": {"acetone": ["0.3 ppm", "0.9 ppm"]}, "humidity": "90 %"},
+        "ketosis": {"gas": {"acetone": ["1.8 ppm", "5 ppm"]}, "humidity": "90 %"},
+    }
+    interferents = {"ethanol": ["0 ppm", "1 ppm"], "hydrogen": ["0 ppm", "20 ppm"], "CO": ["0 ppm", "5 ppm"]}
+    ambient = {"temperature": ["20 degC", "26 degC"], "humidity": ["30 %", "60 %"]}
+    breath = {"rig": {"sensors": ["TGS2620", "TGS2602"]}, "samples": samples, "ambient": ambient}
+    results = [
+        design(breath, 3, seed=seed, interferents=interferents, tune=False, workers=one_core()) for seed in range(6)
+    ]
+    for result in results:
+        figure(f"acetone in breath, seed {result.scenario.seed}", f"{', '.join(result.sensors)}: {result.score}")
+    assert all(any("acetone" in sensor.gases for sensor in result.rig.sensors) for result in results)
