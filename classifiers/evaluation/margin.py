@@ -12,7 +12,7 @@ from enose.classifiers.learning.discriminant import fit_discriminant
 from enose.classifiers.learning.folds import inner_folds
 
 BLOCKS = 8
-SHRINKAGE = 0.1
+SHRINKAGE = 0.01
 """Fixed, so that the margins of two datasets compare."""
 
 
