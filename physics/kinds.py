@@ -10,7 +10,12 @@ from enose.physics.plugins import Registry
 from enose.physics.schema import Spec
 from enose.physics.transducer import Transducer
 
-KINDS = Registry("kind of sensor", "enose.sensors", {"mos": "enose.physics.mos:Mos", "qcm": "enose.physics.qcm:Qcm"})
+_BUNDLED = {
+    "mos": "enose.physics.mos:Mos",
+    "qcm": "enose.physics.qcm:Qcm",
+    "empirical": "enose.physics.empirical:Empirical",
+}
+KINDS = Registry("kind of sensor", "enose.sensors", _BUNDLED)
 
 
 def find_kind(name: str) -> type[Transducer]:

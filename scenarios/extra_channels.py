@@ -15,7 +15,7 @@ from enose.recordings.climate_names import CLIMATE_UNITS
 
 
 class ExtraChannel(Spec):
-    """It holds one value for each run."""
+    """It holds one value for each run. One that has a sensor's name only gives that sensor's channel its unit."""
 
     name: str
     unit: str = ""
@@ -47,7 +47,10 @@ def with_channels(
         return layout, runs
     rows = {channel.name: row for row, channel in enumerate(layout.channels)}
     extras = [entry for entry in wanted if isinstance(entry, ExtraChannel) and entry.name not in rows]
-    channels = [*layout.channels, *(Channel(extra.name, extra.unit, extra.role) for extra in extras)]
+    units = {entry.name: entry.unit for entry in wanted if isinstance(entry, ExtraChannel)}
+    own = [replace(channel, unit=units.get(channel.name, channel.unit)) for channel in layout.channels]
+    scales = [[conversion(old.unit, new.unit or old.unit)[0]] for old, new in zip(layout.channels, own, strict=True)]
+    channels = [*own, *(Channel(extra.name, extra.unit, extra.role) for extra in extras)]
     rows |= {extra.name: len(layout.channels) + number for number, extra in enumerate(extras)}
     names = [entry if isinstance(entry, str) else entry.name for entry in wanted]
     order = [rows[name] for name in dict.fromkeys([*names, *rows]) if name in rows]
@@ -56,6 +59,6 @@ def with_channels(
         for run in runs:
             added = np.empty((len(extras), run.signal.shape[1]), run.signal.dtype)
             added.T[:] = [extra.value_in(run) for extra in extras]
-            yield replace(run, signal=np.vstack([run.signal, added])[order])
+            yield replace(run, signal=np.vstack([run.signal * np.array(scales, added.dtype), added])[order])
 
     return replace(layout, channels=[channels[row] for row in order]), extended()

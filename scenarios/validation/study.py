@@ -14,6 +14,7 @@ from enose.physics.delivery import Delivery
 from enose.physics.names import as_names
 from enose.physics.units import Quantity, to_unit
 from enose.recordings import Progress, Source, from_runs, load
+from enose.scenarios.extra_channels import with_channels
 from enose.scenarios.planning import plan
 from enose.scenarios.scenario import Scenario
 from enose.scenarios.together import record_together
@@ -105,7 +106,8 @@ class _Way:
         def session(truth: Scenario, number: int) -> "xr.Dataset":
             own = truth.replace(seed=2 * truth.seed + number)
             layout, runs = record_together(own, plan(own), [resolved(own.rig, own.compounds)])[0]
-            return from_runs(layout, runs).sel(channel=names)
+            in_their_units = [entry for entry in own.channels if getattr(entry, "name", entry) in names]
+            return from_runs(*with_channels(in_their_units, layout, runs)).sel(channel=names)
 
         truths = [scenario.changed(seed=(CAMPAIGNS * seed + number) % 2**31) for number in range(CAMPAIGNS)]
         real = [half.sel(channel=names).compute() for half in (fitted, held_out)]

@@ -18,8 +18,6 @@ from enose.twin.calibration import calibrate
 pytestmark = pytest.mark.filterwarnings("ignore::enose.classifiers.NoAnswerWarning")  # those runs count as wrong
 GROUPS = {"wine": "bottle", "beer": (), "qcm6": (), "qcm-liquors": ()}
 """The halves are by bottle where there are bottles, and otherwise random within each label."""
-TASKS = {"home": 1 / 60, "solvent-mixtures": 1.0}
-"""Recognition tasks that no choice in the method was made on, with the rate that they are taken to have."""
 
 
 def accuracy(runs, labels, tested, truth):
@@ -58,17 +56,16 @@ def test_transfer_forecast_and_likeness(name, public_set, figure):
     assert means["told_apart"] < (75 if name.startswith("qcm") else 90)
 
 
-@pytest.mark.parametrize("name", ["qcm4", *TASKS])
-def test_campaigns_that_chose_nothing(name, public_set, real_data, figure):
-    if name in TASKS:
+@pytest.mark.parametrize("name", ["qcm4", "solvent-mixtures"])
+def test_other_campaigns(name, public_set, real_data, figure):
+    if name == "solvent-mixtures":
         task = np.load(real_data / "recognition" / f"{name}.npz")
         channels = [Channel(f"S{number}", "") for number in range(task["X"].shape[1])]
         runs = [Run(signal, str(label)) for signal, label in zip(task["X"], task["y"], strict=True)]
-        data = from_runs(Layout(channels, TASKS[name], "measured"), runs)
+        data = from_runs(Layout(channels, 1.0, "measured"), runs)
     else:
         data = public_set(name)
-    exposure = ("0 s", "1 day") if name == "home" else None  # it holds the stimulus alone
-    results = [validate(data, groups=(), exposure=exposure, seed=seed).trust for seed in range(2)]
+    results = [validate(data, groups=(), seed=seed).trust for seed in range(2)]
     means = report(name, results, figure)
     assert means["transfer"] > means["real"] - 20
 

@@ -84,6 +84,15 @@ def test_simulated_responses_scatter_as_the_recorded_ones_do(real, fit):
     assert spread == pytest.approx(wanted_spread, rel=0.35)
 
 
+def test_runs_with_their_baseline_taken_off_are_repeated_too(real):
+    changes = np.log(real["signal"] / real["signal"].sel(time=slice(0, 9)).mean("time"))
+    data = real.assign(signal=changes).assign_coords(unit=("channel", ["", "a.u."]))
+    again = simulate(calibrate(data).scenario)
+    assert again["unit"].values.tolist() == ["", "a.u."]
+    means = [each["signal"].groupby("label").mean().values for each in (again, data)]
+    assert means[0] == pytest.approx(means[1], abs=0.08)
+
+
 def test_a_rig_without_scatter_gets_next_to_none():
     fit = calibrate(campaign(variation={"scatter": "0 %", "dose": "0 %"}, repeats=4))
     again = np.log(simulate(fit.scenario)["signal"]).groupby("label").std()

@@ -159,14 +159,16 @@ def _ambient(stimulus: Stimulus, scatter: FittedScatter | None) -> dict[str, Any
 
 
 def _channels(data: "xr.Dataset", rig: Rig, stimulus: Stimulus) -> list[str | dict[str, Any]]:
-    simulated = {sensor.name for sensor in rig.sensors}
+    simulated = {sensor.name: rig.readout(sensor).unit for sensor in rig.sensors}
     entries: list[str | dict[str, Any]] = []
     for name, unit, role in zip(
         *(data[key].values.astype(str).tolist() for key in ("channel", "unit", "role")), strict=True
     ):
         gas = rig.names.compound_name(name) or name
-        if name in simulated or (stimulus.kind == "schedule" and gas in stimulus.gases):
-            entries.append(name if name in simulated else gas)
+        if name in simulated:
+            entries.append(name if unit == simulated[name] else {"name": name, "unit": unit, "role": role})
+        elif stimulus.kind == "schedule" and gas in stimulus.gases:
+            entries.append(gas)
         elif role == "ambient" and (quantity := climate_quantity(name, unit)):
             entries.append({"name": name, "unit": unit, "shows": quantity})
         else:

@@ -7,13 +7,14 @@ from typing import TYPE_CHECKING
 import numpy as np
 
 from enose.physics.catalog import load_catalog
+from enose.physics.empirical import Empirical
 from enose.physics.errors import InputError
 from enose.physics.kinds import usable_kinds
 from enose.physics.readouts import divider_output
 from enose.physics.spelling import option
 from enose.physics.transducer import Transducer
 from enose.physics.units import Quantity, is_convertible, to_unit
-from enose.recordings import sample_rate
+from enose.recordings import sample_rate, some
 from enose.twin.calibration.observations import Observations, guess_adc, levels, observe
 from enose.twin.calibration.stimulus import Stimulus
 from enose.twin.rig import Rig
@@ -23,6 +24,7 @@ if TYPE_CHECKING:
 
 MOST_CHANNELS = 128
 MOST_CURVES = 1500
+GLITCHES = 0.05
 
 
 def read_channels(
@@ -38,6 +40,7 @@ def read_channels(
     roles = zip(data["channel"].values, data["role"].values, strict=True)
     data = data.sel(channel=[name for name, role in roles if role == "sensor" and name.casefold() not in used])
     names, units = ([str(x) for x in data[key].values] for key in ("channel", "unit"))
+    units_by_name = dict(zip(names, units, strict=True))
     curves = len(names) * (len(stimulus.gases) if stimulus.kind == "odours" else 1)
     if not 0 < len(names) <= MOST_CHANNELS or curves > MOST_CURVES:
         raise InputError(f"calibration takes 1 to {MOST_CHANNELS} sensors, and {MOST_CURVES} pairs of sensor and label")
@@ -48,15 +51,16 @@ def read_channels(
         rig = rig.replace(
             adc=guess_adc(signal, units), gas_path=rig.gas_path.replace(line_volume=2e-6, chamber_volume=3e-5)
         )
-    sensors, kept = [], []
+    sensors, kept, empirical = [], [], []
     rises = _rises(signal, stimulus, rate)
     is_divider = np.array([divider_output(unit) in ("V", "count") for unit in units])
     rises[is_divider] = 2 * rises[is_divider].sum() >= is_divider.sum()  # one board is wired one way
     for index, (name, unit) in enumerate(zip(names, units, strict=True)):
         sensor = _known_sensor(name, unit, bool(rises[index]), rig)
-        if sensor is None:
-            notes.append(f"{name} is left out: no kind of sensor is known by {unit}; a rig file can give its kind.")
-            continue
+        is_given = any(each.name == name for each in rig.sensors)
+        if sensor is None or (sensor.is_logarithmic and not is_given and _passes_zero(signal[:, index])):
+            sensor = _empirical(name, unit, signal[:, index])
+            empirical.append(name)
         usable = levels(sensor, rig.readout(sensor), signal[:, index], unit)
         if np.isfinite(usable).sum() < 20 or np.nanmin(usable) == np.nanmax(usable):
             notes.append(f"{name} is left out: it is dead, clipped or empty.")
@@ -65,7 +69,12 @@ def read_channels(
         kept.append(usable)
     if not kept:
         raise InputError(f"no channel can be fitted. {' '.join(notes[:3])}")
-    if "" in units:
+    if unknown := [sensor.name for sensor in sensors if sensor.name in empirical]:
+        notes.append(
+            f"No known kind of sensor gives the readings of {some(unknown)}, so these are fitted as linear in each gas; "
+            f"{option('rig')} can give their kind."
+        )
+    if any(not unit and name not in empirical for name, unit in units_by_name.items()):
         notes.append(
             f"A channel with no unit is taken as kohm if exposure lowers it, else as uS; import has {option('unit')}."
         )
@@ -74,6 +83,17 @@ def read_channels(
             f"Assumed: 10 kohm loads, {rig.adc.supply:g} V and {rig.adc.bits} bits; {option('rig')} can say otherwise."
         )
     return observe(sensors, np.stack(kept, axis=1), rate), rig
+
+
+def _passes_zero(readings: np.ndarray) -> bool:
+    """More often than glitches would, and with more than one value, which a logger might use for a gap."""
+    return bool(np.mean(readings <= 0) > GLITCHES and np.nanmin(readings) < np.max(readings[readings <= 0]))
+
+
+def _empirical(name: str, unit: str, readings: np.ndarray) -> Transducer:
+    known = readings[np.isfinite(readings)]
+    span = float(np.ptp(np.quantile(known, [0.02, 0.98]))) if known.size else 0.0
+    return Empirical(name=name, reads_in=unit, span=float(f"{span:.3g}") or 1.0)
 
 
 def _rises(signal: np.ndarray, stimulus: Stimulus, rate: float) -> np.ndarray:
