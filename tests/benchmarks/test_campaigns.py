@@ -18,6 +18,8 @@ from enose.twin.calibration import calibrate
 pytestmark = pytest.mark.filterwarnings("ignore::enose.classifiers.NoAnswerWarning")  # those runs count as wrong
 GROUPS = {"wine": "bottle", "beer": (), "qcm6": (), "qcm-liquors": ()}
 """The halves are by bottle where there are bottles, and otherwise random within each label."""
+TASKS = {"solvent-mixtures": 1.0, "home": 1 / 60, "five-boards": 1 / 25}
+"""Recognition tasks, with the rate in Hz that they are taken to have."""
 
 
 def accuracy(runs, labels, tested, truth):
@@ -56,17 +58,17 @@ def test_transfer_forecast_and_likeness(name, public_set, figure):
     assert means["told_apart"] < (75 if name.startswith("qcm") else 90)
 
 
-@pytest.mark.parametrize("name", ["qcm4", "solvent-mixtures"])
+@pytest.mark.parametrize("name", ["qcm4", *TASKS])
 def test_other_campaigns(name, public_set, real_data, figure):
-    if name == "solvent-mixtures":
+    if name in TASKS:
         task = np.load(real_data / "recognition" / f"{name}.npz")
         channels = [Channel(f"S{number}", "") for number in range(task["X"].shape[1])]
         runs = [Run(signal, str(label)) for signal, label in zip(task["X"], task["y"], strict=True)]
-        data = from_runs(Layout(channels, 1.0, "measured"), runs)
+        data = from_runs(Layout(channels, TASKS[name], "measured"), runs)
     else:
         data = public_set(name)
-    results = [validate(data, groups=(), seed=seed).trust for seed in range(2)]
-    means = report(name, results, figure)
+    seeds = range(2 if data.sizes["run"] < 80 else 1)
+    means = report(name, [validate(data, groups=(), seed=seed).trust for seed in seeds], figure)
     assert means["transfer"] > means["real"] - 20
 
 

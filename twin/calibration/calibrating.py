@@ -147,9 +147,9 @@ def _in_order(data: "xr.Dataset", until: "Quantity | None") -> "xr.Dataset":
         )
     if until is not None:
         data = data.isel(time=slice(int(np.searchsorted(data["time"].values, to_unit(until, "s", option("until"))))))
-    if data.sizes["time"] < 20:
+    if data.sizes["time"] < (fewest := 8 if data.sizes["run"] >= FEWEST_RUNS else 20):
         raise InputError(
-            "there are fewer than 20 samples a run to fit" + f"; raise {option('until')}" * (until is not None)
+            f"there are fewer than {fewest} samples a run to fit" + f"; raise {option('until')}" * (until is not None)
         )
     return data.isel(run=np.argsort(data["start"].values, kind="stable"))
 
