@@ -1,5 +1,6 @@
 """The scenario that repeats a recording on its calibrated rig, as the entries of a scenario file."""
 
+import math
 from collections import Counter
 from typing import TYPE_CHECKING, Any
 
@@ -31,7 +32,8 @@ MOST_ROWS = 20_000
 
 def run_length(data: "xr.Dataset") -> float:
     """The usual one, in seconds."""
-    return min(int(np.median(data["samples"])), data.sizes["time"]) / sample_rate(data)
+    samples = min(int(np.median(data["samples"])), data.sizes["time"])
+    return math.floor(1e5 * samples / sample_rate(data) + 1e-6) / 1e5  # rounded up, it would gain a sample
 
 
 def why_no_scenario(stimulus: Stimulus, data: "xr.Dataset") -> str:
@@ -157,14 +159,16 @@ def _ambient(stimulus: Stimulus, scatter: FittedScatter | None) -> dict[str, Any
 
 
 def _channels(data: "xr.Dataset", rig: Rig, stimulus: Stimulus) -> list[str | dict[str, Any]]:
-    simulated = {sensor.name for sensor in rig.sensors}
+    simulated = {sensor.name: rig.readout(sensor).unit for sensor in rig.sensors}
     entries: list[str | dict[str, Any]] = []
     for name, unit, role in zip(
         *(data[key].values.astype(str).tolist() for key in ("channel", "unit", "role")), strict=True
     ):
         gas = rig.names.compound_name(name) or name
-        if name in simulated or (stimulus.kind == "schedule" and gas in stimulus.gases):
-            entries.append(name if name in simulated else gas)
+        if name in simulated:
+            entries.append(name if unit == simulated[name] else {"name": name, "unit": unit, "role": role})
+        elif stimulus.kind == "schedule" and gas in stimulus.gases:
+            entries.append(gas)
         elif role == "ambient" and (quantity := climate_quantity(name, unit)):
             entries.append({"name": name, "unit": unit, "shows": quantity})
         else:
