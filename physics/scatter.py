@@ -56,8 +56,10 @@ class Scatter(Spec):
 
     between: dict[str, dict[str, str]] = {}  # noqa: RUF012
     """For each level, standard deviations by parameter, such as {run: {baseline: 5 %}}."""
+    always: dict[str, str] = {}  # noqa: RUF012
+    """A fixed change in every run. Calibration puts here how the typical run differs from the mean curve."""
     by_label: dict[str, dict[str, str]] = {}  # noqa: RUF012
-    """For each label, a fixed change in all its runs."""
+    """For each label, a further one in all its runs."""
     shared: dict[str, dict[str, _Correlations]] = {}  # noqa: RUF012
     """For each level and parameter, its correlations with the first, second and further causes that all parts share."""
     own: dict[str, dict[str, _Correlations]] = {}  # noqa: RUF012
@@ -73,14 +75,16 @@ class Scatter(Spec):
 
     def check(self, changeable: Mapping[str, Changeable]) -> None:
         """Refuse a parameter that its owner lacks, or a wrong unit."""
+        tables: dict[str, Mapping[str, object]] = {"scatter.always": self.always}
         for table in ("between", "by_label", "shared", "own"):
-            for key, entries in getattr(self, table).items():
-                for name, entry in entries.items():
-                    where = f"scatter.{table}.{key}.{name}"
-                    if name not in changeable:
-                        raise InputError(f"scatter.{table}.{key}: {unknown_name('parameter', name, changeable)}")
-                    if isinstance(entry, str) and changeable[name].read(entry, where) < 0 and table == "between":
-                        raise InputError(f"{where}: a standard deviation cannot be negative")
+            tables |= {f"scatter.{table}.{key}": entries for key, entries in getattr(self, table).items()}
+        for where, entries in tables.items():
+            for name, entry in entries.items():
+                if name not in changeable:
+                    raise InputError(f"{where}: {unknown_name('parameter', name, changeable)}")
+                value = changeable[name].read(entry, f"{where}.{name}") if isinstance(entry, str) else 0.0
+                if value < 0 and where.startswith("scatter.between."):
+                    raise InputError(f"{where}.{name}: a standard deviation cannot be negative")
 
     def overall(self, name: str) -> float:
         """The standard deviation over all levels of a parameter in %."""
@@ -179,7 +183,8 @@ class Draws:
         if not self.names:
             return {}
         if occasion.label not in self._of_labels:
-            self._of_labels[occasion.label] = self._table(lambda scatter: scatter.by_label.get(occasion.label, {}))
+            of_label = self._table(lambda scatter: scatter.by_label.get(occasion.label, {}))
+            self._of_labels[occasion.label] = of_label + self._table(lambda scatter: scatter.always)
         total = self._of_labels[occasion.label].copy()
         for level, (keys, weights, shared) in self._levels.items():
             if size := occasion.size * occasion.sizes.get(level, 1.0):
@@ -225,5 +230,6 @@ def changed_odds(share: Real, change: Real) -> Real:
 
 
 def _named_by(owner: Owner) -> list[str]:
-    tables = [*owner.scatter.between.values(), *owner.scatter.by_label.values()] if owner.scatter else []
+    scatter = owner.scatter
+    tables = [*scatter.between.values(), scatter.always, *scatter.by_label.values()] if scatter else []
     return [name for table in tables for name in table]

@@ -61,7 +61,7 @@ def validation_figure(result: "Validation") -> Figure:
                 shown = [axes.plot(*thinned(data["time"].values, run), color=colour, lw=0.6, alpha=0.7) for run in runs]
                 lines += shown[0]
             low, high = axes.dataLim.intervaly
-            if low > 0 and high > 10 * low:
+            if low > 0 and high > 30 * low:
                 axes.set_yscale("log")
                 axes.yaxis.set_minor_formatter(NullFormatter())
             if is_log or label == labels[0]:

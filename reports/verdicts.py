@@ -14,6 +14,12 @@ if TYPE_CHECKING:
     from enose.twin import Rig
     from enose.twin.calibration import Calibration
 
+WIDEST_INTERVAL = 0.35
+ADVICE = {
+    "transfer": "Train the model that you will use on real runs.",
+    "forecast": "Use the twin to compare options, and confirm the accuracy of the one you choose on real runs.",
+    "told_apart": "The picture shows where its runs differ from the real ones.",
+}
 MAIN_SCATTER = ("dose", "onset", "baseline", "zero", "sensitivity")
 
 
@@ -69,13 +75,16 @@ def validation_summary(result: "Validation") -> list[Section]:
         transfer = "as good as real runs" if checks["transfer"] else "worse than real runs"
         rows.append(("Trained on the twin, tested on real runs", _percent(trust.transfer), transfer))
         direction = "too hopeful" if (trust.forecast or 0) > trust.real_interval[1] else "too gloomy"
-        forecast = "a sound forecast" if checks["forecast"] else direction
+        is_vague = trust.real_interval[1] - trust.real_interval[0] > WIDEST_INTERVAL
+        inside = "too few real runs or groups to judge" if is_vague else "a sound forecast"
+        forecast = inside if checks["forecast"] else direction
         rows.append(("Trained and tested on the twin", _percent(trust.forecast), forecast))
-    likeness = "hard to tell" if checks["told_apart"] else "the twin shows"
+    likeness = "hard to tell" if checks["told_apart"] else "easy to tell"
     likeness += f"; chance is 50 %, and the real halves give {_percent(trust.halves_told_apart)}"
     rows.append(("Twin told from real runs", _percent(trust.told_apart), likeness))
+    advice = [ADVICE[name] for name, is_met in checks.items() if not is_met]
     heading = f"Each half was fitted in turn and scored on the other ({trust.split})."
-    return [Section("", [heading, Table(["", "accuracy", ""], rows), *result.notes])]
+    return [Section("", [heading, Table(["", "right", ""], rows), *result.notes, *advice])]
 
 
 def _scatter_lines(rig: "Rig") -> Iterator[str]:

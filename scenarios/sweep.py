@@ -98,11 +98,10 @@ def sweep(
 
 
 def _add_ranks(table: "pd.DataFrame", seeds: int) -> list[str]:
-    """Rank the points by accuracy and then by margin, over their seeds. Returns a note if several are faultless."""
+    """Rank the points by accuracy and then by margin, over their seeds; equals share a rank. Returns any note."""
     point = np.arange(len(table)) // seeds
     means = table[["accuracy", "margin"]].groupby(point).mean().dropna(subset="accuracy")
-    best_first = means.sort_values(["accuracy", "margin"], ascending=False).index
-    ranks = {number: rank for rank, number in enumerate(best_first, 1)}
+    ranks = means.fillna(0).round(9).apply(tuple, axis=1).rank(method="min", ascending=False) if len(means) else {}
     table.insert(list(table).index("margin") + 1, "rank", np.array([ranks.get(number, np.nan) for number in point]))
     table["rank"] = table["rank"].astype("Int64")
     if (faultless := int((means["accuracy"] == 1).sum())) < 2:

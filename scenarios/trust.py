@@ -20,14 +20,12 @@ MOST_REASONS = 6
 
 def trust_lines(*scenarios: Scenario) -> list[str]:
     """For the scenarios of one study. Nothing for a rig that was not calibrated."""
-    lines = []
-    for scenario in scenarios:
-        if record := scenario.rig.calibration:
-            lines.append(_validation_line(record))
+    rig = scenarios[0].rig
+    lines = [_validation_line(rig.calibration, rig.digest())] if rig.calibration else []
     beyond = list(dict.fromkeys(reason for scenario in scenarios for reason in extrapolations(scenario)))
     if len(beyond) > MOST_REASONS:
         beyond[MOST_REASONS:] = [f"and {len(beyond) - MOST_REASONS} more"]
-    return list(dict.fromkeys(lines)) + ([f"Extrapolation: {'; '.join(beyond)}."] if beyond else [])
+    return lines + ([f"Extrapolation: {'; '.join(beyond)}."] if beyond else [])
 
 
 def extrapolations(scenario: Scenario) -> list[str]:
@@ -46,18 +44,22 @@ def in_words(trust: Trust) -> str:
     if trust.errors:
         return f"it predicts the second half of the log to {some([f'{k} {v}' for k, v in trust.errors.items()])}"
     parts = []
-    if trust.real is not None:
-        parts.append(f"it forecast {trust.forecast:.0%} where real runs gave {trust.real:.0%}")
+    if trust.real_interval:
+        low, high = trust.real_interval
+        parts.append(
+            f"it forecast {trust.forecast:.0%} where real runs gave {trust.real:.0%} ({low:.0%} to {high:.0%})"
+        )
         parts.append(f"a model trained on it got {trust.transfer:.0%} of real runs right")
     if trust.told_apart is not None:
         parts.append(f"its runs were told from real ones {trust.told_apart:.0%} of the time")
     return ", ".join(parts).replace("%", " %")
 
 
-def _validation_line(record: Record) -> str:
+def _validation_line(record: Record, digest: str) -> str:
     if record.validation is None:
         return f"This twin was calibrated on {record.recording}, and has not been validated."
-    return f"This twin was validated on held-out runs of {record.recording}: {in_words(record.validation)}."
+    line = f"This twin was validated on held-out runs of {record.recording}: {in_words(record.validation)}."
+    return line if digest == record.values else f"{line} The rig has changed since, so that may no longer hold."
 
 
 def _in_climate(scenario: Scenario, record: Record) -> Iterator[str]:
@@ -72,7 +74,11 @@ def _in_climate(scenario: Scenario, record: Record) -> Iterator[str]:
         low, high = logged or (usual, usual)
         if outside := [value for value in asked if value < low - near or value > high + near]:
             farthest, *ends = (scale * (x - zero) for x in (max(outside, key=lambda x: abs(x - low)), low, high))
-            seen = f"was logged at {_span(*ends)} {unit}" if logged else f"was calibrated with no log of its {unit}"
+            seen = (
+                f"was logged at {_span(*ends)} {unit}"
+                if logged
+                else f"had no log of its {unit}, so its response to that is assumed or absent"
+            )
             yield f"{farthest:.3g} {unit}, where the rig {seen}"
 
 
@@ -112,7 +118,8 @@ def _in_timing(protocol: Protocol, record: Record) -> Iterator[str]:
     if record.exposure and exposure > record.exposure * NEAR:
         yield f"an exposure of {exposure:.4g} s, where the recording's lasted {record.exposure:.4g} s"
     if record.recovery and recovery < record.recovery / NEAR:
-        yield f"{recovery:.4g} s between exposures, where the calibration rests on {record.recovery:.4g} s"
+        known = "takes the runs to have had" if record.shows_recovery else "saw no recovery, and only assumes one of"
+        yield f"{recovery:.4g} s between exposures, where the calibration {known} {record.recovery:.4g} s"
 
 
 def _span(low: float, high: float) -> str:

@@ -49,4 +49,8 @@ class Record(Spec):
     """The longest."""
     recovery: Duration | None = None
     """From the end of one exposure to the start of the next. If that is unknown, long enough to recover fully."""
+    shows_recovery: bool = False
+    """Whether it has a purge, or the times of runs that follow each other."""
+    values: str = ""
+    """A digest of the fitted values, which shows whether they have been changed since."""
     validation: Trust | None = None

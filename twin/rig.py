@@ -15,6 +15,7 @@ from enose.physics.constants import REFERENCE_HUMIDITY, REFERENCE_TEMPERATURE
 from enose.physics.delivery import Delivery
 from enose.physics.display import Shown
 from enose.physics.errors import InputError
+from enose.physics.noise import stream_key
 from enose.physics.provenance import Parameter, Traced
 from enose.physics.readouts import Adc, Electronics, Readout
 from enose.physics.schema import (
@@ -196,6 +197,11 @@ class Rig(Shown, Traced):
         skipped = ("sensors", "compounds", "ambient", "calibration", "format_version")
         own = [parameter for parameter in super().parameters() if not parameter.name.startswith(skipped)]
         return own + [p._replace(name=f"{s.name}.{p.name}") for s in self.sensors for p in s.parameters()]
+
+    def digest(self) -> str:
+        """Of its fitted values."""
+        values = sorted((each.name, each.value) for each in self.parameters() if each.kind == "fitted")
+        return f"{stream_key(values):016x}"
 
     def save(self, path: str | Path) -> None:
         write_text(path, self.to_yaml())

@@ -1,6 +1,7 @@
 """JSON: whole documents, Edge Impulse's among them, and objects in the cells of a table."""
 
 import json
+import re
 from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
@@ -17,6 +18,7 @@ from enose.recordings.importers.table import Column, NoTable, Table, check_size
 
 # Numbers stay as typed, since one may be a label.
 DECODER = json.JSONDecoder(parse_float=str, parse_int=str, parse_constant=str)
+_ABOUT_THE_RUN = re.compile(r"(?i)meta(?:_?data)?|info|header|properties|attributes")
 _FEWEST = 5
 """A shorter list holds settings."""
 
@@ -165,7 +167,7 @@ def _series(node: Any, place: str, around: dict[str, Any]) -> Iterator[_Series]:
         elif 2 * sum(_is_record(item, len(node)) for item in node.values()) > len(node):
             yield _Series(place, list(node.values()), around, {})
     parts = {key: item for key, item in node.items() if _has_parts(item)}
-    around = around | {key: item for key, item in node.items() if key not in parts}
+    around = around | dict(_described(parts)) | {key: item for key, item in node.items() if key not in parts}
     found = {key: list(_series(item, key, around)) for key, item in parts.items()}
     inner = [series for key in parts for series in found[key]]
     nested = dict(_lists({key: item for key, item in parts.items() if not any(map(_is_long, found[key]))}))
@@ -190,6 +192,14 @@ def _is_record(node: dict[str, Any], count: int) -> bool:
     values = [key for key, item in node.items() if not isinstance(item, list | dict)]
     has_readings = any(isinstance(item, list) and len(item) > count for item in node.values())
     return not has_readings or any(TIME.fullmatch(key) or LABEL.fullmatch(key) for key in values)
+
+
+def _described(parts: dict[str, Any]) -> Iterator[tuple[str, Any]]:
+    """The values of objects that hold no list, under joined names. A name such as `meta` adds nothing to them."""
+    for key, item in parts.items():
+        if isinstance(item, dict) and not any(isinstance(value, list) or _has_parts(value) for value in item.values()):
+            prefix = "" if _ABOUT_THE_RUN.fullmatch(key) else f"{key}_"
+            yield from ((prefix + name, value) for name, value in item.items())
 
 
 def _lists(node: Any, name: str = "") -> Iterator[tuple[str, list[Any]]]:

@@ -8,6 +8,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
+from enose.physics.compounds import WATER
 from enose.physics.display import Shown
 from enose.physics.drift import MONTH
 from enose.physics.transducer import Transducer
@@ -19,6 +20,7 @@ from enose.scenarios.design.job import Job
 from enose.scenarios.design.score import Score
 from enose.scenarios.design.screening import Attempt
 from enose.scenarios.design.tuning import Setting
+from enose.scenarios.design.uncertainty import assumptions
 from enose.scenarios.intervals import not_separated
 from enose.scenarios.scenario import Scenario
 from enose.scenarios.sections.design import DesignSpec
@@ -185,6 +187,9 @@ class Design(Shown):
                 "The interval allows for that." if self.spec.draws else "With no draws, the interval leaves that out."
             )
             notes.append(f"The error depends on responses of {assumed} that are assumed, not measured. {doubt}")
+        others = [gas for gas in self.scenario.compounds if gas not in (*self.job.decisive, WATER)]
+        if unknown := [gas for gas in others if any(assumptions(role.sensor, [gas]) for role in self.roles)]:
+            notes.append(f"How some of these sensors respond to {some(unknown)} is assumed, not measured.")
         if (aged := self.score.errors["aged"].mean()) > self.score.errors["new"].mean() + MUCH_DRIFT:
             notes.append(f"Drift raises the error to {aged:.0%}. Plan to retrain; 'enose regress' shows how often.")
         if clipped := named(lambda role: role.clips):

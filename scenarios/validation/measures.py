@@ -10,6 +10,7 @@ from sklearn.metrics import balanced_accuracy_score
 from sklearn.model_selection import StratifiedKFold, cross_val_predict
 
 from enose.classifiers.evaluation.marks import Marks
+from enose.classifiers.faults.answers import quietly
 
 if TYPE_CHECKING:
     import xarray as xr
@@ -23,7 +24,8 @@ def correct(estimator: Any, training: "xr.Dataset", tested: "xr.Dataset") -> np.
     """For each tested run, whether a model of the training runs names it. Both hold the same sensors alone."""
     length = min(training.sizes["time"], tested.sizes["time"])
     runs, others = (data["signal"].values[..., :length] for data in (training, tested))
-    fitted = clone(estimator).fit(runs, training["label"].values.astype(str))
+    with quietly():  # a run that looks failed is left out of training
+        fitted = clone(estimator).fit(runs, training["label"].values.astype(str))
     return Marks.of(fitted, others, tested["label"].values).correct
 
 

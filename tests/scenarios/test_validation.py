@@ -53,7 +53,10 @@ def test_the_result_is_stored_and_quoted(enose, easy):
     found = enose("validate", "real.nc", "--json").json
     assert min(found["real"], found["transfer"], found["forecast"]) > 0.9 and Path("real-validated.png").exists()
     assert Rig.load("rig.yaml").calibration.validation.transfer == found["transfer"]
-    enose("simulate", "rig.scenario.yaml", "-o", "twin.nc")
+    assert "changed since" not in enose("simulate", "rig.scenario.yaml", "-o", "twin.nc").err
+    rig = Rig.load("rig.yaml")
+    rig.replace(sensors=[rig.sensors[0].scaled(baseline=2.0)]).save("edited.yaml")
+    assert "changed since" in enose("simulate", "rig.scenario.yaml", "--rig", "edited.yaml", "-o", "other.nc").err
     assert "validated on held-out runs of real.nc" in enose("evaluate", "twin.nc").out
     swept = enose("sweep", "rig.scenario.yaml", "--vary", "ambient.humidity=7 %,80 %", "--jobs", "1").out
     assert "validated on held-out runs" in swept and "Extrapolation: 80 %RH" in swept

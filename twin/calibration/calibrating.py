@@ -87,7 +87,13 @@ def calibrate(
         options["groups"] = list(groups)
     if given:
         options["rig"] = []
-    record = Record(recording=name, fingerprint=fingerprint(recording), runs=len(design.labels), options=options)
+    record = Record(
+        recording=name,
+        fingerprint=fingerprint(recording),
+        runs=len(design.labels),
+        options=options,
+        values=calibration.rig.digest(),
+    )
     record = with_ranges(record, stimulus, run_length(whole), time_to_recover(calibration.rig))
     calibration = replace(calibration, rig=calibration.rig.replace(calibration=record))
     if reason := why_no_scenario(stimulus, whole):

@@ -146,6 +146,7 @@ def _in_a_slow_run(sensor: Transducer, name: str) -> float:
     """A time constant for its slowest label, two standard deviations up."""
     scatter, read = sensor.scatter or Scatter(), sensor.changeable()[name].read
     usual = max((read(entries.get(name, "0 %")) for entries in scatter.by_label.values()), default=0.0)
+    usual += read(scatter.always.get(name, "0 %"))
     spread = np.linalg.norm([read(entries.get(name, "0 %")) for entries in scatter.between.values()])
     return getattr(sensor, name) * float(np.exp(usual + 2 * spread))
 

@@ -71,7 +71,7 @@ def read_channels(
         raise InputError(f"no channel can be fitted. {' '.join(notes[:3])}")
     if unknown := [sensor.name for sensor in sensors if sensor.name in empirical]:
         notes.append(
-            f"No known kind of sensor gives the readings of {some(unknown)}, so these are fitted as linear in each gas; "
+            f"No known kind of sensor reads as {some(unknown)} does, so it is fitted as linear in each gas; "
             f"{option('rig')} can give their kind."
         )
     if any(not unit and name not in empirical for name, unit in units_by_name.items()):

@@ -44,6 +44,7 @@ def with_ranges(record: Record, stimulus: Stimulus, length: float, rest: float) 
     pauses = stimulus.pauses(length)
     pause = np.median(pauses[np.isfinite(pauses)]) if np.isfinite(pauses).any() else rest
     recovery = min(pause, rest) + length - np.median(exposures)
+    record = record.replace(shows_recovery=bool((stimulus.windows[:, 1] < 0.95 * length).any() or pause < rest))
     return record.replace(exposure=float(f"{exposures.max():.4g}"), recovery=float(f"{recovery:.4g}"))
 
 

@@ -71,14 +71,18 @@ def fit_scatter(changes: RunChanges, replica: Replica, design: Design) -> Fitted
     def scatter_of(part: int) -> Scatter | None:
         own = {place: column for place, column in enumerate(varying) if column.part == part}
         means = {column.name: shrunk.means[:, place] for place, column in own.items()}
+        always: dict[str, str] = {}
         by_label: dict[str, dict[str, str]] = {str(label): {} for label in labels}
         for column in (column for column in columns if column.part == part):
             in_rig = np.bincount(codes, column.in_rig + 0 * codes) / np.bincount(codes)
-            for label, change in zip(by_label, means.get(column.name, column.values.mean()) - in_rig, strict=True):
-                if abs(change) > NEGLIGIBLE * column.changeable.usual:
-                    by_label[label][column.name] = column.changeable.write(change)
+            fixed = means.get(column.name, column.values.mean()) - in_rig
+            for entries, change in zip(
+                [always, *by_label.values()], [fixed.mean(), *fixed - fixed.mean()], strict=True
+            ):
+                if abs(change) > NEGLIGIBLE * (column.changeable.usual or 1.0):
+                    entries[column.name] = column.changeable.write(change)
         by_label = {label: entries for label, entries in by_label.items() if entries}
-        return Scatter(by_label=by_label, **_levels(levels, own)) if own or by_label else None
+        return Scatter(always=always, by_label=by_label, **_levels(levels, own)) if own or always or by_label else None
 
     return FittedScatter(
         sensors=[scatter_of(place) for place in range(len(sensors))],

@@ -273,3 +273,14 @@ def test_a_joined_amount_may_be_missing_but_not_doubtful(write):
     (folder / "key.csv").write_text("file;CO [ppm]\nm1;1,000\n")
     with pytest.raises(InputError, match="thousands mark"):
         import_files(folder, join=folder / "key.csv")
+
+
+def test_what_an_object_beside_the_samples_says_is_kept(read):
+    def session(patient, label):
+        samples = [{"time": second, "mq2": 300 + second**2 % 7} for second in range(8)]
+        return {"meta": {"patient": patient, "label": label}, "device": {"board": 3}, "samples": samples}
+
+    text = json.dumps({"sessions": [session("P1", "sick"), session("P2", "well")]})
+    data = read({"n.json": text}).dataset
+    assert (data.label.values.tolist(), data.patient.values.tolist()) == (["sick", "well"], ["P1", "P2"])
+    assert "device_board" in data
