@@ -15,7 +15,7 @@ from enose.recordings.climate_names import CLIMATE_UNITS
 
 
 class ExtraChannel(Spec):
-    """It shows a schedule's gas, or holds one value for each run."""
+    """It holds one value for each run. One that has a sensor's name only gives that sensor's channel its unit."""
 
     name: str
     unit: str = ""
@@ -49,7 +49,7 @@ def with_channels(
     """The channels in this order, and then the twin's others. A sensor that the rig lacks is skipped."""
     if not wanted:
         return layout, runs
-    layout, scales = _with_inputs_renamed(wanted, layout)
+    layout, scales = _as_recorded(wanted, layout)
     rows = {channel.name: row for row, channel in enumerate(layout.channels)}
     extras = [entry for entry in wanted if isinstance(entry, ExtraChannel) and entry.name not in rows]
     channels = [*layout.channels, *(Channel(extra.name, extra.unit, extra.role) for extra in extras)]
@@ -67,12 +67,12 @@ def with_channels(
     return replace(layout, channels=[channels[row] for row in order]), extended()
 
 
-def _with_inputs_renamed(wanted: Sequence[str | ExtraChannel], layout: Layout) -> tuple[Layout, np.ndarray]:
-    """The layout with the recording's names and units for its gases, and a factor on each channel's values."""
-    by_gas = {entry.gas: entry for entry in wanted if isinstance(entry, ExtraChannel)}
+def _as_recorded(wanted: Sequence[str | ExtraChannel], layout: Layout) -> tuple[Layout, np.ndarray]:
+    """The twin's own channels under the wanted names and units, and a factor on the values of each."""
+    by_own_name = {entry.gas or entry.name: entry for entry in wanted if isinstance(entry, ExtraChannel)}
     channels, scales = list(layout.channels), np.ones(len(layout.channels))
     for row, channel in enumerate(layout.channels):
-        if channel.role == "input" and (entry := by_gas.get(channel.name)):
+        if entry := by_own_name.get(channel.name):
             channels[row] = replace(channel, name=entry.name, unit=entry.unit)
             scales[row] = conversion(channel.unit, entry.unit or channel.unit)[0]
     return replace(layout, channels=channels), scales

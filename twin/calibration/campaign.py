@@ -164,6 +164,7 @@ def _in_a_slow_run(sensor: Transducer, name: str) -> float:
     """A time constant for its slowest label, two standard deviations up."""
     scatter, read = sensor.scatter or Scatter(), sensor.changeable()[name].read
     usual = max((read(entries.get(name, "0 %")) for entries in scatter.by_label.values()), default=0.0)
+    usual += read(scatter.always.get(name, "0 %"))
     spread = np.linalg.norm([read(entries.get(name, "0 %")) for entries in scatter.between.values()])
     return getattr(sensor, name) * float(np.exp(usual + 2 * spread))
 
@@ -177,13 +178,13 @@ def _ambient(stimulus: Stimulus, scatter: FittedScatter | None) -> dict[str, Any
 
 
 def _channels(data: "xr.Dataset", rig: Rig, stimulus: Stimulus) -> list[str | dict[str, Any]]:
-    simulated = {sensor.name for sensor in rig.sensors}
+    simulated = {sensor.name: rig.readout(sensor).unit for sensor in rig.sensors}
     entries: list[str | dict[str, Any]] = []
     names, units, roles = (data[key].values.astype(str).tolist() for key in ("channel", "unit", "role"))
     for name, unit, role in zip(names, units, roles, strict=True):
         gas = rig.names.compound_name(name) or name
         if name in simulated:
-            entries.append(name)
+            entries.append(name if unit == simulated[name] else {"name": name, "unit": unit, "role": role})
         elif stimulus.kind == "schedule" and gas in stimulus.gases:
             entries.append({"name": name, "unit": unit, "role": "input", "gas": gas})
         elif role == "ambient" and (quantity := climate_quantity(name, unit)):
