@@ -50,7 +50,7 @@ def test_a_campaign_on_kinds_of_ones_own_is_repeated_with_its_scatter():
     scatter = {"scatter": {"between": {"run": {"baseline": "10 %", "sensitivity": "20 %"}}}}
     real = simulate(scenario(CELL | scatter, POLYMER | scatter, repeats=6, rate="0.5 Hz"))
     given = Rig.parse({"sensors": [{"kind": "cell"}, {"kind": "polymer"}]})
-    again = simulate(calibrate(real, rig=given).scenario)
+    again = simulate(calibrate(real, rig=given).scenario | {"repeats": 30})
     for statistic in ("mean", "std"):
         twin, wanted = (getattr(data["signal"], statistic)("run").mean("time").values for data in (again, real))
         assert twin == pytest.approx(wanted, rel=0.35)
