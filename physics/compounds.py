@@ -17,7 +17,19 @@ from enose.physics.yaml_files import read_yaml
 
 DATA = Path(__file__).parent / "data"
 WATER = "water"
+ODOUR = "odour"
 Family = Literal["alcohol", "ester", "acid", "carbonyl", "aromatic", "alkane", "amine", "inorganic", "other"]
+
+
+def odour_name(label: object) -> str:
+    """The compound that stands for whatever a label's runs smelt of."""
+    return f"{label} {ODOUR}".strip()
+
+
+def label_of(compound: str) -> str | None:
+    """The inverse of `odour_name`."""
+    label, _, last_word = compound.rpartition(" ")
+    return label if last_word == ODOUR else None
 
 
 class Compound(Traced):

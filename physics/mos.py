@@ -324,8 +324,9 @@ class Mos(Transducer):
             "humidity_coefficient": Unknown(known.humidity_coefficient, 0.6, clues.humidity_varies),
             "temperature_coefficient": Unknown(known.temperature_coefficient, 0.015, clues.temperature_varies),
         }
-        if not clues.is_one_run and (clues.overshoots or not clues.amounts_vary):
-            unknowns["memory"] = Unknown(-0.1, 0.4) if clues.overshoots else Unknown(0.0, 0.1)
+        if not clues.is_one_run:
+            unknowns["memory"] = Unknown(-0.1, 0.4) if clues.overshoots else Unknown(0.0, 0.1, not clues.amounts_vary)
+            # Also with no memory of its own, since single runs may show one, and only on this scale.
             unknowns["memory_time"] = Unknown(np.log(clues.duration / 4), 0.8)
         return unknowns
 

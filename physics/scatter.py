@@ -158,6 +158,8 @@ class Occasion:
     size: float = 1.0
     """A factor on all scatter."""
     causes: Sequence[Cause] = ()
+    smells_of: str | None = None
+    """The label whose fixed changes it gets, if that is another."""
     truth: int = 0
     """The seed of the level `label`, which stands for what is not known of each label."""
 
@@ -190,10 +192,11 @@ class Draws:
         """Each as (owner). The draws of one owner do not depend on which others there are."""
         if not self.names:
             return {}
-        if occasion.label not in self._of_labels:
-            of_label = self._table(lambda scatter: scatter.by_label.get(occasion.label, {}))
-            self._of_labels[occasion.label] = of_label + self._table(lambda scatter: scatter.always)
-        total = self._of_labels[occasion.label].copy()
+        label = occasion.label if occasion.smells_of is None else occasion.smells_of
+        if label not in self._of_labels:
+            of_label = self._table(lambda scatter: scatter.by_label.get(label, {}))
+            self._of_labels[label] = of_label + self._table(lambda scatter: scatter.always)
+        total = self._of_labels[label].copy()
         for level, (keys, weights, shared) in self._levels.items():
             if size := occasion.size * occasion.sizes.get(level, 1.0):
                 luck = np.asarray(noise.normal(keys, np.array([occasion.key(level)])))  # type: ignore[arg-type]

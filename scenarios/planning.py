@@ -3,6 +3,7 @@
 from dataclasses import dataclass
 
 from enose.controllers import Sample
+from enose.physics.compounds import label_of
 from enose.physics.noise import stream
 from enose.physics.scatter import RUN, Draws, Occasion, Owner
 from enose.scenarios.groups import group_of
@@ -38,6 +39,7 @@ def plan(scenario: Scenario) -> list[Planned]:
             groups=group_of(spec.groups, repeat, repeats),
             sizes={RUN: spec.scatter},
             size=scenario.variation.scatter,
+            smells_of=label_of(next(iter(sample.gas))) if len(sample.gas) == 1 else None,
             causes=scenario.variation.causes,
             truth=scenario.truth,
         )

@@ -9,6 +9,7 @@ import numpy as np
 
 from enose.controllers import Schedule
 from enose.controllers.device import VALVE
+from enose.physics.compounds import odour_name
 from enose.physics.display import Shown
 from enose.physics.errors import InputError
 from enose.physics.names import as_names
@@ -18,7 +19,7 @@ from enose.physics.transducer import Transducer
 from enose.physics.units import Quantity, conversion, is_convertible, to_unit
 from enose.recordings import Progress, Source, load, sample_rate, some
 from enose.twin.calibration.observations import quiet_median
-from enose.twin.calibration.stimulus import LONG_REST, Stimulus, odour_name, read_stimulus
+from enose.twin.calibration.stimulus import LONG_REST, Stimulus, read_stimulus
 from enose.twin.device import Twin
 from enose.twin.rig import Conditions, Rig
 from enose.twin.state import State

@@ -10,7 +10,7 @@ import numpy as np
 from enose.controllers import Sample, Schedule
 from enose.controllers.device import PUMP, SETPOINT, VALVE
 from enose.controllers.sample import VIAL_FILL
-from enose.physics.compounds import WATER
+from enose.physics.compounds import WATER, odour_name
 from enose.physics.errors import InputError, unknown_name
 from enose.physics.spelling import option
 from enose.physics.units import Quantity, conversion, is_convertible, to_unit
@@ -164,10 +164,6 @@ def read_stimulus(
 
 def is_slow_log(data: "xr.Dataset") -> bool:
     return round(1 / sample_rate(data)) >= SLOW_LOG
-
-
-def odour_name(label: object) -> str:
-    return f"{label} odour".strip()
 
 
 def _gas_name(rig: Rig, name: str) -> str:
