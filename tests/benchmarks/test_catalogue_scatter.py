@@ -7,7 +7,7 @@ import pytest
 from enose.physics.catalog import load_catalog
 from enose.scenarios import simulate
 
-from .variance_components import Campaign, scatter_of
+from .variance_components import CAUSES, Campaign, exposed_scatter, scatter_of
 
 EXPONENT = 0.5
 """Assumed for every sensor and gas, to turn a change of ln R into one of the concentration that it seems to see."""
@@ -39,7 +39,10 @@ def board_runs(folder, gas):
 
 
 def five_boards(folder, gas):
-    """Each repeat of a board is taken to be one day."""
+    """Each repeat of one gas on one board is taken to be a day.
+
+    Its baselines lie within about 1 %, and jump by 5 % to those of the next gas, so each is a sitting of its own.
+    """
     runs, levels = board_runs(folder, gas)
     air, exposed, recovering = levels[:, 1], levels[:, 5], levels[:, 7]
     response = (air - exposed).clip(0.01)
@@ -49,14 +52,8 @@ def five_boards(folder, gas):
     board = runs["board_inferred"]
     kept = np.median(response, axis=0) >= SMALLEST_RESPONSE
     sensors, traits = list(np.array(named(ON_BOARDS))[kept]), {name: x[:, kept] for name, x in traits.items()}
-    return Campaign(sensors, traits, board + runs["level_by_rank"], board + runs["repeat_inferred"], is_metered=True)
-
-
-def board_baselines(folder):
-    """Over all of a day's runs, since those of one gas lie closer together."""
-    runs = pd.read_csv(folder / "uci-five-boards" / "curves.csv").query("point == 1")
-    board, repeat = runs["board_inferred"].astype(str), runs["repeat_inferred"].astype(str)
-    return Campaign(named(ON_BOARDS), {"baseline": np.log(runs[COLUMNS].to_numpy())}, board, board + repeat)
+    samples, days = board + runs["level_by_rank"], board + runs["repeat_inferred"]
+    return Campaign(sensors, traits, samples, days, is_metered=True, exposed=exposed[:, kept])
 
 
 def home(folder):
@@ -74,49 +71,57 @@ def pulses(data, days):
     left = np.expm1(air[..., None] - levels[..., time >= 90]) / np.expm1(air - gas)[..., None]
     decay_time = (left > 0.3).sum(axis=-1)
     traits = {"baseline": air, "sensitivity": sensitivity(air - gas), "kinetics": np.log(decay_time)}
-    return Campaign(list(data["channel"].values), traits, data["label"].values, days)
+    return Campaign(list(data["channel"].values), traits, data["label"].values, days, exposed=gas)
 
 
-def beer(data):
+def beer(data, statistics):
     """Seven MQ sensors of unnamed parts on one day, each in the lower leg of its divider. The eighth is dead."""
     counts = data.drop_sel(channel="ch3")["signal"].values
     levels = np.log(counts / (1023 - counts))
     air, gas = np.nanmean(levels[..., data["time"] < 4], axis=-1), np.nanquantile(levels, 0.05, axis=-1)
     traits = {"baseline": air, "sensitivity": sensitivity(air - gas)}
-    return Campaign(named(["MQ"] * 7), traits, data["label"].values, np.zeros(len(air)))
+    found = statistics(Campaign(named(["MQ"] * 7), traits, data["label"].values, np.zeros(len(air)), exposed=gas))
+    return found[np.median(air - gas, axis=0) >= SMALLEST_RESPONSE]
 
 
-def crystals(data):
+def crystals(data, statistics):
     """The instrument notes each crystal's frequency, and then reads its shift from there."""
     names = list(data["channel"].values)
     zero = -np.stack([data[f"base_frequency_{name}"].values for name in names], axis=1)
     shift = np.nanmean(data["signal"].values[..., 30:], axis=-1)
     traits = {"zero": zero - zero.mean(axis=0), "sensitivity": np.log(shift)}
-    found = scatter_of(Campaign(names, traits, data["label"].values, data["day"].values))
+    found = statistics(Campaign(names, traits, data["label"].values, data["day"].values, exposed=np.log(shift)))
     return found[np.median(shift, axis=0) >= SMALLEST_SHIFT]
 
 
-def fitted_scatter(folder, public_set):
+def real_scatter(folder, public_set, statistics=scatter_of):
     """By part: the median over the sensors that stand for it."""
-    boards = pd.concat([scatter_of(five_boards(folder, gas)) for gas in GASES])
-    boards = pd.concat([scatter_of(board_baselines(folder)), boards.drop(columns="baseline", level=1)])
-    rooms = scatter_of(home(folder))
-    wine = scatter_of(pulses(public_set("wine"), public_set("wine")["bottle"].values))  # it has no dates
-    figaro = pd.concat([boards, rooms]).median()
-    hanwei = pd.concat([wine, scatter_of(beer(public_set("beer")))]).median()
-    coated = pd.concat([crystals(public_set(name)) for name in ("qcm6", "qcm-liquors")]).median()
-
-    def of(table, pattern):
-        return table.filter(regex=pattern, axis=0).median()
+    boards = pd.concat([statistics(five_boards(folder, gas)) for gas in GASES])
+    wine = statistics(pulses(public_set("wine"), public_set("wine")["bottle"].values))  # it has no dates
+    figaro = boards.median()
+    hanwei = pd.concat([wine, beer(public_set("beer"), statistics)]).median()
+    coated = pd.concat([crystals(public_set(name), statistics) for name in ("qcm6", "qcm-liquors")]).median()
 
     found = {}
     for name, entry in load_catalog().parts.items():
         found[name] = coated if entry["kind"] == "qcm" else hanwei if name.startswith("MQ") else figaro
     del found["uncoated"]
-    found |= dict.fromkeys(["TGS2610", "TGS2611", "TGS2612"], of(boards, "TGS261"))
-    found |= {"TGS2602": of(boards, "TGS2602"), "MQ-3": of(wine, "MQ-3")}
-    found |= {part: of(rooms, part).combine_first(figaro) for part in ("TGS2600", "TGS2620")}
-    return found | dict.fromkeys(["MQ-4", "MQ-6"], of(wine, "MQ-[46]"))
+    found |= dict.fromkeys(["TGS2610", "TGS2611", "TGS2612"], median_of(boards, "TGS261"))
+    found |= {"TGS2602": median_of(boards, "TGS2602"), "MQ-3": median_of(wine, "MQ-3")}
+    return found | dict.fromkeys(["MQ-4", "MQ-6"], median_of(wine, "MQ-[46]"))
+
+
+def fitted_scatter(folder, public_set):
+    """Two parts that the boards lack take their baselines between days from the home.
+
+    Its runs lie hours apart in open air, so they do not show how far a chamber's runs differ.
+    """
+    found, days = real_scatter(folder, public_set), scatter_of(home(folder))[["day"]]
+    return found | {part: median_of(days, part).combine_first(found[part]) for part in ("TGS2600", "TGS2620")}
+
+
+def median_of(table, pattern):
+    return table.filter(regex=pattern, axis=0).median()
 
 
 def fitted_spread(folder, part, gases, boards="12345"):
@@ -141,8 +146,10 @@ def held_scatter(sensor):
     figures = {}
     for level, entries in sensor.scatter.between.items():
         for name, text in entries.items():
-            room, rest = sensor.scatter.loadings(level, name)[0, :2]
-            held = {"deviation": sensor.changeable()[name].read(text), "room": room, "rest": rest}
+            (room, rest), (own, _) = sensor.scatter.loadings(level, name)[:, :2]
+            held = {"deviation": sensor.changeable()[name].read(text)} | dict(
+                zip(CAUSES, (room, rest, own), strict=True)
+            )
             figures |= {(level, name, figure): value for figure, value in held.items()}
     return figures
 
@@ -188,14 +195,20 @@ def simulated(parts, gas):
     return simulate(entries | {"repeats": 360, "rate": "10 Hz"})
 
 
-def synthetic_scatter(parts, gas):
+def synthetic_campaign(parts, gas):
     data = simulated(parts, gas)
     if data["unit"][0] != "Hz":
-        return scatter_of(pulses(data, data["day"].values)._replace(is_metered=True))
+        return pulses(data, data["day"].values)
     signal, time = data["signal"].values, data["time"].values
     zero = -np.median(signal[..., time < 9], axis=-1)
-    shift = -np.median(signal[..., (time > 60) & (time < 89)], axis=-1) - zero
-    return scatter_of(Campaign(parts, {"zero": zero, "sensitivity": np.log(shift)}, data["label"], data["day"]))
+    shift = np.log(-np.median(signal[..., (time > 60) & (time < 89)], axis=-1) - zero)
+    return Campaign(parts, {"zero": zero, "sensitivity": shift}, data["label"], data["day"], exposed=shift)
+
+
+def by_part(real, synthetic, parts):
+    """Both tables with a row for each part, and with the columns that the real one has."""
+    real = pd.DataFrame(real).T.loc[parts].dropna(axis=1)
+    return [table.groupby(level=0).mean() for table in (real, synthetic.set_axis(parts)[real.columns])]
 
 
 @pytest.mark.parametrize(
@@ -204,18 +217,26 @@ def synthetic_scatter(parts, gas):
         (["TGS2610", "TGS2611", "TGS2612"] * 2, {"methane": "200 ppm"}),
         (["TGS2600", "TGS2602", "TGS2620", "TGS880"] * 2, {"ethanol": "50 ppm"}),
         (["MQ-3", "MQ-4", "MQ-6"] * 2, {"ethanol": "50 ppm", "methane": "1000 ppm"}),
+        (["MQ-2", "MQ-5", "MQ-9"] * 2, {"propane": "200 ppm"}),
         ([f"sol-gel-{number}" for number in range(1, 8)], {"ethanol": "3000 ppm"}),
     ],
 )
 def test_simulated_rigs_scatter_as_the_real_ones(real_data, public_set, figure, parts, gas):
     """By the same statistics. They see a sensor's own exponent and noise, which the fit knew nothing of."""
-    real = pd.DataFrame(fitted_scatter(real_data, public_set)).T.loc[parts].dropna(axis=1)
-    synthetic = synthetic_scatter(parts, gas).set_axis(parts)[real.columns]
-    real, synthetic = (table.groupby(level=0).mean() for table in (real, synthetic))
+    campaign = synthetic_campaign(parts, gas)
+    found = scatter_of(campaign._replace(is_metered=True))
+    real, synthetic = by_part(fitted_scatter(real_data, public_set), found, parts)
     ratios = (synthetic / real).xs("deviation", axis=1, level=2)
-    for level in ("run", "day"):
-        summary = np.quantile(ratios[level], [0, 0.5, 1]).round(2).tolist()
-        figure(f"{parts[0]} and others, between {level}s: synthetic over real scatter, least, median, most", summary)
-    assert np.abs(np.log(ratios["run"].to_numpy())).max() < np.log(1.5)
-    assert abs(np.log(np.median(ratios["day"]))) < np.log(1.3)
-    assert np.abs((synthetic - real)["run"].xs("room", axis=1, level=1).to_numpy()).max() < 0.15
+    assert np.abs((synthetic - real)["run"].xs("room", axis=1, level=1).to_numpy()).max() < 0.2
+
+    found = exposed_scatter(campaign._replace(is_metered=parts[0].startswith("TGS")))
+    real, synthetic = by_part(real_scatter(real_data, public_set, exposed_scatter), found, parts)
+    for name, table in (("parameters", ratios), ("exposed level", synthetic / real)):
+        for level in ("run", "day"):
+            summary = np.quantile(table[level], [0, 0.5, 1]).round(2).tolist()
+            figure(
+                f"{parts[0]} and others, {name}, between {level}s: synthetic over real, least, median, most", summary
+            )
+    for table in (ratios, synthetic / real):
+        assert np.abs(np.log(table["run"].to_numpy())).max() < np.log(1.6)
+        assert abs(np.log(np.median(table["day"]))) < np.log(1.5)

@@ -5,6 +5,7 @@ from typing import NamedTuple
 import numpy as np
 import pandas as pd
 
+CAUSES = ("room", "rest", "own")
 OUTLIER = 3.0
 """In robust standard deviations. A run that lies further out counts as if it lay there."""
 
@@ -12,38 +13,51 @@ OUTLIER = 3.0
 class Campaign(NamedTuple):
     sensors: list[str]
     traits: dict[str, np.ndarray]
-    """By parameter, as (run, sensor). The first is the level in clean air."""
+    """By parameter, as (run, sensor). The first is the level in clean air, and the second is the sensitivity."""
     samples: np.ndarray
     """For each run. Runs with the same value are meant to be alike."""
     days: np.ndarray
     is_metered: bool = False
     """Whether flow controllers set the dose. If not, what only the responses share is taken for the dose."""
+    exposed: np.ndarray | None = None
+    """ln R in the gas, or the logarithm of a crystal's shift, as (run, sensor). Nothing is fitted to it."""
 
 
 def scatter_of(campaign):
     """A row for each sensor, and a column for each (level, parameter, figure).
 
-    The figures are the standard deviation, and the correlations with two causes that all sensors share. The `room` is
-    what their levels in clean air have in common. The `rest` is what else the responses to a metered dose share.
+    The figures are the standard deviation, and the correlations with three causes. The `room` is what the sensors'
+    levels in clean air have in common, and `own` is the rest of one sensor's level. The `rest` is what else the
+    responses to a metered dose share.
     """
-    levels, rows = covariances(campaign), {}
-    for sensor, name in enumerate(campaign.sensors):
-        rows[name] = {}
-        for level, covariance in levels.items():
-            for trait, parameter in enumerate(campaign.traits):
-                variance = max(covariance[trait, sensor, trait, sensor], 0)
-                # The days are too few to show more, and a baseline that moves within a run feigns another decay time.
-                shows_room = trait == 0 or (level, parameter) == ("run", "sensitivity")
-                room = _with_room(covariance, trait, sensor) if shows_room else 0.0
-                own, rest = max(variance - room**2, 0), 0.0
-                if trait > 0:
-                    own = _own_variance(covariance[trait, :, trait], levels["run"][trait, :, trait], sensor)
-                if parameter == "sensitivity" and campaign.is_metered:
-                    rest = np.sqrt(max(variance - own - room**2, 0))
-                deviation = max(np.sqrt(own + room**2 + rest**2), 1e-9)
-                figures = {"deviation": deviation, "room": room / deviation, "rest": rest / deviation}
-                rows[name] |= {(level, parameter, figure): value for figure, value in figures.items()}
+    levels, rows = covariances(campaign), {name: {} for name in campaign.sensors}
+    for level, covariance in levels.items():
+        room, own = _shared_and_own(covariance[0, :, 0])
+        for trait, parameter in enumerate(campaign.traits):
+            if trait == 0:
+                parts = {"room": room, "own": own, "rest": 0.0, "alone": 0.0}
+            else:
+                slope = _slopes(campaign, levels["run"], level) * (parameter == "sensitivity")
+                left = {name: _less_baseline(each, trait, slope) for name, each in levels.items()}
+                shared, alone = _split_responses(left, level, campaign.is_metered)
+                rest = shared * (parameter == "sensitivity")
+                parts = {"room": slope * room, "own": slope * own, "rest": rest, "alone": alone}
+            deviation = np.maximum(np.sqrt(sum(part**2 for part in parts.values())), 1e-9)
+            figures = {"deviation": deviation} | {cause: parts[cause] / deviation for cause in CAUSES}
+            for sensor, name in enumerate(campaign.sensors):
+                rows[name] |= {(level, parameter, figure): values[sensor] for figure, values in figures.items()}
     return pd.DataFrame(rows).T
+
+
+def exposed_scatter(campaign):
+    """The standard deviation of the exposed level: a row for each sensor, and a column for each level.
+
+    Where the dose is not metered, it is that of the part which the sensors do not share.
+    """
+    levels = covariances(campaign._replace(traits={"exposed": campaign.exposed}))
+    levels = {level: covariance[0, :, 0] for level, covariance in levels.items()}
+    found = {level: np.hypot(*_split_responses(levels, level, campaign.is_metered)) for level in levels}
+    return pd.DataFrame(found, campaign.sensors)
 
 
 def covariances(campaign):
@@ -69,22 +83,47 @@ def _residual(values, design):
     return values - design @ np.linalg.lstsq(design, values, rcond=None)[0]
 
 
-def _with_room(covariance, trait, sensor):
-    """The covariance of a sensor's trait with the room, as the other sensors show it."""
-    variances = np.diag(covariance[0, :, 0])
-    others = [other for other in np.flatnonzero(variances > 0) if other != sensor]
-    sizes = np.sqrt(variances[others])
-    correlations = covariance[0, :, 0][np.ix_(others, others)] / np.outer(sizes, sizes)
-    shared = correlations[~np.eye(len(others), dtype=bool)].mean()
-    limit = np.sqrt(max(covariance[trait, sensor, trait, sensor], 0))
-    found = (covariance[trait, sensor, 0, others] / sizes).mean() / np.sqrt(shared) if shared > 0 else 0.0
-    return np.clip(found, -limit, limit)
+def _slopes(campaign, between_runs, level):
+    """How far each sensitivity follows its own baseline, which decides how much the exposed level scatters.
+
+    The days are too few to show it. A resistance takes the slope between runs there, and a crystal takes none.
+    """
+    slopes = np.diag(between_runs[1, :, 0]) / np.diag(between_runs[0, :, 0])
+    return slopes * (level == "run" or "baseline" in campaign.traits)
 
 
-def _own_variance(covariance, between_runs, sensor):
-    """What the mean of the other sensors does not predict, less the scatter of that mean itself."""
-    count = len(covariance)
-    alone = np.eye(count)[sensor]
-    others = (1 - alone) / (count - 1)
-    weights = alone - others * (alone @ between_runs @ others) / (others @ between_runs @ others)
-    return max(weights @ covariance @ weights, 0) * (count - 1) / count
+def _less_baseline(covariance, trait, slopes):
+    """The covariance of a trait between sensors, once each has lost `slopes` times its own baseline."""
+    count = len(slopes)
+    weights = np.hstack([-np.diag(slopes), np.eye(count)])
+    both = covariance[[0, trait]][:, :, [0, trait]].reshape(2 * count, 2 * count)
+    return weights @ both @ weights.T
+
+
+def _split_responses(levels, level, is_metered):
+    """The shared and own standard deviations. A dose given by hand explains all that is shared, which is left out."""
+    shared, own = _shared_and_own(levels[level])
+    if is_metered:
+        return shared, own
+    if level == "day":
+        # With few days any change looks shared, so the dose is taken to act on the sensors as it does between runs.
+        pattern, _ = _shared_and_own(levels["run"])
+        weights = pattern / np.diag(levels["run"])
+        left = np.eye(len(pattern)) - np.outer(pattern, weights) / (pattern @ weights)
+        own = np.sqrt(np.diag(left @ levels["day"] @ left.T).clip(0) / np.diag(left))
+    return np.zeros_like(own), own
+
+
+def _shared_and_own(covariance):
+    """Each sensor's standard deviations from one cause that all share and from its own, by principal axis factoring.
+
+    It works on correlations, so that one restless sensor does not add to the others' scatter.
+    """
+    deviations = np.sqrt(np.diag(covariance).clip(0))
+    correlations = (covariance / np.outer(deviations, deviations).clip(1e-30)).clip(-1, 1)
+    correlations *= np.outer(deviations > 0, deviations > 0)
+    for _ in range(50):
+        values, vectors = np.linalg.eigh(correlations)
+        loadings = (vectors[:, -1] * np.sqrt(values[-1])).clip(-1, 1)
+        np.fill_diagonal(correlations, loadings**2)
+    return deviations * loadings * np.sign(loadings.sum()), deviations * np.sqrt(1 - loadings**2)
