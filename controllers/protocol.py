@@ -129,6 +129,10 @@ class Protocol(Spec):
         phases = self.recorded_phases() if recorded_only else self.phases
         return sum(phase.timeout if phase.duration is None else phase.duration for phase in phases)
 
+    def timed_length(self) -> float:
+        """The seconds of a cycle that its phases' durations give. A wait with no duration counts as none."""
+        return sum(phase.duration or 0 for phase in self.phases)
+
     def control(self, device: Device, cycle: Cycle) -> Process:
         """The controller that this protocol describes."""
         env, baseline, host_loop = device.env, None, None

@@ -1,10 +1,11 @@
 """A scenario's runs before they are made: their order, samples, climate and luck."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from enose.controllers import Sample
+from enose.physics import drift
 from enose.physics.noise import stream
-from enose.physics.scatter import RUN, Draws, Occasion, Owner
+from enose.physics.scatter import DAY, RUN, Draws, Occasion, Owner
 from enose.scenarios.groups import group_of
 from enose.scenarios.scenario import Scenario
 from enose.twin.rig import Conditions
@@ -23,9 +24,8 @@ class Planned:
 
 
 def plan(scenario: Scenario) -> list[Planned]:
-    """Each run's draws depend on the seed, its label and its repeat, and not on the other runs."""
+    """Each run's draws depend on the seed, its label, its repeat and its day, and not on the other runs."""
     ambient, planned = scenario.ambient, []
-    weather = Draws([Owner("ambient", ambient.scatter, ambient.changeable)])
     for label, repeat in _order(scenario):
         spec, rng = scenario.samples[label], stream(scenario.seed, "run", label, repeat)
         temperature, humidity = rng.uniform(*ambient.temperature), rng.uniform(*ambient.humidity)
@@ -41,12 +41,27 @@ def plan(scenario: Scenario) -> list[Planned]:
             causes=scenario.variation.causes,
             truth=scenario.truth,
         )
-        changes = {name: float(change[0]) for name, change in weather.changes(occasion).items()}
-        conditions = Conditions().clipped("temperature", temperature + changes.get("temperature", 0.0))
-        conditions = conditions.clipped("humidity", humidity + changes.get("humidity", 0.0) / 100)
+        conditions = Conditions().clipped("temperature", temperature).clipped("humidity", humidity)
         age = sorted(scenario.age)[repeat * len(scenario.age) // repeats]
         planned.append(Planned(sample, conditions, repeat, age, occasion))
-    return sorted(planned, key=lambda item: item.age)
+    return _in_weather(sorted(planned, key=lambda item: item.age), scenario)
+
+
+def _in_weather(planned: list[Planned], scenario: Scenario) -> list[Planned]:
+    """Adds `ambient.scatter`. No clock runs yet, so the protocol's durations give the day where no group names it."""
+    weather = Draws([Owner("ambient", scenario.ambient.scatter, scenario.ambient.changeable)])
+    clock, result = 0.0, []
+    for item in planned:
+        assert item.occasion
+        clock = max(clock, item.age)
+        occasion = replace(item.occasion, groups={DAY: int(clock // drift.DAY), **item.occasion.groups})
+        changes = {name: float(change[0]) for name, change in weather.changes(occasion).items()}
+        temperature = item.conditions.temperature + changes.get("temperature", 0.0)
+        humidity = item.conditions.humidity + changes.get("humidity", 0.0) / 100
+        conditions = item.conditions.clipped("temperature", temperature).clipped("humidity", humidity)
+        result.append(replace(item, conditions=conditions))
+        clock += scenario.protocol.timed_length()
+    return result
 
 
 def _order(scenario: Scenario) -> list[tuple[str, int]]:

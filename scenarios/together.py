@@ -60,7 +60,7 @@ def record_together(
 
 def in_season(planned: Sequence[Planned], scenario: Scenario, profile: Profile, age: float) -> list[Planned]:
     """The runs in the profile's climate, for a campaign that begins at `age`. Its sensors stay at that age."""
-    cycle = sum(phase.duration or 0 for phase in scenario.protocol.phases)
+    cycle = scenario.protocol.timed_length()
     return [
         replace(item, conditions=conditions_at(item.conditions, profile, age + index * cycle))
         for index, item in enumerate(planned)

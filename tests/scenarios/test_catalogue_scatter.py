@@ -1,10 +1,12 @@
 """Rigs of catalogue parts scatter by default, and nothing may trip over that."""
 
 import numpy as np
+import pandas as pd
 import pytest
 
 from enose.physics.catalog import load_catalog
-from enose.scenarios import simulate
+from enose.scenarios import load_scenario, simulate
+from enose.scenarios.planning import plan
 
 QUIET_CRYSTAL = {"part": "sol-gel-3", "white_noise": "0 Hz", "flicker_noise": "0 Hz", "spike_rate": "0 /min"}
 
@@ -39,3 +41,23 @@ def test_a_crystals_scatter_leaves_its_baseline_flat_in_damp_air():
     air = [{"name": "air", "duration": "60 s", "set": {"pump": 1}}]
     signal = campaign(QUIET_CRYSTAL, repeats=6, protocol=air, samples={"a": {}})["signal"].values[:, 0]
     assert np.ptp(signal, axis=1).max() <= 1 < signal[:, 0].std()
+
+
+@pytest.mark.parametrize(
+    ("entries", "days"),
+    [
+        ({}, [0, 0, 0, 1, 1, 1]),
+        ({"samples": {"a": {"groups": [{"day": "Mon", "runs": 2}, {"day": "Tue", "runs": 4}]}}}, [0, 0, 1, 1, 1, 1]),
+        ({"drift": "typical", "age": ["0 d", "30 d", "60 d"]}, [0, 0, 1, 1, 2, 2]),
+    ],
+)
+def test_the_runs_of_one_day_share_its_weather(entries, days):
+    scenario = {
+        "rig": {"sensors": ["TGS2611"]},
+        "samples": {"a": {}},
+        "repeats": 6,
+        "protocol": [{"name": "air", "duration": "8 h"}],
+        "ambient": {"scatter": {"between": {"day": {"temperature": "3 K"}}}},
+    }
+    temperatures = [item.conditions.temperature for item in plan(load_scenario(scenario | entries))]
+    assert pd.factorize(np.array(temperatures))[0].tolist() == days
