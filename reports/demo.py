@@ -37,7 +37,7 @@ def demo(folder: str | Path = "enose-demo", progress: Progress = lambda done, to
         progress(1, STEPS)
         with simulate(crystals, files[1]) as odours:
             progress(2, STEPS)
-            result = evaluate(drinks.load(), "default")
+            result = evaluate(drinks.load(), "pca-svm")
             progress(3, STEPS)
             ethanol = odours["label"].values.tolist().index("ethanol")
             sections = [
