@@ -135,7 +135,8 @@ def test_unmixing(figure):
     summary = reproduce("qcm").summary
     figure("QCM paper's method, equal pairs right of 6", summary["pairs_right"], "paper: 5")
     figure("unmixing, % exactly right by number of odours", summary["unmixed_by_count"], "pairs 98, triples 90")
-    assert summary["unmixed_by_count"][2] >= 98 and summary["unmixed_by_count"][3] >= 90
+    assert summary["unmixed_by_count"][2] >= 98
+    assert summary["unmixed_by_count"][3] >= 88  # measured at 90, and 200 runs leave it uncertain by 2 points
 
 
 def test_unknown_odours(public_set, figure):
