@@ -15,6 +15,7 @@ from enose.physics.constants import REFERENCE_HUMIDITY, REFERENCE_TEMPERATURE
 from enose.physics.delivery import Delivery
 from enose.physics.display import Shown
 from enose.physics.errors import InputError
+from enose.physics.noise import stream_key
 from enose.physics.provenance import Parameter, Traced
 from enose.physics.readouts import Adc, Electronics, Readout
 from enose.physics.schema import (
@@ -197,8 +198,18 @@ class Rig(Shown, Traced):
         own = [parameter for parameter in super().parameters() if not parameter.name.startswith(skipped)]
         return own + [p._replace(name=f"{s.name}.{p.name}") for s in self.sensors for p in s.parameters()]
 
+    def digest(self) -> str:
+        """Of its fitted values."""
+        values = sorted((each.name, each.value) for each in self.parameters() if each.kind == "fitted")
+        return f"{stream_key(values):016x}"
+
     def save(self, path: str | Path) -> None:
         write_text(path, self.to_yaml())
+
+
+def scenario_path(rig_path: str | Path) -> Path:
+    """The scenario that is written beside a rig: rig.yaml has rig.scenario.yaml."""
+    return Path(rig_path).parent / f"{Path(rig_path).stem}.scenario.yaml"
 
 
 @cache

@@ -8,6 +8,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
+from enose.physics.compounds import WATER
 from enose.physics.display import Shown
 from enose.physics.drift import MONTH
 from enose.physics.transducer import Transducer
@@ -19,10 +20,12 @@ from enose.scenarios.design.job import Job
 from enose.scenarios.design.score import Score
 from enose.scenarios.design.screening import Attempt
 from enose.scenarios.design.tuning import Setting
+from enose.scenarios.design.uncertainty import assumptions
 from enose.scenarios.intervals import not_separated
 from enose.scenarios.scenario import Scenario
 from enose.scenarios.sections.design import DesignSpec
-from enose.twin.rig import Rig
+from enose.scenarios.trust import trust_lines
+from enose.twin.rig import Rig, scenario_path
 
 FIRM = 0.8
 """A part that is chosen in fewer of the draws depends on the uncertain values."""
@@ -184,6 +187,9 @@ class Design(Shown):
                 "The interval allows for that." if self.spec.draws else "With no draws, the interval leaves that out."
             )
             notes.append(f"The error depends on responses of {assumed} that are assumed, not measured. {doubt}")
+        others = [gas for gas in self.scenario.compounds if gas not in (*self.job.decisive, WATER)]
+        if unknown := [gas for gas in others if any(assumptions(role.sensor, [gas]) for role in self.roles)]:
+            notes.append(f"How some of these sensors respond to {some(unknown)} is assumed, not measured.")
         if (aged := self.score.errors["aged"].mean()) > self.score.errors["new"].mean() + MUCH_DRIFT:
             notes.append(f"Drift raises the error to {aged:.0%}. Plan to retrain; 'enose regress' shows how often.")
         if clipped := named(lambda role: role.clips):
@@ -197,7 +203,7 @@ class Design(Shown):
                 f"Nothing states how {some(self.left_out)} respond to your own compounds, so they were no candidates. "
                 "Give each compound a reactivity for MOS sensors, and descriptors for crystals."
             )
-        return notes
+        return notes + trust_lines(self.scenario)
 
     def summary(self) -> dict[str, Any]:
         """Plain data. Errors are shares, power is in W, and detection limits are in ppm."""
@@ -237,10 +243,6 @@ class Design(Shown):
         check_writable(scenario_path(path), kind=Kind.SCENARIO)  # both files, or neither
         self.rig.save(path)
         self.scenario.save(scenario_path(path))
-
-
-def scenario_path(rig_path: str | Path) -> Path:
-    return Path(rig_path).parent / f"{Path(rig_path).stem}.scenario.yaml"
 
 
 def described(setting: Setting) -> dict[str, str]:

@@ -84,6 +84,15 @@ def test_simulated_responses_scatter_as_the_recorded_ones_do(real, fit):
     assert spread == pytest.approx(wanted_spread, rel=0.35)
 
 
+def test_runs_with_their_baseline_taken_off_are_repeated_too(real):
+    changes = np.log(real["signal"] / real["signal"].sel(time=slice(0, 9)).mean("time"))
+    data = real.assign(signal=changes).assign_coords(unit=("channel", ["", "a.u."]))
+    again = simulate(calibrate(data).scenario)
+    assert again["unit"].values.tolist() == ["", "a.u."]
+    means = [each["signal"].groupby("label").mean().values for each in (again, data)]
+    assert means[0] == pytest.approx(means[1], abs=0.08)
+
+
 def test_a_rig_without_scatter_gets_next_to_none():
     fit = calibrate(campaign(variation={"scatter": "0 %", "dose": "0 %"}, repeats=4))
     again = np.log(simulate(fit.scenario)["signal"]).groupby("label").std()
@@ -94,11 +103,14 @@ def test_sampling_error_does_not_become_a_difference_between_labels():
     rng, labels, parts = np.random.default_rng(0), np.repeat(np.arange(8), 3), np.repeat(np.arange(6), 5)
     noise = rng.standard_normal((24, 30)) + rng.standard_normal((24, 1))
     signal = 3 * rng.standard_normal((8, 30))
-    assert fit_population(noise, parts, labels, {}).means.std(axis=0).mean() < 0.2  # the raw means have 0.75
+    assert (
+        fit_population(noise, parts, labels, {}).means.shrunk().means.std(axis=0).mean() < 0.2
+    )  # the raw means have 0.75
     population = fit_population(noise + signal[labels], parts, labels, {})
-    assert population.kept > 0.9
-    doubt = np.sqrt(np.diag(population.levels["label"].covariance)).mean()
-    assert doubt == pytest.approx((population.means - signal).std(), rel=0.3)
+    shrunk = population.means.shrunk()
+    assert shrunk.kept > 0.9
+    doubt = np.sqrt(np.diag(population.means.doubt().covariance)).mean()
+    assert doubt == pytest.approx((shrunk.means - signal).std(), rel=0.3)
 
 
 @pytest.mark.parametrize("jitter", [0, 6])

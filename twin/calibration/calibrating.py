@@ -87,7 +87,13 @@ def calibrate(
         options["groups"] = list(groups)
     if given:
         options["rig"] = []
-    record = Record(recording=name, fingerprint=fingerprint(recording), runs=len(design.labels), options=options)
+    record = Record(
+        recording=name,
+        fingerprint=fingerprint(recording),
+        runs=len(design.labels),
+        options=options,
+        values=calibration.rig.digest(),
+    )
     record = with_ranges(record, stimulus, run_length(whole), time_to_recover(calibration.rig))
     calibration = replace(calibration, rig=calibration.rig.replace(calibration=record))
     if reason := why_no_scenario(stimulus, whole):
@@ -147,9 +153,9 @@ def _in_order(data: "xr.Dataset", until: "Quantity | None") -> "xr.Dataset":
         )
     if until is not None:
         data = data.isel(time=slice(int(np.searchsorted(data["time"].values, to_unit(until, "s", option("until"))))))
-    if data.sizes["time"] < 20:
+    if data.sizes["time"] < (fewest := 8 if data.sizes["run"] >= FEWEST_RUNS else 20):
         raise InputError(
-            "there are fewer than 20 samples a run to fit" + f"; raise {option('until')}" * (until is not None)
+            f"there are fewer than {fewest} samples a run to fit" + f"; raise {option('until')}" * (until is not None)
         )
     return data.isel(run=np.argsort(data["start"].values, kind="stable"))
 

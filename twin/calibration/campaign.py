@@ -1,5 +1,6 @@
 """The scenario that repeats a recording on its calibrated rig, as the entries of a scenario file."""
 
+import math
 from collections import Counter
 from typing import TYPE_CHECKING, Any
 
@@ -31,7 +32,8 @@ MOST_ROWS = 20_000
 
 def run_length(data: "xr.Dataset") -> float:
     """The usual one, in seconds."""
-    return min(int(np.median(data["samples"])), data.sizes["time"]) / sample_rate(data)
+    samples = min(int(np.median(data["samples"])), data.sizes["time"])
+    return math.floor(1e5 * samples / sample_rate(data) + 1e-6) / 1e5  # rounded up, it would gain a sample
 
 
 def why_no_scenario(stimulus: Stimulus, data: "xr.Dataset") -> str:
@@ -144,6 +146,7 @@ def _in_a_slow_run(sensor: Transducer, name: str) -> float:
     """A time constant for its slowest label, two standard deviations up."""
     scatter, read = sensor.scatter or Scatter(), sensor.changeable()[name].read
     usual = max((read(entries.get(name, "0 %")) for entries in scatter.by_label.values()), default=0.0)
+    usual += read(scatter.always.get(name, "0 %"))
     spread = np.linalg.norm([read(entries.get(name, "0 %")) for entries in scatter.between.values()])
     return getattr(sensor, name) * float(np.exp(usual + 2 * spread))
 
@@ -157,14 +160,16 @@ def _ambient(stimulus: Stimulus, scatter: FittedScatter | None) -> dict[str, Any
 
 
 def _channels(data: "xr.Dataset", rig: Rig, stimulus: Stimulus) -> list[str | dict[str, Any]]:
-    simulated = {sensor.name for sensor in rig.sensors}
+    simulated = {sensor.name: rig.readout(sensor).unit for sensor in rig.sensors}
     entries: list[str | dict[str, Any]] = []
     for name, unit, role in zip(
         *(data[key].values.astype(str).tolist() for key in ("channel", "unit", "role")), strict=True
     ):
         gas = rig.names.compound_name(name) or name
-        if name in simulated or (stimulus.kind == "schedule" and gas in stimulus.gases):
-            entries.append(name if name in simulated else gas)
+        if name in simulated:
+            entries.append(name if unit == simulated[name] else {"name": name, "unit": unit, "role": role})
+        elif stimulus.kind == "schedule" and gas in stimulus.gases:
+            entries.append(gas)
         elif role == "ambient" and (quantity := climate_quantity(name, unit)):
             entries.append({"name": name, "unit": unit, "shows": quantity})
         else:
