@@ -230,7 +230,7 @@ def test_the_twin_alongside_allows_for_the_usual_scatter_and_no_more(tmp_path):
         result = run_campaign(scenario, "twin", tmp_path / "runs.nc", checks=Checks(rig=rig), overwrite=True)
         return np.mean(result["departing"].values != "")
 
-    samples = {"fuel": {"gas": {"methane": "50 ppm"}, "groups": [{"day": day, "runs": 1} for day in range(20)]}}
+    samples = {"fuel": {"gas": {"methane": "10 ppm"}, "groups": [{"day": day, "runs": 1} for day in range(20)]}}
     scenario = load_scenario({"rig": {"sensors": ["MQ-4", "TGS2611"]}, "samples": samples, "repeats": 20})
     sensors = scenario.rig.sensors
     assert departing(scenario.rig) == 0

@@ -80,9 +80,9 @@ def test_the_cycle_is_cut_to_its_limit_at_the_price_of_carry_over():
 
 
 def test_loads_keep_a_low_reference_from_clipping():
-    scenario = load_scenario("liquor", rate="1 Hz").changed(
-        repeats=1, rig={"adc": {"reference": "3.3 V"}}, variation={"scatter": "0 %"}
-    )
+    # One sensor peaks at the edge of the range, so the runs must meet the climate that the prediction assumes.
+    steady = {"variation": {"scatter": "0 %"}, "ambient": {"temperature": "25 °C", "humidity": "50 %RH"}}
+    scenario = load_scenario("liquor", rate="1 Hz").changed(repeats=1, rig={"adc": {"reference": "3.3 V"}}, **steady)
     for tune in (False, True):
         result = tuned(scenario, DesignSpec(tune=tune), setting_of(scenario))
         counts = simulate(result.scenario.replace(rig=result.scenario.rig.reading_in("count")))["signal"]
