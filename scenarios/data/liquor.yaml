@@ -1,8 +1,8 @@
 name: liquor
 description: >-
   Seven strong-aroma Chinese liquors on the ten-sensor rig of "Stacked Sparse Auto-Encoders (SSAE) Based Electronic
-  Nose for Chinese Liquors Classification". The sensors, dose, temperature, rate and cleaning times are the paper's. It
-  gives no compositions, so every ester, acid and higher alcohol here is assumed, and three strengths are above its own.
+  Nose for Chinese Liquors Classification". The sensors, strengths, dose, temperature, rate and cleaning times are the
+  paper's. It gives no compositions, so every ester, acid and higher alcohol here is assumed.
 
 seed: 0
 rate: 100 Hz
@@ -28,38 +28,38 @@ rig:
   sourced:
     "a public rig with the same ten sensors (github.com/yu1019594136/e-nose)": [gas_path.flow, adc.bits]
 
-# The brands are spread apart by one factor, 3, so that PCA-SVM scores about the paper's 92 % (docs/papers.md).
-# It also stretches the paper's strengths above 38 %: BFH, NLS and LJJ had 40, 42 and 48 %.
+# One factor on the trace compounds is set so that PCA-SVM scores about the paper's 92 % (docs/papers.md).
+# They are therefore richer than a real liquor's.
 # Per cent is by volume, and water makes up the rest. A droplet is 5 µL unless a sample gives its `volume`.
 samples:
   BFH:
-    liquid: {ethanol: 44 %, ethyl hexanoate: 0.89 g/L, ethyl acetate: 1.4 g/L, ethyl lactate: 1.1 g/L,
-             ethyl butanoate: 0.12 g/L, acetic acid: 0.28 g/L, hexanoic acid: 0.23 g/L, acetaldehyde: 0.19 g/L,
-             isoamyl alcohol: 0.3 g/L}
+    liquid: {ethanol: 40 %, ethyl hexanoate: 4 g/L, ethyl acetate: 5.2 g/L, ethyl lactate: 4 g/L,
+             ethyl butanoate: 0.52 g/L, acetic acid: 1.4 g/L, hexanoic acid: 1 g/L, acetaldehyde: 0.76 g/L,
+             isoamyl alcohol: 1.2 g/L}
   BNWJ:
-    liquid: {ethanol: 38 %, ethyl hexanoate: 2.1 g/L, ethyl acetate: 0.59 g/L, ethyl lactate: 0.55 g/L,
-             ethyl butanoate: 0.29 g/L, acetic acid: 1.5 g/L, hexanoic acid: 1.1 g/L, acetaldehyde: 0.08 g/L,
-             isoamyl alcohol: 0.17 g/L}
+    liquid: {ethanol: 38 %, ethyl hexanoate: 7.2 g/L, ethyl acetate: 2.9 g/L, ethyl lactate: 2.6 g/L,
+             ethyl butanoate: 0.96 g/L, acetic acid: 4 g/L, hexanoic acid: 2.9 g/L, acetaldehyde: 0.44 g/L,
+             isoamyl alcohol: 0.84 g/L}
   MZDQ:
-    liquid: {ethanol: 38 %, ethyl hexanoate: 4.1 g/L, ethyl acetate: 2.2 g/L, ethyl lactate: 2.4 g/L,
-             ethyl butanoate: 0.56 g/L, acetic acid: 0.28 g/L, hexanoic acid: 0.54 g/L, acetaldehyde: 1 g/L,
-             isoamyl alcohol: 0.71 g/L}
+    liquid: {ethanol: 38 %, ethyl hexanoate: 12 g/L, ethyl acetate: 7.2 g/L, ethyl lactate: 6.8 g/L,
+             ethyl butanoate: 1.5 g/L, acetic acid: 1.4 g/L, hexanoic acid: 1.8 g/L, acetaldehyde: 2.4 g/L,
+             isoamyl alcohol: 2.1 g/L}
   LJJ:
-    liquid: {ethanol: 68 %, ethyl hexanoate: 2.5 g/L, ethyl acetate: 1.8 g/L, ethyl lactate: 1.9 g/L,
-             ethyl butanoate: 0.29 g/L, acetic acid: 0.55 g/L, hexanoic acid: 0.54 g/L, acetaldehyde: 0.37 g/L,
-             isoamyl alcohol: 0.48 g/L}
+    liquid: {ethanol: 48 %, ethyl hexanoate: 8.4 g/L, ethyl acetate: 6 g/L, ethyl lactate: 6 g/L,
+             ethyl butanoate: 0.96 g/L, acetic acid: 2.1 g/L, hexanoic acid: 1.8 g/L, acetaldehyde: 1.2 g/L,
+             isoamyl alcohol: 1.6 g/L}
   HJJ:
-    liquid: {ethanol: 38 %, ethyl hexanoate: 0.37 g/L, ethyl acetate: 0.42 g/L, ethyl lactate: 0.37 g/L,
-             ethyl butanoate: 0.036 g/L, acetic acid: 0.12 g/L, hexanoic acid: 0.067 g/L, acetaldehyde: 0.19 g/L,
-             isoamyl alcohol: 0.3 g/L}
+    liquid: {ethanol: 38 %, ethyl hexanoate: 2.3 g/L, ethyl acetate: 2.3 g/L, ethyl lactate: 2 g/L,
+             ethyl butanoate: 0.24 g/L, acetic acid: 0.76 g/L, hexanoic acid: 0.48 g/L, acetaldehyde: 0.76 g/L,
+             isoamyl alcohol: 1.2 g/L}
   NLS:
-    liquid: {ethanol: 50 %, ethyl hexanoate: 0.18 g/L, ethyl acetate: 1.1 g/L, ethyl lactate: 0.23 g/L,
-             ethyl butanoate: 0.018 g/L, acetic acid: 0.73 g/L, hexanoic acid: 0.028 g/L, acetaldehyde: 0.024 g/L,
-             isoamyl alcohol: 0.089 g/L}
+    liquid: {ethanol: 42 %, ethyl hexanoate: 1.4 g/L, ethyl acetate: 4.4 g/L, ethyl lactate: 1.5 g/L,
+             ethyl butanoate: 0.15 g/L, acetic acid: 2.6 g/L, hexanoic acid: 0.26 g/L, acetaldehyde: 0.2 g/L,
+             isoamyl alcohol: 0.52 g/L}
   LZLJ:
-    liquid: {ethanol: 38 %, ethyl hexanoate: 8 g/L, ethyl acetate: 1.4 g/L, ethyl lactate: 3.6 g/L,
-             ethyl butanoate: 0.97 g/L, acetic acid: 0.95 g/L, hexanoic acid: 4.3 g/L, acetaldehyde: 0.64 g/L,
-             isoamyl alcohol: 0.48 g/L}
+    liquid: {ethanol: 38 %, ethyl hexanoate: 18 g/L, ethyl acetate: 5.2 g/L, ethyl lactate: 9.2 g/L,
+             ethyl butanoate: 2.2 g/L, acetic acid: 3 g/L, hexanoic acid: 7.6 g/L, acetaldehyde: 1.8 g/L,
+             isoamyl alcohol: 1.6 g/L}
 
 # Settings hold until a later phase changes them. The phases that record make the 364 s run.
 protocol:

@@ -84,8 +84,7 @@ def reproduce_liquor(quick: bool, seed: int | None, device: str, jobs: int | Non
     table_3, table_4, *sweeps = _sweeps(lambda name, **params: scores[name, *params.items()], quick)
     notes = [
         "The paper's data are not public. These are synthetic runs of the 'liquor' scenario, whose assumed "
-        "compositions and strengths were spread apart so that PCA-SVM lands near the paper's 92 %. "
-        "All else is as it falls.",
+        "trace compounds were scaled so that PCA-SVM lands near the paper's 92 %. All else is as it falls.",
         f"Accuracy in % with its 95 % interval: {data.sizes['run']} runs, {folds} folds, seed {scenario.seed}.",
         *(["Quick setting: too few runs, folds and epochs to compare with the paper."] if quick else []),
     ]
