@@ -21,7 +21,7 @@ class Commands(TyperGroup):
             parameters = {parameter.name: parameter for parameter in command.params}
             if "overwrite" in parameters:
                 parameters["overwrite"].callback = flag.callback
-            elif "output" in parameters:
+            elif "output" in parameters or "plot" in parameters:
                 command.params.append(flag)
 
     def invoke(self, ctx: Any) -> Any:

@@ -26,8 +26,8 @@ USERS = {
     "twin": ([library.calibrate, Options], ["calibrate", "import"]),
     "classifiers": ([library.evaluate, select, Options], ["evaluate", "import"]),
     "scenarios": (
-        [library.load_scenario, library.run_campaign, library.design, library.sweep],
-        ["simulate", "run", "regress", "design", "sweep"],
+        [library.load_scenario, library.run_campaign, library.design, library.sweep, library.validate],
+        ["simulate", "run", "regress", "design", "sweep", "validate"],
     ),
     "reports": ([], []),
 }

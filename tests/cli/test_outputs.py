@@ -23,7 +23,7 @@ protocol:
 - {name: baseline, duration: 10 s, record: true, set: {pump: 1, valve: 0}}
 - {name: exposure, duration: 20 s, record: true, set: {valve: 1}}
 - {name: purge, duration: 300 s, set: {valve: 0}}
-repeats: 3
+repeats: 4
 """
 LOG = "time [s],CO [ppm],MQ3 [kohm]\n0,0,10.5\n1,5,9.1\n2,5,8.7\n"
 SMALL = "--jobs 1 --cache cache"
@@ -44,6 +44,7 @@ COMMANDS = {
     "calibrate runs.nc -o out.yaml": ["out.yaml"],
     "calibrate runs.nc --drift -o out.yaml": ["out.yaml"],
     "compare rig.yaml runs.nc -o out.nc --plot out.svg": ["out.nc", "out.svg"],
+    "validate runs.nc --plot out.png": ["out.png"],
     "evaluate runs.nc -o out.html": ["out.html"],
     "train runs.nc --model pca-svm -o out.model": ["out.model"],
     "predict nose.model theirs.nc -o out.csv": ["out.csv"],
@@ -197,7 +198,7 @@ def test_a_log_that_is_headed_like_an_export_is_kept(command):
 def test_overwrite_lets_a_command_replace_its_input(command):
     before = Path("runs.nc").read_bytes()
     assert command("compare rig.yaml runs.nc -o runs.nc --overwrite").status == 0
-    assert Path("runs.nc").read_bytes() != before and load("runs.nc").sizes["run"] == 6
+    assert Path("runs.nc").read_bytes() != before and load("runs.nc").sizes["run"] == 8
 
 
 def test_two_outputs_cannot_share_a_name(command):
