@@ -11,6 +11,8 @@ from enose.scenarios.groups import group_of
 from enose.scenarios.scenario import Scenario
 from enose.twin.rig import Conditions
 
+RUNS_IN_A_DAY = 5
+
 
 @dataclass(frozen=True)
 class Planned:
@@ -47,6 +49,19 @@ def plan(scenario: Scenario) -> list[Planned]:
         age = sorted(scenario.age)[repeat * len(scenario.age) // repeats]
         planned.append(Planned(sample, conditions, repeat, age, occasion))
     return _in_weather(sorted(planned, key=lambda item: item.age), scenario)
+
+
+def over_many_days(planned: list[Planned]) -> list[Planned]:
+    """For studies. By the clock a campaign meets one or two days, and so hardly any of the scatter between days.
+
+    A day that a sample's groups name is kept.
+    """
+    result = []
+    for run, item in enumerate(planned):
+        assert item.occasion
+        groups = {DAY: run // RUNS_IN_A_DAY, **item.occasion.groups}
+        result.append(replace(item, occasion=replace(item.occasion, groups=groups)))
+    return result
 
 
 def _in_weather(planned: list[Planned], scenario: Scenario) -> list[Planned]:

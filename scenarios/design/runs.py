@@ -10,12 +10,11 @@ import numpy as np
 from enose.physics.errors import InputError
 from enose.physics.noise import stream, stream_key
 from enose.physics.readouts import divider_output
-from enose.physics.scatter import DAY
 from enose.physics.transducer import Transducer
 from enose.recordings import Layout, Run
 from enose.scenarios.design.criterion import Criterion
 from enose.scenarios.design.job import Job
-from enose.scenarios.planning import Planned, plan
+from enose.scenarios.planning import Planned, over_many_days, plan
 from enose.scenarios.scenario import Scenario
 from enose.scenarios.together import in_season, record_together
 from enose.twin.drift import aged
@@ -67,15 +66,14 @@ class Campaign:
             is_due = None in (self.units, self.age) and (self.job.is_stream or run % RUNS_IN_A_STATE == 0)
             return rigs(run) if is_due else None
 
-        planned = [self._on_its_day(item, run) for run, item in enumerate(plan(scenario))]
+        planned = over_many_days([self._in_this_study(item) for item in plan(scenario)])
         if self.age or self.job.service_life:
             planned = in_season(planned, scenario, self.job.drift, self.age or 0.0)
         return record_together(scenario, planned, rigs(0), later_rigs, tolerance=TOLERANCE)
 
-    def _on_its_day(self, item: Planned, run: int) -> Planned:
-        """By the clock a campaign would meet one or two days, and so hardly any of the scatter between days."""
+    def _in_this_study(self, item: Planned) -> Planned:
         assert item.occasion
-        groups = {DAY: run // RUNS_IN_A_STATE, **(item.occasion.groups if self.is_training else {})}
+        groups = item.occasion.groups if self.is_training else {}
         truth = stream_key(self.scenario.seed, *self.truth)
         return replace(item, occasion=replace(item.occasion, groups=groups, truth=truth))
 

@@ -204,3 +204,22 @@ def test_a_condition_moves_a_scheduled_climate_too(folder):
     cases = Case("age", "", 0.0, 1), Case("condition", "warm", 0.0, 1)
     plain, warm = (cells.record([cells.Cell(scenario, 0, case)])[0]["signal"].values for case in cases)
     assert np.log(plain / warm).mean() == pytest.approx(10 * 0.0114, rel=0.02)
+
+
+@pytest.mark.parametrize(("groups", "days"), [([], 3), ([{"day": "Monday", "runs": 15}], 1)])
+def test_training_meets_many_days_unless_they_are_named(groups, days):
+    quiet = {"part": "TGS2600", "scatter": None}
+    scenario = load_scenario(
+        {
+            "rig": {"sensors": [quiet], "delivery": {"scatter": {"between": {"day": {"dose": "100 %"}}}}},
+            "samples": {"spirit": {"gas": {"ethanol": "50 ppm"}, "groups": groups}},
+            "variation": {"dose": "0 %"},
+            "protocol": [
+                {"name": "exposure", "duration": "60 s", "record": True, "set": {"pump": 1, "valve": 1}},
+                {"name": "purge", "duration": "1 h", "set": {"valve": 0}},
+            ],
+            "repeats": 15,
+        }
+    )
+    levels = np.log(cells.record([cells.Cell(scenario, 0, None)])[0]["signal"].values[:, 0, -1])
+    assert 1 + (np.abs(np.diff(levels)) > 0.03).sum() == days
