@@ -163,11 +163,17 @@ class Occasion:
     truth: int = 0
     """The seed of the level `label`, which stands for what is not known of each label."""
 
+    @property
+    def counts_as(self) -> str:
+        return self.label if self.smells_of is None else self.smells_of
+
     def key(self, level: str) -> int:
         """A level of which the run has no value is drawn for that run alone, so that its scatter is not lost."""
+        if level == LABEL:
+            return noise.stream_key("scatter", self.truth, level, self.counts_as)
         known = {LABEL: self.label} | {name: value for name, value in self.groups.items() if value not in NO_GROUP}
         values = [known.get(name, (self.label, self.run)) for name in level.split(AND)]
-        return noise.stream_key("scatter", self.truth if level == LABEL else self.seed, level, *values)
+        return noise.stream_key("scatter", self.seed, level, *values)
 
 
 class Owner(NamedTuple):
@@ -192,7 +198,7 @@ class Draws:
         """Each as (owner). The draws of one owner do not depend on which others there are."""
         if not self.names:
             return {}
-        label = occasion.label if occasion.smells_of is None else occasion.smells_of
+        label = occasion.counts_as
         if label not in self._of_labels:
             of_label = self._table(lambda scatter: scatter.by_label.get(label, {}))
             self._of_labels[label] = of_label + self._table(lambda scatter: scatter.always)

@@ -28,6 +28,23 @@ class Planned:
 
 def plan(scenario: Scenario) -> list[Planned]:
     """Each run's draws depend on the seed, its label, its repeat and its day, and not on the other runs."""
+    return _in_weather(_drawn(scenario), scenario)
+
+
+def plan_over_many_days(scenario: Scenario, keeps_groups: bool = True) -> list[Planned]:
+    """For studies. By the clock a campaign meets one or two days, and so hardly any of the scatter between days.
+
+    With `keeps_groups`, a day that a sample's groups name is kept.
+    """
+    planned = []
+    for run, item in enumerate(_drawn(scenario)):
+        assert item.occasion
+        groups = {DAY: run // RUNS_IN_A_DAY, **(item.occasion.groups if keeps_groups else {})}
+        planned.append(replace(item, occasion=replace(item.occasion, groups=groups)))
+    return _in_weather(planned, scenario)
+
+
+def _drawn(scenario: Scenario) -> list[Planned]:
     ambient, planned = scenario.ambient, []
     for label, repeat in _order(scenario):
         spec, rng = scenario.samples[label], stream(scenario.seed, "run", label, repeat)
@@ -48,20 +65,7 @@ def plan(scenario: Scenario) -> list[Planned]:
         conditions = Conditions().clipped("temperature", temperature).clipped("humidity", humidity)
         age = sorted(scenario.age)[repeat * len(scenario.age) // repeats]
         planned.append(Planned(sample, conditions, repeat, age, occasion))
-    return _in_weather(sorted(planned, key=lambda item: item.age), scenario)
-
-
-def over_many_days(planned: list[Planned]) -> list[Planned]:
-    """For studies. By the clock a campaign meets one or two days, and so hardly any of the scatter between days.
-
-    A day that a sample's groups name is kept.
-    """
-    result = []
-    for run, item in enumerate(planned):
-        assert item.occasion
-        groups = {DAY: run // RUNS_IN_A_DAY, **item.occasion.groups}
-        result.append(replace(item, occasion=replace(item.occasion, groups=groups)))
-    return result
+    return sorted(planned, key=lambda item: item.age)
 
 
 def _in_weather(planned: list[Planned], scenario: Scenario) -> list[Planned]:

@@ -19,8 +19,8 @@ MOST_REASONS = 6
 
 def trust_lines(*scenarios: Scenario) -> list[str]:
     """For the scenarios of one study. Nothing for a rig that was not calibrated."""
-    rig = scenarios[0].rig
-    lines = [_validation_line(rig.calibration, rig.digest())] if rig.calibration else []
+    record = scenarios[0].rig.calibration
+    lines = [_validation_line(record, {scenario.rig.digest() for scenario in scenarios})] if record else []
     beyond = list(dict.fromkeys(reason for scenario in scenarios for reason in extrapolations(scenario)))
     if len(beyond) > MOST_REASONS:
         beyond[MOST_REASONS:] = [f"and {len(beyond) - MOST_REASONS} more"]
@@ -56,11 +56,11 @@ def in_words(trust: Trust) -> str:
     return ", ".join(parts).replace("%", " %")
 
 
-def _validation_line(record: Record, digest: str) -> str:
+def _validation_line(record: Record, digests: set[str]) -> str:
     if record.validation is None:
         return f"This twin was calibrated on {record.recording}, and has not been validated."
     line = f"This twin was validated on held-out runs of {record.recording}: {in_words(record.validation)}."
-    return line if digest == record.values else f"{line} The rig has changed since, so that may no longer hold."
+    return line if digests == {record.values} else f"{line} The rig has changed since, so that may no longer hold."
 
 
 def _in_climate(scenario: Scenario, record: Record) -> Iterator[str]:

@@ -52,5 +52,5 @@ class Record(Spec):
     shows_recovery: bool = False
     """Whether it has a purge, or the times of runs that follow each other."""
     values: str = ""
-    """A digest of the fitted values, which shows whether they have been changed since."""
+    """A digest of the rig's values, which shows whether they have been changed since."""
     validation: Trust | None = None

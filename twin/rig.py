@@ -199,8 +199,8 @@ class Rig(Shown, Traced):
         return own + [p._replace(name=f"{s.name}.{p.name}") for s in self.sensors for p in s.parameters()]
 
     def digest(self) -> str:
-        """Of its fitted values."""
-        values = sorted((each.name, each.value) for each in self.parameters() if each.kind == "fitted")
+        """Of all its values."""
+        values = sorted((each.name, each.value) for each in self.parameters())
         return f"{stream_key(values):016x}"
 
     def save(self, path: str | Path) -> None:

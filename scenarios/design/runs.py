@@ -14,7 +14,7 @@ from enose.physics.transducer import Transducer
 from enose.recordings import Layout, Run
 from enose.scenarios.design.criterion import Criterion
 from enose.scenarios.design.job import Job
-from enose.scenarios.planning import Planned, over_many_days, plan
+from enose.scenarios.planning import Planned, plan_over_many_days
 from enose.scenarios.scenario import Scenario
 from enose.scenarios.together import in_season, record_together
 from enose.twin.drift import aged
@@ -66,16 +66,15 @@ class Campaign:
             is_due = None in (self.units, self.age) and (self.job.is_stream or run % RUNS_IN_A_STATE == 0)
             return rigs(run) if is_due else None
 
-        planned = over_many_days([self._in_this_study(item) for item in plan(scenario)])
+        planned = [self._with_its_truth(item) for item in plan_over_many_days(scenario, keeps_groups=self.is_training)]
         if self.age or self.job.service_life:
             planned = in_season(planned, scenario, self.job.drift, self.age or 0.0)
         return record_together(scenario, planned, rigs(0), later_rigs, tolerance=TOLERANCE)
 
-    def _in_this_study(self, item: Planned) -> Planned:
+    def _with_its_truth(self, item: Planned) -> Planned:
         assert item.occasion
-        groups = item.occasion.groups if self.is_training else {}
         truth = stream_key(self.scenario.seed, *self.truth)
-        return replace(item, occasion=replace(item.occasion, groups=groups, truth=truth))
+        return replace(item, occasion=replace(item.occasion, truth=truth))
 
     def _rig(self, scenario: Scenario, sensors: Sensors, number: int, run: int) -> Rig:
         name = (*self.purpose, run, number) if self.units is None else self.units[number]

@@ -13,7 +13,7 @@ from enose.physics.caches import user_cache
 from enose.physics.errors import InputError, RunError
 from enose.physics.noise import stream_key
 from enose.recordings import from_runs, sensors
-from enose.scenarios.planning import Planned, over_many_days, plan
+from enose.scenarios.planning import Planned, plan_over_many_days
 from enose.scenarios.scenario import Scenario
 from enose.scenarios.sections.regression import Case, Matrix, Stress
 from enose.scenarios.together import can_share, in_season, record_together
@@ -61,7 +61,7 @@ def record(cells: Sequence[Cell]) -> list["xr.Dataset"]:
     All cases of a unit measure the same samples with the same noise, so they differ by their cause alone.
     """
     case, stress, profile, session = _case(cells[0]), _stress(cells[0]), _profile(cells[0]), _session(cells[0])
-    planned = over_many_days(plan(session))[: case.repeats * len(session.samples)]  # the cases of a unit begin alike
+    planned = plan_over_many_days(session)[: case.repeats * len(session.samples)]  # the cases of a unit begin alike
     planned = in_season([_stressed(item, stress) for item in planned], session, profile, case.age)
     rigs = [_aged_rig(cell) for cell in cells]
     try:

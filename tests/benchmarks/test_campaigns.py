@@ -102,7 +102,7 @@ def test_planning(name, public_set, figure):
     figure(f"{name}: planning error, points", errors, "<= 5")
     figure(f"{name}: rank correlation of the subsets", float(spearmanr(*means["subsets"])[0]), ">= 0.8")
     figure(f"{name}: real and twin by repeats and length", [means[k].round(1).tolist() for k in ("repeats", "length")])
-    assert np.mean(list(errors.values())) < (20 if name == "qcm6" else 6)
+    assert np.mean(list(errors.values())) < (15 if name == "qcm6" else 5)
 
 
 @pytest.mark.parametrize("name", GROUPS)

@@ -6,7 +6,7 @@ import pytest
 
 from enose.physics.catalog import load_catalog
 from enose.scenarios import load_scenario, simulate
-from enose.scenarios.planning import plan
+from enose.scenarios.planning import plan, plan_over_many_days
 
 QUIET_CRYSTAL = {"part": "sol-gel-3", "white_noise": "0 Hz", "flicker_noise": "0 Hz", "spike_rate": "0 /min"}
 
@@ -61,3 +61,21 @@ def test_the_runs_of_one_day_share_its_weather(entries, days):
     }
     temperatures = [item.conditions.temperature for item in plan(load_scenario(scenario | entries))]
     assert pd.factorize(np.array(temperatures))[0].tolist() == days
+
+
+def test_a_study_meets_new_weather_on_each_of_its_days():
+    ambient = {"temperature": "25 °C", "scatter": {"between": {"day": {"temperature": "3 K"}}}}
+    scenario = load_scenario("gas-steps").changed(ambient=ambient, repeats=10)
+    planned = plan_over_many_days(scenario)
+    pairs = {(item.occasion.groups["day"], item.conditions.temperature) for item in planned}
+    assert len(pairs) == len({temperature for _, temperature in pairs}) == len(planned) // 5
+
+
+def test_one_odour_under_two_names_has_one_draw_of_what_is_not_known():
+    odours = {"p": "wine odour", "q": "wine odour", "r": "beer odour"}
+    sensor = {"part": "TGS2600", "gases": {name: {"knee": "30 ppm"} for name in odours.values()}}
+    samples = {label: {"gas": {odour: "100 ppm"}} for label, odour in odours.items()}
+    rig = {"sensors": [sensor], "compounds": {name: {"molar_mass": "46 g/mol"} for name in odours.values()}}
+    planned = plan(load_scenario({"rig": rig, "samples": samples, "repeats": 1}))
+    keys = {item.occasion.label: item.occasion.key("label") for item in planned}
+    assert keys["p"] == keys["q"] != keys["r"]

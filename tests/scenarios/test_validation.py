@@ -58,9 +58,11 @@ def test_the_result_is_stored_and_quoted(enose, easy):
     rig = Rig.load("rig.yaml")
     rig.replace(sensors=[rig.sensors[0].scaled(baseline=2.0)]).save("edited.yaml")
     assert "changed since" in enose("simulate", "rig.scenario.yaml", "--rig", "edited.yaml", "-o", "other.nc").err
+    slower = enose("sweep", "rig.scenario.yaml", "--vary", "rig.gas_path.flow=300 mL/min,30 mL/min", "--jobs", "1")
+    assert "changed since" in slower.out
     assert "validated on held-out runs of real.nc" in enose("evaluate", "twin.nc").out
     swept = enose("sweep", "rig.scenario.yaml", "--vary", "ambient.humidity=7 %,80 %", "--jobs", "1").out
-    assert "validated on held-out runs" in swept and "Extrapolation: 80 %RH" in swept
+    assert "validated on held-out runs" in swept and "Extrapolation: 80 %RH" in swept and "changed since" not in swept
 
 
 def test_a_rig_of_other_runs_or_too_few_runs_are_refused(easy):

@@ -80,8 +80,9 @@ def without_misfit(left: np.ndarray, fitted: np.ndarray) -> np.ndarray:
     """Residuals of (run, sample) less what all runs share, and NaN where the curves bend too sharply to tell noise."""
     bends = np.abs(np.diff(fitted, 2, prepend=fitted[:, :1], append=fitted[:, -1:]))
     bends = maximum_filter1d(np.nan_to_num(bends).mean(axis=0), max(left.shape[1] // 50, 3))
-    counts = np.maximum(np.isfinite(left).sum(axis=0), 2)
-    own = (left - np.nansum(left, axis=0) / counts) * np.sqrt(counts / (counts - 1))
+    shared = np.median(np.nan_to_num(left), axis=0)  # a mean would spread each spike over all runs
+    kept = 1 - (2 - np.pi / 2) / len(left)  # the share of the noise's variance that outlasts taking off a median
+    own = (left - shared) / np.sqrt(kept)
     return np.where(bends > np.quantile(bends, 0.85), np.nan, own)
 
 
