@@ -24,8 +24,7 @@ def noise_levels(left: np.ndarray, rate: float, resolution: float = 0.0) -> dict
     Both come from second differences, of single samples and of two-second means, which a slow misfit barely touches.
     """
     width = max(round(2 * rate), 4)
-    bends = np.abs(np.diff(left, 2, prepend=left[:, :1], append=left[:, -1:]))
-    left = np.where(bends > _usual_limit(bends[np.isfinite(bends)]), np.nan, left)  # spikes are counted apart
+    left = _without_spikes(left)  # they are counted apart
     fine, coarse = _variances(left), _variances(_block_means(left, width))
     if rate < SLOWEST:
         return {"white_noise": _root(fine - resolution**2 / 6), "flicker_noise": (np.nan, np.nan, np.nan)}
@@ -55,6 +54,11 @@ def noise_in_a_campaign(
     return found
 
 
+def _without_spikes(left: np.ndarray) -> np.ndarray:
+    bends = np.abs(np.diff(left, 2, prepend=left[:, :1], append=left[:, -1:]))
+    return np.where(bends > _usual_limit(bends[np.isfinite(bends)]), np.nan, left)
+
+
 def _coarse_step(levels: np.ndarray) -> float:
     """The usual step of a converter whose readings often repeat, or else 0."""
     steps = np.abs(np.diff(levels))
@@ -80,9 +84,9 @@ def without_misfit(left: np.ndarray, fitted: np.ndarray) -> np.ndarray:
     """Residuals of (run, sample) less what all runs share, and NaN where the curves bend too sharply to tell noise."""
     bends = np.abs(np.diff(fitted, 2, prepend=fitted[:, :1], append=fitted[:, -1:]))
     bends = maximum_filter1d(np.nan_to_num(bends).mean(axis=0), max(left.shape[1] // 50, 3))
-    shared = np.median(np.nan_to_num(left), axis=0)  # a mean would spread each spike over all runs
-    kept = 1 - (2 - np.pi / 2) / len(left)  # the share of the noise's variance that outlasts taking off a median
-    own = (left - shared) / np.sqrt(kept)
+    calm = _without_spikes(left)  # or the mean would spread each spike over all runs
+    counts = np.maximum(np.isfinite(calm).sum(axis=0), 2)
+    own = (left - np.nansum(calm, axis=0) / counts) * np.sqrt(counts / (counts - 1))
     return np.where(bends > np.quantile(bends, 0.85), np.nan, own)
 
 
