@@ -13,7 +13,7 @@ from scipy.spatial.distance import cdist
 from enose.physics.scatter import RUN
 from enose.twin.calibration.factors import whitened_by
 from enose.twin.calibration.observations import quiet_median
-from enose.twin.calibration.population import Population
+from enose.twin.calibration.population import Population, dummies, joint
 
 Curves = Callable[[np.ndarray], np.ndarray]
 """From changes of (run, parameter) to levels of (run, channel, point)."""
@@ -23,6 +23,7 @@ SCALES = (0.4, 1.25)
 CAUTIONS = np.array([1 / 16, 1 / 4, 1 / 2, 1, 2])
 """Factors on the shrinking that are tried."""
 HARDLY_SHRUNK = 0.95
+FOLDS = 5
 
 
 def matched(population: Population, labels: np.ndarray, recorded: np.ndarray, curves_of: Curves) -> Population:
@@ -88,9 +89,10 @@ def _separation(curves: np.ndarray, labels: np.ndarray, together: np.ndarray) ->
     means = _window_means(curves, 8)
     features = np.nan_to_num(means - quiet_median(means, 0)).reshape(len(curves), -1)
     features = np.arcsinh(features / np.maximum(np.abs(features).mean(axis=0), 1e-300))
+    folds = joint([labels, together]) % FOLDS  # each label's sets of runs are dealt out in turn
     margins = []
-    for fold in range(5):
-        is_tested = _folds(labels, together) == fold
+    for fold in range(FOLDS):
+        is_tested = folds == fold
         known = np.unique(labels[~is_tested])
         is_scored = is_tested & np.isin(labels, known)
         if len(known) < 2 or not is_scored.any():
@@ -106,15 +108,10 @@ def _separation(curves: np.ndarray, labels: np.ndarray, together: np.ndarray) ->
     return float(np.mean(margins)) if margins else 0.0
 
 
-def _folds(labels: np.ndarray, together: np.ndarray) -> np.ndarray:
-    """Each label's sets of runs are dealt out in turn."""
-    return np.unique(np.column_stack([labels, together]), axis=0, return_inverse=True)[1].ravel() % 5
-
-
 def _variances(curves: np.ndarray, sets: np.ndarray) -> np.ndarray:
     """(channel): about each set's own mean, summed over the run so that its quiet baseline counts least."""
     means = _window_means(curves, 30)
-    is_known, members = np.isfinite(means), np.eye(sets.max() + 1)[sets]
+    is_known, members = np.isfinite(means), dummies(sets)
     sums, counts = (np.tensordot(members.T, values, 1) for values in (np.where(is_known, means, 0.0), is_known * 1.0))
     left = np.where(is_known, means - (sums / np.maximum(counts, 1))[sets], 0.0)
     return ((left**2).sum(axis=0) / np.maximum(is_known.sum(axis=0), 1)).sum(axis=1)

@@ -49,13 +49,13 @@ def fit_population(
 
     A cell holds the runs that share their label and all groups.
     """
-    crossed = {name: codes for name, codes in groups.items() if _joint([codes, labels]).max() > codes.max() > 0}
-    effects = np.hstack([_dummies(codes) for codes in [labels, *crossed.values()]])
-    cells = _joint([labels, *groups.values()])
+    crossed = {name: codes for name, codes in groups.items() if joint([codes, labels]).max() > codes.max() > 0}
+    effects = np.hstack([dummies(codes) for codes in [labels, *crossed.values()]])
+    cells = joint([labels, *groups.values()])
     in_cells, between_cells = len(cells) - cells.max() - 1, cells.max() + 1 - np.linalg.matrix_rank(effects)
     has_cells = in_cells >= max(FEWEST, len(cells) / 5) and between_cells >= FEWEST
     has_cells = has_cells and _cells_differ(changes, effects, labels, cells)
-    design = _dummies(cells) if has_cells else effects
+    design = dummies(cells) if has_cells else effects
     if len(design) - np.linalg.matrix_rank(design) < FEWEST:
         return fit_population(changes, parts, labels, {}) if groups else None
 
@@ -67,7 +67,7 @@ def fit_population(
     inflation = max(surprise(contrasts, parts), 1.0)
 
     # From here on a row is a cell's mean, or a run if there are no cells.
-    averaging = _dummies(cells).T / np.bincount(cells)[:, None] if has_cells else np.eye(len(cells))
+    averaging = dummies(cells).T / np.bincount(cells)[:, None] if has_cells else np.eye(len(cells))
     rows, effects = averaging @ changes, averaging @ effects
     noise = levels[RUN].covariance * np.mean(averaging**2 @ sizes[labels] ** 2)
     units = dict(crossed)
@@ -94,7 +94,7 @@ def _cells_differ(changes: np.ndarray, effects: np.ndarray, labels: np.ndarray, 
     """A permutation test. In few runs, a level that is not there would take up what belongs to the labels."""
     left = changes - effects @ np.linalg.lstsq(effects, changes, rcond=1e-9)[0]
     left /= np.maximum(left.std(axis=0), 1e-12)
-    summing = _dummies(cells).T / np.sqrt(np.bincount(cells))[:, None]
+    summing = dummies(cells).T / np.sqrt(np.bincount(cells))[:, None]
     rng, by_label = np.random.default_rng(0), np.argsort(labels, kind="stable")
 
     def spread(order: np.ndarray) -> tuple[float, float]:
@@ -146,9 +146,9 @@ def _contrasts(rows: np.ndarray, design: np.ndarray) -> np.ndarray:
     return linalg.null_space(design.T).T @ rows
 
 
-def _joint(columns: Sequence[np.ndarray]) -> np.ndarray:
+def joint(columns: Sequence[np.ndarray]) -> np.ndarray:
     return np.unique(np.column_stack(columns), axis=0, return_inverse=True)[1].ravel()
 
 
-def _dummies(codes: np.ndarray) -> np.ndarray:
+def dummies(codes: np.ndarray) -> np.ndarray:
     return np.eye(codes.max() + 1)[codes]
