@@ -243,7 +243,7 @@ def _shape_causes(luck: np.ndarray, shared: Sequence[int], occasion: Occasion) -
         if number < len(occasion.causes):
             cause = occasion.causes[number]
             value = shaped(luck[0, 0, place], cause.skew, cause.tails)
-            luck[..., place] = value * cause.by_label.get(occasion.label, 1.0)
+            luck[..., place] = value * cause.by_label.get(occasion.counts_as, 1.0)
 
 
 def changed_odds(share: Real, change: Real) -> Real:

@@ -73,6 +73,7 @@ def _as_recorded(wanted: Sequence[str | ExtraChannel], layout: Layout) -> tuple[
     channels, scales = list(layout.channels), np.ones(len(layout.channels))
     for row, channel in enumerate(layout.channels):
         if entry := by_own_name.get(channel.name):
-            channels[row] = replace(channel, name=entry.name, unit=entry.unit)
-            scales[row] = conversion(channel.unit, entry.unit or channel.unit)[0]
+            unit = entry.unit or (channel.unit if entry.gas else "")  # a recorded sensor may have had none
+            channels[row] = replace(channel, name=entry.name, unit=unit)
+            scales[row] = conversion(channel.unit, unit or channel.unit)[0]
     return replace(layout, channels=channels), scales

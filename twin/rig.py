@@ -1,5 +1,6 @@
 """The description of a virtual rig. It is what a rig file holds."""
 
+import json
 from collections import Counter
 from collections.abc import Mapping
 from functools import cache
@@ -201,7 +202,8 @@ class Rig(Shown, Traced):
     def digest(self) -> str:
         """Of all its values."""
         values = sorted((each.name, each.value) for each in self.parameters())
-        return f"{stream_key(values):016x}"
+        compounds = json.dumps({name: each.to_data() for name, each in self.compounds.items()}, sort_keys=True)
+        return f"{stream_key(values, compounds):016x}"
 
     def save(self, path: str | Path) -> None:
         write_text(path, self.to_yaml())

@@ -58,6 +58,8 @@ def test_the_result_is_stored_and_quoted(enose, easy):
     rig = Rig.load("rig.yaml")
     rig.replace(sensors=[rig.sensors[0].scaled(baseline=2.0)]).save("edited.yaml")
     assert "changed since" in enose("simulate", "rig.scenario.yaml", "--rig", "edited.yaml", "-o", "other.nc").err
+    heavier = {name: compound.replace(molar_mass=0.146) for name, compound in rig.compounds.items()}
+    assert rig.replace(compounds=heavier).digest() != rig.digest()
     slower = enose("sweep", "rig.scenario.yaml", "--vary", "rig.gas_path.flow=300 mL/min,30 mL/min", "--jobs", "1")
     assert "changed since" in slower.out
     assert "validated on held-out runs of real.nc" in enose("evaluate", "twin.nc").out

@@ -85,6 +85,8 @@ def without_misfit(left: np.ndarray, fitted: np.ndarray) -> np.ndarray:
     bends = np.abs(np.diff(fitted, 2, prepend=fitted[:, :1], append=fitted[:, -1:]))
     bends = maximum_filter1d(np.nan_to_num(bends).mean(axis=0), max(left.shape[1] // 50, 3))
     calm = _without_spikes(left)  # or the mean would spread each spike over all runs
+    is_shared = 2 * np.isfinite(calm).sum(axis=0) < np.isfinite(left).sum(axis=0)  # as a valve's click is
+    calm = np.where(is_shared, left, calm)
     counts = np.maximum(np.isfinite(calm).sum(axis=0), 2)
     own = (left - np.nansum(calm, axis=0) / counts) * np.sqrt(counts / (counts - 1))
     return np.where(bends > np.quantile(bends, 0.85), np.nan, own)
