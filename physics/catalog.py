@@ -72,7 +72,8 @@ class Catalog:
     def sensor(self, entry: object) -> Transducer:
         data = self.sensor_data(entry)
         kind = str(data["kind"]).strip().casefold()
-        return find_kind(kind).parse(data | {"kind": kind})
+        data = find_kind(kind).as_written(data | {"kind": kind})
+        return find_kind(data["kind"]).parse(data)
 
     def compound(self, name: str) -> Compound:
         return Compound.parse(self.compounds[self.known_compound(name)], name)
@@ -127,7 +128,7 @@ def _bundled() -> Catalog:
         name: {"kind": kind, **data}
         for section, kind in SECTIONS.items()
         for name, data in read_yaml(DATA / f"{section}.yaml").items()
-    }
+    } | read_yaml(DATA / "cycled.yaml")
     for family in read_yaml(DATA / "scatter.yaml"):
         for name in family["parts"]:
             fitted = {family["fitted"]: ["scatter"]} if "fitted" in family else {}

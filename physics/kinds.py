@@ -12,6 +12,7 @@ from enose.physics.transducer import Transducer
 
 _BUNDLED = {
     "mos": "enose.physics.mos:Mos",
+    "cycled-mos": "enose.physics.cycled_mos:CycledMos",
     "qcm": "enose.physics.qcm:Qcm",
     "empirical": "enose.physics.empirical:Empirical",
 }

@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Callable, Mapping, Sequence
-from typing import Annotated, ClassVar, Literal, Self, cast
+from typing import Annotated, Any, ClassVar, Literal, Self, cast
 
 import numpy as np
 from pydantic import Field, field_validator
@@ -36,6 +36,7 @@ LONG_RUN = 1500.0
 WHOLE_DRIFT = 1e4
 """Seconds. A shorter recording sees only the start of a memory or a drift, and would take any misfit for more."""
 WEEK = 7 * 86400.0
+_OF_CONSTANT_HEAT = ("lag", "rise", "slow_rise", "pooled_power", "memory", "memory_time", "memory_persistence")
 HeaterVoltage = Annotated[float, Unit("V", low=0.1, high=24)]
 
 
@@ -72,7 +73,7 @@ def surface_temperature(voltage: Real, nominal_voltage: Real, nominal_temperatur
     return REFERENCE_TEMPERATURE + (nominal_temperature - REFERENCE_TEMPERATURE) * (voltage / nominal_voltage) ** 2
 
 
-def arrhenius(temperature: Real, nominal_temperature: Real, energy: float) -> Real:
+def arrhenius(temperature: Real, nominal_temperature: Real, energy: Real) -> Real:
     """A thermally activated rate relative to its nominal value: exp(-E / R (1 / T - 1 / T_nominal))."""
     return np.exp(-energy / GAS_CONSTANT * (1 / temperature - 1 / nominal_temperature))
 
@@ -166,6 +167,13 @@ class Mos(Transducer):
         if divider_output(unit) is None:
             raise InputError(f"{unit!r} is not a resistance, a conductance, a voltage or 'count'")
         return unit
+
+    @classmethod
+    def as_written(cls, entry: dict[str, Any]) -> dict[str, Any]:
+        """With a `heater`, it keeps its curves and its times of recovery, and takes the law of a changing heater."""
+        if "heater" not in entry or cls.has("heater"):
+            return entry
+        return {name: value for name, value in entry.items() if name not in _OF_CONSTANT_HEAT} | {"kind": "cycled-mos"}
 
     @property
     def load_resistance(self) -> float:

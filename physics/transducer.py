@@ -4,7 +4,7 @@ import math
 from abc import abstractmethod
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import replace
-from typing import Annotated, Any, ClassVar, Protocol, Self
+from typing import Annotated, Any, ClassVar, NamedTuple, Protocol, Self
 
 import numpy as np
 from pydantic import Field, model_validator
@@ -12,6 +12,7 @@ from pydantic import Field, model_validator
 from enose.physics.air import Air
 from enose.physics.compounds import WATER, Compound
 from enose.physics.display import Shown
+from enose.physics.heater import Heater
 from enose.physics.parameters import PER_GAS, Parameters
 from enose.physics.provenance import Kind, Traced
 from enose.physics.readouts import Adc, Electronics, Readout
@@ -36,6 +37,19 @@ class Spread(Spec):
     selectivity: Deviation = 0.1
     """Drawn for each gas."""
     kinetics: Deviation = 0.15
+
+
+class Heating(NamedTuple):
+    """How a sensor's heater changes. The law gets its level over `nominal` as `air.heater`."""
+
+    heater: Heater
+    unit: str
+    """Of its level: "V" or "K"."""
+    nominal: float
+    lag: float
+    """The seconds in which the sensor follows a change."""
+    is_scanned: bool
+    """Whether it is read as each step ends, with a channel for each."""
 
 
 class Pools(Protocol):
@@ -114,6 +128,11 @@ class Transducer(Shown, Traced):
     def __repr__(self) -> str:
         return self._one_line(self.name, ", ".join(self.gases))
 
+    @classmethod
+    def as_written(cls, entry: dict[str, Any]) -> dict[str, Any]:
+        """A rig file's entry before it is read. One of its fields may call for another `kind`."""
+        return entry
+
     # The law and the readout.
 
     @classmethod
@@ -123,6 +142,18 @@ class Transducer(Shown, Traced):
 
     @abstractmethod
     def readout(self, electronics: Electronics) -> Readout: ...
+
+    @property
+    def heating(self) -> Heating | None:
+        """None for a constant heater, or none at all."""
+        return None
+
+    @property
+    def channels(self) -> list[str]:
+        """The names of its channels. Those of steps are as in an imported Bosch file."""
+        if not (heating := self.heating) or not heating.is_scanned:
+            return [self.name]
+        return [f"{self.name}_step{number}_{step.label}" for number, step in enumerate(heating.heater.cycle)]
 
     def reading_in(self, unit: str) -> Self:
         """With its channel in `unit`, if the sensor can be read so; else as it is."""

@@ -165,7 +165,7 @@ def check_room(scenario: Scenario, output: str | Path | None) -> None:
     if output is not None:
         check_output(output)
     seconds = sum(phase.duration or 0 for phase in scenario.protocol.recorded_phases())
-    needed = 4 * seconds * scenario.rate * len(scenario.rig.sensors) * scenario.run_count
+    needed = 4 * seconds * scenario.rate * len(scenario.rig.channels) * scenario.run_count
     if output is None and needed > MAX_BYTES_IN_MEMORY:
         raise InputError(f"the runs would take {needed / 1e9:,.0f} GB of memory; give an output file or a lower rate")
     if output is not None and Path(output).parent.is_dir() and needed > shutil.disk_usage(Path(output).parent).free:

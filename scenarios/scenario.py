@@ -61,6 +61,7 @@ class Scenario(Shown, Spec):
     description: str = ""
     seed: int = Field(0, ge=0, lt=2**32)
     rate: Rate = 1.0
+    """The default is 1 Hz, or a sample for each scan if the rig's sensors are all read at their heater's steps."""
     repeats: int = Field(1, ge=1, le=MAX_RUNS)
     """Runs of each sample."""
     order: Literal["random", "cycled", "blocked"] = "random"
@@ -130,6 +131,8 @@ class Scenario(Shown, Spec):
     @model_validator(mode="after")
     def _within_limits(self) -> Self:
         self._truth = self.seed
+        if "rate" not in self.model_fields_set and (scan_rate := _scan_rate(self.rig)):
+            self.__dict__["rate"] = scan_rate
         cycle, recorded = self.protocol.longest(), self.protocol.longest(recorded_only=True)
         if self.drift is None and self.age != [0.0]:
             raise InputError("age: say how the sensors age, such as 'drift: typical'")
@@ -140,7 +143,7 @@ class Scenario(Shown, Spec):
             ("samples: the number of compounds", len(self.compounds), MAX_COMPOUNDS),
             ("protocol: a cycle's seconds", cycle, MAX_CYCLE),
             ("repeats: the campaign's seconds", cycle * self.run_count, MAX_TIMELINE),
-            ("rate: the values in one run", recorded * self.rate * len(self.rig.sensors), MAX_RUN_VALUES),
+            ("rate: the values in one run", recorded * self.rate * len(self.rig.channels), MAX_RUN_VALUES),
         ):
             if size > limit:
                 raise InputError(f"{what} would be {size:,.0f}; the limit is {limit:,.0f}")
@@ -284,6 +287,13 @@ def _laid_over(base: dict[str, Any], changes: dict[str, Any]) -> dict[str, Any]:
 def _anchored(entry: Mapping[str, Any], field: str, folder: Path) -> dict[str, Any]:
     data = lower_keys(entry)
     return data | {field: str(folder / data[field])} if isinstance(data.get(field), str | Path) else data
+
+
+def _scan_rate(rig: Rig) -> float | None:
+    """That of the quickest profile, as in an imported Bosch file."""
+    heatings = [sensor.heating for sensor in rig.sensors]
+    times = [heating.heater.scan_time for heating in heatings if heating and heating.is_scanned]
+    return 1 / min(times) if times and len(times) == len(heatings) else None
 
 
 def _ambient_of(rig: Rig) -> Ambient:

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Sequence
 from dataclasses import replace
+from itertools import chain
 from typing import Any
 
 import numpy as np
@@ -24,7 +25,7 @@ def can_share(scenario: Scenario) -> bool:
 def awaited_sensors(scenario: Scenario) -> list[str]:
     """Those that the protocol names, to end a phase on their reading."""
     channels = {phase.until.channel for phase in scenario.protocol.phases if phase.until}
-    return [sensor.name for sensor in scenario.rig.sensors if sensor.name in channels]
+    return [sensor.name for sensor in scenario.rig.sensors if channels & set(sensor.channels)]
 
 
 def record_together(
@@ -85,8 +86,14 @@ def _noise_names(rigs: Sequence[Rig], noise_numbers: Sequence[int]) -> dict[str,
 
 
 def _first_names(rigs: Sequence[Rig]) -> dict[str, str]:
-    """For each sensor of the joined rig, the name that it had."""
-    return {_name(sensor.name, number): sensor.name for number, rig in enumerate(rigs) for sensor in rig.sensors}
+    """For each channel of the joined rig, the name that it had."""
+    pairs = (zip(_channels(rig, number), rig.channels, strict=True) for number, rig in enumerate(rigs))
+    return dict(chain.from_iterable(pairs))
+
+
+def _channels(rig: Rig, number: int) -> list[str]:
+    """A rig's channels, as the joined rig names them."""
+    return [name for sensor in rig.sensors for name in sensor.replace(name=_name(sensor.name, number)).channels]
 
 
 def _apart(layout: Layout, runs: Sequence[Run], rigs: Sequence[Rig]) -> list[tuple[Layout, list[Run]]]:
@@ -95,7 +102,7 @@ def _apart(layout: Layout, runs: Sequence[Run], rigs: Sequence[Rig]) -> list[tup
     inputs = [row for row, channel in enumerate(layout.channels) if channel.role != "sensor"]
     names, recordings = _first_names(rigs), []
     for number, rig in enumerate(rigs):
-        own = np.array([rows[_name(sensor.name, number)] for sensor in rig.sensors] + inputs)
+        own = np.array([rows[name] for name in _channels(rig, number)] + inputs)
         channels = [layout.channels[row] for row in own]
         channels = [replace(channel, name=names.get(channel.name, channel.name)) for channel in channels]
         recordings.append((replace(layout, channels=channels), [replace(run, signal=run.signal[own]) for run in runs]))

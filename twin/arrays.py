@@ -101,6 +101,13 @@ class Model(NamedTuple):
 ONWARD, BACK, LOST = range(3)
 
 
+class Trace(NamedTuple):
+    """The steps that responses are given on: the first `clock.rows` of `spans`."""
+
+    clock: np.ndarray
+    spans: np.ndarray
+
+
 class Progress(NamedTuple):
     """Where the solver is. Its newest step runs from `clock.start`, where `vectors[STATE]` holds, to `clock.end`."""
 

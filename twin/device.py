@@ -53,7 +53,6 @@ class Twin(Device):
         self.is_thermometer_smoothed = not (self.options.noisy and rig.evaporator.thermometer_noise)
         self.gases = list(dict.fromkeys([WATER, *self.options.compounds, *self.options.inputs]))
         self.simulation, self.new_rig = self, rig
-        self._settings = dict.fromkeys(self.actuators, 0.0)
         self._sample, self._has_flowed = Sample(""), False
         self._largest_dose = 0.0
         self._delivery_changes: dict[str, float] = {}
@@ -64,6 +63,11 @@ class Twin(Device):
         self._valve = Valve(self.engine)
         self._readings = Readings(self.engine, self.rig, self.gases, self.rate, seed, self.options)
         self.channels = self._readings.channels
+        for name in self._readings.sensing().switched:
+            if name in self.actuators:
+                raise InputError(f"the twin has its own actuator named {name!r}; give heater.actuator another name")
+            self.actuators[name] = self._readings.heaters[name].actuator(name)
+        self._settings = dict.fromkeys(self.actuators, 0.0)
         self._refresh()
         for fault in self.options.faults:
             if fault.channel is not None and fault.channel not in self._readings.sensors:
@@ -93,6 +97,10 @@ class Twin(Device):
     def apply(self, actuator: str, value: float) -> None:
         settings = self._settings
         if settings[actuator] == value and not (actuator == HEATER and settings[SETPOINT]):
+            return
+        if actuator in self._readings.heaters:  # the gas path does not feel it
+            settings[actuator] = value
+            self._readings.set_heater(actuator, float(self.env.now), value)
             return
         self._stop()
         if actuator == HEATER and not settings[SETPOINT]:  # the hot path of a host-side loop
@@ -151,8 +159,8 @@ class Twin(Device):
 
     def retune(self, rig: Rig) -> None:
         """Go on with other values for the same sensors, as they age or are swapped. The gas stays where it is."""
-        if [(s.name, s.kind) for s in rig.sensors] != [(s.name, s.kind) for s in self.rig.sensors]:
-            raise InputError("a running twin keeps its sensors' names, kinds and order")
+        if _outline(rig) != _outline(self.rig):
+            raise InputError("a running twin keeps its sensors' names, kinds, heaters and order")
         self._stop()
         self._adopt(rig)
         self._readings.retune(self.rig, self.gases)
@@ -165,7 +173,9 @@ class Twin(Device):
         self._stop()
         now, sensing = float(self.env.now), self._readings.sensing()
         return gas_path_state(self.engine, self.gases).replace(
-            in_vial=self._sample.in_vial, sensors=sensing.states_at(now), powered_for=sensing.powered_at_start + now
+            in_vial=self._sample.in_vial,
+            sensors=sensing.states_at(now),
+            powered_for=sensing.chamber.powered_at_start + now,
         )
 
     def restore(self, state: State) -> None:
@@ -179,7 +189,7 @@ class Twin(Device):
         sensing = self._readings.sensing()
         sensing.set_states(state.sensors)
         if state.powered_for is not None:
-            sensing.powered_at_start = state.powered_for - float(self.env.now)
+            sensing.chamber.powered_at_start = state.powered_for - float(self.env.now)
         self._sample = replace(self._sample, in_vial=state.in_vial)
         self._refresh()
         self.engine.start_small()
@@ -244,13 +254,19 @@ class Twin(Device):
     def _inject(self, fault: Fault) -> Generator[simpy.Event, None, None]:
         yield self.env.timeout(fault.at)
         reading = self.read(EVAPORATOR).value if fault.kind == "stuck-thermometer" else math.nan
+        channels = [fault.false_channel] if fault.false_channel else []
         if fault.channel:
-            reading = self._readings.readout(fault.channel).open_circuit
+            channels = self._readings.sensors[fault.channel]
+            reading = self._readings.readout(channels[0]).open_circuit
         self._stop()
-        self._readings.faults.begin(fault, self.env.now, reading)
+        self._readings.faults.begin(fault, self.env.now, reading, channels)
         self._actuate()
         if fault.duration is not None:
             yield self.env.timeout(fault.duration)
             self._stop()
             self._readings.faults.end(fault, self.env.now)
             self._actuate()
+
+
+def _outline(rig: Rig) -> list[tuple[object, ...]]:
+    return [(s.name, s.kind, s.heating and (s.heating.heater, s.heating.is_scanned)) for s in rig.sensors]

@@ -1,6 +1,7 @@
 """Rig faults that the twin can inject, for testing controllers."""
 
 import math
+from collections.abc import Sequence
 from typing import Literal, Self
 
 import numpy as np
@@ -52,10 +53,10 @@ class ActiveFaults:
         self._active: list[tuple[Fault, list[float]]] = []
         self.false_readings: dict[str, list[list[float]]] = {}
 
-    def begin(self, fault: Fault, now: float, reading: float) -> None:
+    def begin(self, fault: Fault, now: float, reading: float, channels: Sequence[str]) -> None:
         self._active.append((fault, span := [now, math.inf, reading]))
-        if fault.false_channel:
-            self.false_readings.setdefault(fault.false_channel, []).append(span)
+        for channel in channels:
+            self.false_readings.setdefault(channel, []).append(span)
 
     def end(self, fault: Fault, now: float) -> None:
         self._active.pop([active for active, _ in self._active].index(fault))[1][1] = now

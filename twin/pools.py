@@ -28,6 +28,8 @@ class Grid(NamedTuple):
     """From one step's first node to the next one's: 4, or 3 where neighbours share a node."""
     pauses: np.ndarray
     """For each run, the seconds of clean air since the run before. Infinity starts it at rest."""
+    periodic: int = 0
+    """This many first steps have repeated for ever, so a state starts where they would leave it. For one run only."""
 
     @property
     def nodes(self) -> int:
@@ -55,6 +57,8 @@ class SolvedPools:
         state = self._start(name, runs)
         rising = self._rates(rise, runs)
         falling = rising if recovery is None else self._rates(recovery, runs)
+        if self.grid.periodic and name not in self.before:
+            state[:] = self._settled_cycle(runs, rising, falling)
         result = np.empty_like(runs)
         _relax(self.grid, runs, rising, falling, state, result)
         return result.reshape(steady.shape)
@@ -63,6 +67,14 @@ class SolvedPools:
         values = self._in_full(values)
         self.kept[name] = self._start(name, values.reshape(-1, *values.shape[-2:]))
         return self.kept[name][:, :1]
+
+    def _settled_cycle(self, runs: np.ndarray, rising: np.ndarray, falling: np.ndarray) -> np.ndarray:
+        """A cycle maps x to a x + b, so two trials give the x that it keeps. That is exact for one time constant."""
+        cycle = self.grid._replace(lengths=self.grid.lengths[: self.grid.periodic])
+        from_zero, from_one = np.zeros((runs.shape[1], NODES)), np.ones((runs.shape[1], NODES))
+        for state in (from_zero, from_one):
+            _relax(cycle, runs, rising, falling, state, np.empty_like(runs))
+        return from_zero[:, -1:] / np.maximum(1 - (from_one - from_zero)[:, -1:], 1e-14)
 
     def _in_full(self, values: Real, *others: Any) -> np.ndarray:
         """With every axis at its full length, as the kernel checks no index."""

@@ -14,6 +14,7 @@ from enose.twin import arrays as a
 from enose.twin.commanded import Commanded
 from enose.twin.engine import Engine
 from enose.twin.faults import ActiveFaults
+from enose.twin.heater_channels import logged_heaters, scanned
 from enose.twin.options import Options
 from enose.twin.rig import Rig
 from enose.twin.sampling import Sampler
@@ -40,16 +41,27 @@ class Readings:
         self._engine, self._rate, self._seed, self._options = engine, rate, seed, options
         self.commanded, self.faults = Commanded(), ActiveFaults()
         self._rig_channels = _RIG_CHANNELS | (_true_channels(gases) if options.truth else {})
-        self.sensors = {sensor.name: place for place, sensor in enumerate(rig.sensors)}
-        if clash := set(self.sensors) & {*self._rig_channels, _TRUE_LIQUID, *options.inputs}:
-            raise InputError(f"the twin has its own channel named {min(clash)!r}; rename that sensor")
-        self._rows = self.sensors | {name: output for name, (output, _) in self._rig_channels.items()}
+        self.sensors = {sensor.name: sensor.channels for sensor in rig.sensors}
+        """Each one's channels."""
+        self.heaters = logged_heaters(rig.sensors)
+        own = [*self._rig_channels, _TRUE_LIQUID, *options.inputs]
+        if clash := set(self.sensors) & {*own, *self.heaters} | set(self.heaters) & set(own):
+            raise InputError(f"the twin has its own channel named {min(clash)!r}; rename that sensor or actuator")
+        self._plain = {sensor.name: place for place, sensor in enumerate(rig.sensors) if not sensor.heating}
+        self._heated = {
+            channel: (place, step)
+            for place, sensor in enumerate(rig.sensors)
+            for step, channel in enumerate(sensor.channels)
+            if sensor.heating
+        }
+        self._rows = self._plain | {name: output for name, (output, _) in self._rig_channels.items()}
         self._run: tuple[Occasion, float] | None = None
         self._scatters: list[Scatter | None] | None = None
         self._sensing = Sensing(rig, gases, options.conditions)
         self._wire(rig)
-        channels = [Channel(name, self.readout(name).unit) for name in self.sensors]
+        channels = [Channel(name, self.readout(name).unit) for name in rig.channels]
         channels += [Channel(name, "ppm", "input") for name in options.inputs]
+        channels += [Channel(name, heater.unit, "input") for name, heater in self.heaters.items()]
         channels += [Channel(name, meter.unit, "ambient") for name, (_, meter) in self._rig_channels.items()]
         self.channels = {channel.name: channel for channel in channels}
 
@@ -60,6 +72,9 @@ class Readings:
         """The sensors, brought up to the gas path's time."""
         self._sensing.catch_up(self._engine)
         return self._sensing
+
+    def set_heater(self, actuator: str, now: float, value: float) -> None:
+        self._sensing.switched[actuator].set(now, self.heaters[actuator].in_si(value))
 
     def retune(self, rig: Rig, gases: Sequence[str]) -> None:
         """Once the engine has stopped, and before it takes the new model."""
@@ -88,6 +103,8 @@ class Readings:
         if not indices:
             return block
         self._engine.cover(indices[-1] / self._rate)
+        if self._heated:
+            self._sensing.catch_up(self._engine, indices[-1] / self._rate)
         if block.size < _WORTH_THREADS:
             for channel, row in zip(channels, block, strict=True):
                 self._fill(channel, indices, row)
@@ -102,6 +119,7 @@ class Readings:
         if count := self._engine.rows_before(kept - self._longest_gate):
             self.sensing().drop(count)
             self._engine.drop(count)
+        self._sensing.release(kept)
         self.commanded.release(kept)
 
     def _wire(self, rig: Rig) -> None:
@@ -109,11 +127,14 @@ class Readings:
         readouts: dict[str, Readout] = {name: meter for name, (_, meter) in self._rig_channels.items()}
         readouts[EVAPORATOR] = Meter("degC", white=block.thermometer_noise, resolution=block.thermometer_resolution)
         readouts |= {sensor.name: rig.readout(sensor) for sensor in rig.sensors}
+        heatings = {sensor.name: sensor.heating for sensor in rig.sensors}
         self._samplers = {}
         for name, readout in readouts.items():
-            noise_name = options.noise_names.get(name, name)
+            noise_name, heating = options.noise_names.get(name, name), heatings.get(name)
             shown = readout if options.noisy else readout.ideal()
-            self._samplers[name] = Sampler(shown, self._rate, self._seed, noise_name)
+            rate = 1 / heating.heater.scan_time if heating and heating.is_scanned else self._rate
+            for step, channel in enumerate(self.sensors.get(name, [name])):
+                self._samplers[channel] = Sampler(shown, rate, self._seed, noise_name, step)
         # Ageing changes the rig before every run, but not its scatter.
         if self._scatters != (scatters := [sensor.scatter for sensor in rig.sensors]):
             names = [options.noise_names.get(sensor.name, sensor.name) for sensor in rig.sensors]
@@ -124,7 +145,7 @@ class Readings:
         self._longest_gate = max((x.gate for x in readouts.values() if isinstance(x, Counter)), default=0.0)
 
     def _nodes_of(self, channel: str) -> np.ndarray:
-        return self.sensing().nodes if channel in self.sensors else self._engine.progress.nodes
+        return self.sensing().nodes if channel in self._plain else self._engine.progress.nodes
 
     def _fill(self, channel: str, indices: range, result: np.ndarray) -> None:
         def times() -> np.ndarray:
@@ -133,6 +154,15 @@ class Readings:
         if channel in self._rows:
             nodes, row = self._nodes_of(channel), self._rows[channel]
             self._samplers[channel].fill(self._engine.progress, nodes, row, indices, result)
+        elif channel in self._heated:
+            place, step = self._heated[channel]
+            trace, row = self._sensing.heated(place)
+            if trace.is_scanned:
+                result[:] = scanned(self._samplers[channel], trace, row, step, times())
+            else:
+                self._samplers[channel].fill(a.Trace(trace.clock, trace.spans), trace.nodes, row, indices, result)
+        elif heater := self.heaters.get(channel):
+            result[:] = heater.levels(self._sensing.heated(heater.place)[0], times())
         else:
             result[:] = self.commanded.ppm(channel, times())
         if channel in self.faults.false_readings:

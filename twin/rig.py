@@ -168,7 +168,8 @@ class Rig(Shown, Traced):
     @field_validator("sensors")
     @classmethod
     def _distinct_names(cls, sensors: list[Transducer]) -> list[Transducer]:
-        if repeated := [name for name, count in Counter(sensor.name for sensor in sensors).items() if count > 1]:
+        names = Counter(name for sensor in sensors for name in {sensor.name, *sensor.channels})
+        if repeated := [name for name, count in names.items() if count > 1]:
             raise InputError(f"two sensors are named {repeated[0]!r}; give each its own 'name'")
         return sensors
 
@@ -180,6 +181,11 @@ class Rig(Shown, Traced):
         """The catalogue with this rig's own compounds."""
         own = {name: compound.to_data() for name, compound in self.compounds.items()}
         return Catalog({}, {**load_catalog().compounds, **own})
+
+    @property
+    def channels(self) -> list[str]:
+        """Those of all its sensors."""
+        return [name for sensor in self.sensors for name in sensor.channels]
 
     def compound(self, name: str) -> Compound:
         return self.compounds.get(name) or _bundled_compound(name)

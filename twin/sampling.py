@@ -8,7 +8,7 @@ import numpy as np
 from enose.physics import noise
 from enose.physics.readout import adc_count, divider_fraction, gated_frequency, sensor_over_load
 from enose.physics.readouts import Counter, Divider, Meter, Readout
-from enose.twin.arrays import Progress, record_type, records
+from enose.twin.arrays import Progress, Trace, record_type, records
 from enose.twin.compiled import bound, inlined, inner, kernel
 from enose.twin.pools import between_nodes, cubic_through
 
@@ -28,16 +28,19 @@ _COUNTER = record_type("rate white flicker sign offset gate resolution spike_cha
 class Sampler:
     """One channel's readout, with the noise that belongs to a seed and a name."""
 
-    def __init__(self, readout: Readout, rate: float, seed: int, name: str) -> None:
-        self.readout = readout
+    def __init__(self, readout: Readout, rate: float, seed: int, name: str, step: int = 0) -> None:
+        """The steps of a scanned sensor share its 1/f noise, and each has white noise of its own."""
+        self.readout, self.rate = readout, rate
         keys = {f"{kind}_key": noise.stream_key(seed, name, kind) for kind in ("white", "flicker", "extra")}
+        if step:
+            keys["white_key"] = noise.stream_key(seed, name, "white", step)
         self._kernel, dtype, derived = _PLANS[type(readout)]
         self._settings = records([vars(readout) | derived(readout) | keys | {"rate": rate}], dtype)
         self._memory = noise.flicker_memory()
         self._one = np.empty(1)
         self._fill_one: Any = None
 
-    def fill(self, trace: Progress, nodes: np.ndarray, row: int, indices: range, result: np.ndarray) -> None:
+    def fill(self, trace: Progress | Trace, nodes: np.ndarray, row: int, indices: range, result: np.ndarray) -> None:
         """`nodes[row]` holds the response in each of the trace's steps, which must cover `indices`."""
         arguments = trace.clock, trace.spans, nodes, row, self._settings
         self._kernel(

@@ -123,3 +123,12 @@
     own:
       run: {zero: [0.71], sensitivity: [-0.15]}
       day: {zero: [0.24]}
+
+- parts: [BME688, BME680]
+  scatter:
+    between:
+      run: {baseline: 2 %, sensitivity: 4 %, vacancy: 4 %}
+      day: {baseline: 10 %, sensitivity: 17 %, vacancy: 12 %}
+    shared:
+      run: {baseline: [0.9], sensitivity: [0.2, 0.85], vacancy: [-0.6, 0, 0.7]}
+      day: {baseline: [0.9], sensitivity: [0.2, 0.85], vacancy: [-0.6, 0, 0.7]}

@@ -1,0 +1,71 @@
+"""The channels and actuators of sensors whose heater changes."""
+
+from collections.abc import Sequence
+from typing import NamedTuple
+
+import numpy as np
+
+from enose.controllers.device import Actuator
+from enose.physics.errors import InputError
+from enose.physics.heater import HIGHEST_CELSIUS, HIGHEST_VOLTAGE, Heater
+from enose.physics.transducer import Transducer
+from enose.physics.units import ZERO_CELSIUS
+from enose.twin import arrays as a
+from enose.twin.heated import HeatedTrace
+from enose.twin.heating import is_awake, levels_at
+from enose.twin.sampling import Sampler
+
+PROFILE_CHANNEL = "heater profile"
+
+
+class LoggedHeater(NamedTuple):
+    """A heater's level as an `input` channel. A scanned sensor needs none, as its channels name their steps."""
+
+    place: int
+    """Of a sensor on it."""
+    unit: str
+
+    def in_si(self, shown: float) -> float:
+        """0 degC is off."""
+        return shown + ZERO_CELSIUS if shown and self.unit == "degC" else shown
+
+    def levels(self, trace: HeatedTrace, times: np.ndarray) -> np.ndarray:
+        levels = levels_at(*trace.timeline.changes(times[0], times[-1]), times)
+        return np.maximum(levels - ZERO_CELSIUS, 0.0) if self.unit == "degC" else levels
+
+    def actuator(self, name: str) -> Actuator:
+        return Actuator(name, self.unit, high=HIGHEST_CELSIUS if self.unit == "degC" else HIGHEST_VOLTAGE)
+
+
+def logged_heaters(sensors: Sequence[Transducer]) -> dict[str, LoggedHeater]:
+    """By name: an actuator's own, or else numbered."""
+    names: dict[Heater, str] = {}
+    logged: dict[str, LoggedHeater] = {}
+    for place, sensor in enumerate(sensors):
+        if not (heating := sensor.heating) or heating.is_scanned:
+            continue
+        profiles = sum(not heater.actuator for heater in names)
+        numbered = f"{PROFILE_CHANNEL} {profiles + 1}" if profiles else PROFILE_CHANNEL
+        name = names.setdefault(heating.heater, heating.heater.actuator or numbered)
+        unit = "V" if heating.unit == "V" else "degC"
+        if logged.setdefault(name, LoggedHeater(place, unit)).unit != unit:
+            raise InputError(f"{name!r} cannot set both volts and degC; give {sensor.name} another heater.actuator")
+    return logged
+
+
+def scanned(sampler: Sampler, trace: HeatedTrace, row: int, step: int, times: np.ndarray) -> np.ndarray:
+    """One step's reading in the newest complete scan, and NaN after a scan that the sensor slept through.
+
+    The noise belongs to the scan, so sampling faster than the sensor scans gains nothing.
+    """
+    scans = trace.scans_at(times)
+    wanted = range(scans[0], scans[-1] + 1)
+    responses = trace.readings(row, step, np.array(wanted))
+    # The sampler gets a flat step for each scan, and counts from 1, as the scan before time 0 is read too.
+    clock, indices = np.zeros(1, a.CLOCK), range(wanted.start + 1, wanted.stop + 1)
+    clock["rows"] = len(wanted)
+    spans = np.column_stack([np.array(indices) - 0.5, np.ones(len(wanted))]) / sampler.rate
+    nodes, values = np.repeat(np.nan_to_num(responses)[None, :, None], a.NODES, axis=2), np.empty(len(wanted))
+    sampler.fill(a.Trace(clock, spans), nodes, 0, indices, values)
+    values[np.isnan(responses) | ~is_awake(trace.heater, np.array(wanted))] = np.nan
+    return values[scans - wanted.start]
