@@ -7,3 +7,4 @@ AIR_HEAT_CAPACITY = 29.1  # J/(mol K)
 # Baselines and partition coefficients are stated at these conditions.
 REFERENCE_TEMPERATURE = 298.15
 REFERENCE_HUMIDITY = 0.5
+AIR_CO2 = 420e-6

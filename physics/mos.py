@@ -8,7 +8,7 @@ import numpy as np
 from pydantic import Field, field_validator
 
 from enose.physics.air import Air, of_gas
-from enose.physics.compounds import Family
+from enose.physics.compounds import Compound, Family
 from enose.physics.constants import GAS_CONSTANT, REFERENCE_HUMIDITY, REFERENCE_TEMPERATURE
 from enose.physics.divider import best_load
 from enose.physics.errors import InputError
@@ -231,27 +231,35 @@ class Mos(Transducer):
                 f"give rig.compounds.{compound}.reactivity (1 acts as ethanol, 0 is inert), "
                 f"or the sensor's own curve as gases.{compound}"
             )
-        if reactivity and not compounds(pattern := self._pattern(compounds)).reactivity:
+        pattern = self._pattern(compounds, compounds(compound).oxidising)
+        if reactivity and not compounds(pattern).reactivity:
             return (
                 f"give the sensor's own curve as gases.{compound}, or rig.compounds.{pattern}.reactivity to scale from"
             )
         return ""
 
     def explicit(self, names: Sequence[str], compounds: Compounds) -> Self:
-        pattern = self._pattern(compounds)
-        curve, gases = self.gases[pattern], dict(self.gases)
-        for name in names:
-            if name not in gases:
-                compound = compounds(name)
-                strength = (compound.reactivity or 0.0) * self.selectivity.get(compound.family, 1.0)
-                gases[name] = _stronger(curve, strength and strength / cast(float, compounds(pattern).reactivity))
-        return self.replace(gases=gases, mixing=self.mixing or abs(curve.exponent), load_resistor=self.load_resistance)
+        inferred = {name: self._inferred(compounds(name), compounds) for name in names if name not in self.gases}
+        mixing = self.mixing or abs(self.gases[self._pattern(compounds)].exponent)
+        return self.replace(gases=self.gases | inferred, mixing=mixing, load_resistor=self.load_resistance)
 
-    def _pattern(self, compounds: Compounds) -> str:
-        """The compound whose curve is scaled for those that have none."""
-        if "ethanol" in self.gases:
+    def _inferred(self, compound: Compound, compounds: Compounds) -> GasCurve:
+        """The assumed curve of a compound that has none: another's, moved by their reactivities."""
+        pattern = self._pattern(compounds, compound.oxidising)
+        curve, like = self.gases[pattern], compounds(pattern)
+        if compound.oxidising:
+            curve = curve.replace(exponent=-abs(curve.exponent))
+        elif like.oxidising:
+            curve = curve.replace(exponent=abs(curve.exponent))
+        strength = (compound.reactivity or 0.0) * self.selectivity.get(compound.family, 1.0)
+        return _stronger(curve, strength and strength / cast(float, like.reactivity))
+
+    def _pattern(self, compounds: Compounds, oxidising: bool = False) -> str:
+        """The compound whose curve is scaled for the oxidising gases that have none, or for the others."""
+        alike = [name for name in self.gases if compounds(name).oxidising == oxidising] or list(self.gases)
+        if "ethanol" in alike:
             return "ethanol"
-        return max(self.gases, key=lambda name: compounds(name).reactivity or 0.0)
+        return max(alike, key=lambda name: compounds(name).reactivity or 0.0)
 
     def scaled(self, sensitivity: float = 1.0, gains: Mapping[str, float] | None = None, baseline: float = 1.0) -> Self:
         gases = {gas: _stronger(curve, sensitivity * (gains or {}).get(gas, 1.0)) for gas, curve in self.gases.items()}

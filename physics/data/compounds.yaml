@@ -547,7 +547,7 @@ ammonia:
     *thermo : [cas, molar_mass]
 
 hydrogen sulfide:
-  aliases: [H2S]
+  aliases: [H2S, hydrogen sulphide]
   cas: 7783-06-4
   family: inorganic
   molar_mass: 34.08 g/mol
@@ -567,3 +567,96 @@ formaldehyde:
   oxidation_temperature: 270 degC
   sourced:
     *thermo : [cas, molar_mass]
+
+NO2:
+  aliases: [nitrogen dioxide]
+  cas: 10102-44-0
+  family: inorganic
+  molar_mass: 46.01 g/mol
+  descriptors: [0.2, 0.3, 0, 0.1, 0.6]
+  reactivity: 3
+  oxidising: true
+  oxidation_temperature: 220 degC
+  sourced:
+    *thermo : [cas, molar_mass]
+
+NO:
+  aliases: [nitric oxide, nitrogen monoxide]
+  cas: 10102-43-9
+  family: inorganic
+  molar_mass: 30.01 g/mol
+  descriptors: [0.37, 0.02, 0, 0.09, -0.59]
+  reactivity: 0.3
+  oxidising: true
+  oxidation_temperature: 220 degC
+  sourced:
+    *thermo : [cas, molar_mass]
+
+O3:
+  aliases: [ozone]
+  cas: 10028-15-6
+  family: inorganic
+  molar_mass: 48.00 g/mol
+  descriptors: [0, 0.1, 0.1, 0, 0.04]
+  reactivity: 5
+  oxidising: true
+  oxidation_temperature: 250 degC
+  sourced:
+    *thermo : [cas, molar_mass]
+
+SO2:
+  aliases: [sulfur dioxide, sulphur dioxide]
+  cas: 7446-09-5
+  family: inorganic
+  molar_mass: 64.06 g/mol
+  descriptors: [0.37, 0.66, 0.28, 0.1, 0.78]
+  reactivity: 0.3
+  oxidation_temperature: 350 degC
+  sourced:
+    *thermo : [cas, molar_mass]
+
+trimethylamine:
+  aliases: [TMA]
+  cas: 75-50-3
+  family: amine
+  molar_mass: 59.11 g/mol
+  descriptors: [0.14, 0.2, 0, 0.67, 1.62]
+  reactivity: 2
+  oxidation_temperature: 300 degC
+  sourced:
+    *thermo : [cas, molar_mass]
+
+dimethyl sulfide:
+  aliases: [DMS, dimethyl sulphide]
+  cas: 75-18-3
+  family: other
+  molar_mass: 62.13 g/mol
+  antoine: [20.77806, 2464.090, -44.1868]
+  latent_heat: 26.47 kJ/mol
+  density: 0.8483 g/mL
+  diffusivity: 0.104 cm^2/s
+  groups: {CH3: 1, CH3S: 1}
+  descriptors: [0.4, 0.38, 0, 0.29, 2.24]
+  reactivity: 2
+  oxidation_temperature: 300 degC
+  sourced:
+    *thermo : [cas, molar_mass, latent_heat, density, groups]
+  fitted:
+    *curve : [antoine]
+
+isoprene:
+  cas: 78-79-5
+  family: other
+  molar_mass: 68.12 g/mol
+  antoine: [20.37024, 2278.210, -49.6123]
+  latent_heat: 23.44 kJ/mol
+  density: 0.7099 g/mL
+  diffusivity: 0.089 cm^2/s
+  groups: {CH3: 1, CH2=CH: 1, CH2=C: 1}
+  descriptors: [0.31, 0.23, 0, 0.1, 2.1]
+  reactivity: 0.7
+  oxidation_temperature: 330 degC
+  sourced:
+    *thermo : [cas, molar_mass, latent_heat, density, groups]
+  fitted:
+    *curve : [antoine]
