@@ -9,7 +9,7 @@ from pathlib import Path
 from typing import Any, get_args
 
 from enose.physics.compounds import DATA, Compound
-from enose.physics.errors import InputError, unknown_name
+from enose.physics.errors import InputError, unknown_compound, unknown_name
 from enose.physics.kinds import find_kind
 from enose.physics.provenance import Kind, merged
 from enose.physics.schema import Spec, lower_keys
@@ -50,7 +50,8 @@ class Catalog:
     def known_compound(self, name: object) -> str:
         if known := self.compound_name(name):
             return known
-        raise InputError(f"{unknown_name('compound', name, self.compounds)} (define your own under rig.compounds)")
+        aliases = [alias for data in self.compounds.values() for alias in data.get("aliases", ())]
+        raise unknown_compound(name, [*self.compounds, *aliases])
 
     def sensor_data(self, entry: object) -> dict[str, Any]:
         """A sensor's values, from a part's name or from an entry that names a `part` and changes some of them."""
@@ -102,8 +103,11 @@ class Catalog:
     def extended(self, extra: CatalogFile) -> "Catalog":
         compounds, parts = dict(self.compounds), dict(self.parts)
         for given, data in extra.compounds.items():
-            name = self.compound_name(given) or given
-            compounds[name] = Compound.parse(merged(compounds.get(name, {}), data), f"compounds.{given}").to_data()
+            # A stored rig spells its compounds out, and must not change when the catalogue gains one of that name.
+            is_whole = data.keys() >= Compound().to_data().keys()
+            name = given if is_whole else self.compound_name(given) or given
+            entry = data if is_whole else merged(compounds.get(name, {}), data)
+            compounds[name] = Compound.parse(entry, f"compounds.{given}").to_data()
         result = Catalog(parts, compounds)
         for section, kind in SECTIONS.items():
             for given, data in getattr(extra, section).items():

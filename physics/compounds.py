@@ -55,7 +55,9 @@ class Compound(Traced):
     """Abraham's E, S, A, B and L. A crystal with no measured partition for it needs them."""
     reactivity: float | None = Field(None, ge=0, le=1e4)
     """How strongly MOS sensors respond, relative to ethanol; 0 if inert. One with no curve for it needs this."""
-    oxidising: bool = False
+    acts_like: str | None = None
+    """A compound whose curve it takes on a MOS sensor that has one for that, and none for this."""
+    oxidising: bool | None = None
     """Whether it lowers the conductance of a MOS sensor that has no curve for it, as NO2 and ozone do."""
     oxidation_temperature: Temperature = 600.0
     """The MOS surface temperature at which the response peaks."""

@@ -12,6 +12,7 @@ from enose.physics.transducer import Transducer
 
 _BUNDLED = {
     "mos": "enose.physics.mos:Mos",
+    "digital-mos": "enose.physics.digital_mos:DigitalMos",
     "qcm": "enose.physics.qcm:Qcm",
     "empirical": "enose.physics.empirical:Empirical",
 }

@@ -12,7 +12,8 @@ from enose.physics.compounds import Compound, Family
 from enose.physics.constants import GAS_CONSTANT, REFERENCE_HUMIDITY, REFERENCE_TEMPERATURE
 from enose.physics.divider import best_load
 from enose.physics.errors import InputError
-from enose.physics.kinetics import TWO_POOL_TIMES, changed_share, two_pool_parameters, two_pool_unknowns, two_pools
+from enose.physics.kinetics import TWO_POOL_TIMES, changed_share, two_pool_parameters, two_pools
+from enose.physics.oxide_priors import oxide_unknowns
 from enose.physics.readouts import Adc, Divider, Electronics, divider_output
 from enose.physics.scatter import Changeable, Changes
 from enose.physics.schema import Duration, Percent, Power, Resistance, Spec, Temperature, TimeConstant, Unit
@@ -31,11 +32,6 @@ NO_RESPONSE = 1e6
 ASSUMED_LOAD = 1e4
 EXPONENT_DOUBT = 0.2
 """As a share of a scale's doubt, since a power law's exponent varies far less."""
-LONG_RUN = 1500.0
-"""Seconds of one continuous recording that can show a slow drift beside the warm-up."""
-WHOLE_DRIFT = 1e4
-"""Seconds. A shorter recording sees only the start of a memory or a drift, and would take any misfit for more."""
-WEEK = 7 * 86400.0
 HeaterVoltage = Annotated[float, Unit("V", low=0.1, high=24)]
 
 
@@ -89,6 +85,13 @@ class GasCurve(Spec):
     knee: Annotated[float, Unit("", "ppm", 1e-9, 1e12)]
     exponent: float = Field(0.5, ge=-3, le=3)
     """Negative for a gas that lowers the conductance, such as ozone or NO2."""
+    sharpness: float | None = Field(None, ge=1, le=8)
+    """n in G / G0 = (1 + (c / knee)^n)^(exponent / n). Above 1, the power law holds nearer to the knee."""
+
+    @property
+    def order(self) -> float:
+        """The power of c that the response follows in nearly clean air."""
+        return self.sharpness or 1.0
 
     @field_validator("exponent")
     @classmethod
@@ -98,12 +101,10 @@ class GasCurve(Spec):
         return exponent
 
 
-class Mos(Transducer):
-    """A metal-oxide sensor in its divider."""
+class Oxide(Transducer):
+    """A heated metal-oxide layer. A kind adds how it is heated and read."""
 
-    kind: Literal["mos"] = "mos"
-    baseline: Resistance = 50e3
-    """In clean air at 25 °C and 50 %RH, warm, at nominal heater voltage."""
+    baseline: float
     gases: dict[str, GasCurve] = Field(min_length=1)
     """Measured curves. Other compounds scale the ethanol curve, or else the most reactive one, by reactivity."""
     selectivity: dict[Family, Annotated[float, Field(ge=0, le=1e4)]] = {}  # noqa: RUF012
@@ -134,22 +135,9 @@ class Mos(Transducer):
     settling: float = Field(0.0, ge=-5, le=5)
     """A second, slower part of the warm-up: the drift of the first hours or months."""
     settling_time: Annotated[float, Unit("s", low=1, high=1e10)] = 1e4
-    heater_voltage: HeaterVoltage | None = None
-    """The default is the nominal voltage."""
-    nominal_voltage: HeaterVoltage = 5.0
-    heater_power: Power = 0.3
-    """At nominal voltage."""
-    surface_temperature: Temperature = 620.0
-    """At nominal voltage."""
-    load_resistor: Resistance | None = None
-    """The divider's fixed resistor. The default is a fifth of the baseline."""
-    leg: Literal["upper", "lower"] = "upper"
-    """Where the sensor sits in the divider. In the upper leg, gas raises the voltage."""
     white_noise: Percent = 0.001
     flicker_noise: Percent = 0.004
     """The standard deviation of 1/f noise between 1 s and an hour."""
-    reads_in: str = "kohm"
-    """The channel's unit: a resistance, a conductance, the divider's voltage, or count."""
 
     inert: ClassVar = GasCurve.model_construct(knee=NO_RESPONSE)
     strength: ClassVar = "knee"
@@ -160,34 +148,14 @@ class Mos(Transducer):
     left_over: ClassVar = 0.0
     """ln G above its settled value as a run begins, from whatever came before. Only scatter moves it."""
 
-    @field_validator("reads_in")
-    @classmethod
-    def _known_output(cls, unit: str) -> str:
-        if divider_output(unit) is None:
-            raise InputError(f"{unit!r} is not a resistance, a conductance, a voltage or 'count'")
-        return unit
-
-    @property
-    def load_resistance(self) -> float:
-        return self.load_resistor or self.baseline / 5
-
-    @property
-    def voltage(self) -> float:
-        return self.heater_voltage or self.nominal_voltage
-
-    @property
-    def power(self) -> float:
-        return self.heater_power * (self.voltage / self.nominal_voltage) ** 2
-
     @property
     def forgetting(self) -> tuple[str, ...]:
         remembers = self.memory or (self.scatter and "memory" in self.scatter.names)
         return ("recovery", "slow_recovery", "memory_time") if remembers else ("recovery", "slow_recovery")
 
     @classmethod
-    def respond(cls, p: Parameters, air: Air, pools: Pools) -> np.ndarray:
-        """The conductance in S. Gases that raise it and gases that lower it each have their pools."""
-        surface = surface_temperature(p.voltage * air.heater, p.nominal_voltage, p.surface_temperature)
+    def conductance(cls, p: Parameters, air: Air, pools: Pools, surface: np.ndarray) -> np.ndarray:
+        """Over the unit of `baseline`, at this `surface` temperature. Gases that lower it have their own pools."""
         slowing = 1 / arrhenius(surface, p.surface_temperature, REACTION_ENERGY)
         exponents, is_smelt = p["gases.exponent"], p["gases.knee"] < NO_RESPONSE
 
@@ -215,15 +183,8 @@ class Mos(Transducer):
         ratio *= arrhenius(surface, p.surface_temperature, CONDUCTION_ENERGY) / p.baseline
         return ratio
 
-    def readout(self, electronics: Electronics) -> Divider:
-        noise = self.white_noise, self.flicker_noise
-        return Divider(self.reads_in, self.load_resistance, self.leg == "lower", electronics.adc, *noise)
-
-    def reading_in(self, unit: str) -> Self:
-        return self.replace(reads_in=unit) if divider_output(unit) else self
-
     def missing_response(self, compound: str, compounds: Compounds) -> str:
-        if compound in self.gases:
+        if compound in self.gases or compounds(compound).acts_like in self.gases:
             return ""
         reactivity = compounds(compound).reactivity
         if reactivity is None:
@@ -241,10 +202,12 @@ class Mos(Transducer):
     def explicit(self, names: Sequence[str], compounds: Compounds) -> Self:
         inferred = {name: self._inferred(compounds(name), compounds) for name in names if name not in self.gases}
         mixing = self.mixing or abs(self.gases[self._pattern(compounds)].exponent)
-        return self.replace(gases=self.gases | inferred, mixing=mixing, load_resistor=self.load_resistance)
+        return self.replace(gases=self.gases | inferred, mixing=mixing)
 
     def _inferred(self, compound: Compound, compounds: Compounds) -> GasCurve:
         """The assumed curve of a compound that has none: another's, moved by their reactivities."""
+        if compound.acts_like in self.gases:
+            return self.gases[compound.acts_like]
         pattern = self._pattern(compounds, compound.oxidising)
         curve, like = self.gases[pattern], compounds(pattern)
         if compound.oxidising:
@@ -254,9 +217,10 @@ class Mos(Transducer):
         strength = (compound.reactivity or 0.0) * self.selectivity.get(compound.family, 1.0)
         return _stronger(curve, strength and strength / cast(float, like.reactivity))
 
-    def _pattern(self, compounds: Compounds, oxidising: bool = False) -> str:
+    def _pattern(self, compounds: Compounds, oxidising: bool | None = False) -> str:
         """The compound whose curve is scaled for the oxidising gases that have none, or for the others."""
-        alike = [name for name in self.gases if compounds(name).oxidising == oxidising] or list(self.gases)
+        alike = [name for name in self.gases if bool(compounds(name).oxidising) == bool(oxidising)]
+        alike = alike or list(self.gases)
         if "ethanol" in alike:
             return "ethanol"
         return max(alike, key=lambda name: compounds(name).reactivity or 0.0)
@@ -296,47 +260,13 @@ class Mos(Transducer):
         }
         return super().doubted(factor).replace(gases=gases)
 
-    @classmethod
-    def blank(cls, unit: str) -> Transducer | None:
-        return cls.model_construct(gases={}) if not unit or divider_output(unit) else None
-
     def as_recorded(self, unit: str, rises: bool) -> Self:
-        sensor = self.reading_in(unit or ("uS" if rises else "kohm"))
-        if divider_output(unit) in ("V", "count"):
-            sensor = sensor.replace(load_resistor=self.load_resistor or ASSUMED_LOAD)
-            if all(curve.exponent > 0 for curve in self.gases.values()):  # else the direction does not show the leg
-                sensor = sensor.replace(leg="upper" if rises else "lower")
-        # The fit describes the sensor at whatever voltage it ran on.
-        heater = {"heater_voltage": None, "nominal_voltage": self.voltage, "heater_power": self.power}
-        return sensor.replace(pooled_power=1.0, memory=0.0, settling=0.0, mixing=None, **heater)
+        gases = {gas: curve.replace(sharpness=None) for gas, curve in self.gases.items()}
+        return self.reading_in(unit).replace(gases=gases, pooled_power=1.0, memory=0.0, settling=0.0, mixing=None)
 
     @classmethod
     def unknowns(cls, clues: Clues) -> Mapping[str, Unknown]:
-        known, shows_start = clues.known, clues.is_one_run and clues.shows_kinetics
-        is_long = clues.is_one_run and clues.duration > LONG_RUN
-        is_one_pulse = shows_start and not clues.amounts_vary
-        shows_memory = is_one_pulse or (shows_start and is_long)
-        share_seen = min(clues.duration / WHOLE_DRIFT, 1.0)
-        unknowns = two_pool_unknowns(3.0, clues.shows_kinetics) | {
-            "gases.strength": Unknown(np.log(clues.strengths), 1.2, clues.is_supplied),
-            "gases.exponent": Unknown(np.log(0.5), 0.45 if clues.amounts_vary else 0.3, clues.is_supplied),
-            "mixing": Unknown(np.log(0.45), 0.6, clues.is_supplied.sum() > 1),
-            "pooled_power": Unknown(-1.0 if is_one_pulse else 0.0, 1.0, is_one_pulse),
-            "memory": Unknown(0.0, 0.16 if is_one_pulse else 0.16 * share_seen, shows_memory),
-            "memory_time": Unknown(np.log(min(1000.0, clues.duration / 4)), 0.4, shows_memory),
-            "memory_persistence": Unknown(0.6 * shows_memory, 1.0, shows_memory),
-            "warm_up": Unknown(0.0, 0.5, clues.is_one_run),
-            "warm_up_time": Unknown(np.log(min(400.0, clues.duration / 4)), 0.5, clues.is_one_run),
-            "settling": Unknown(0.0, 0.1 * share_seen if clues.duration < WEEK else 0.3, is_long),
-            "settling_time": Unknown(np.log(clues.duration), 0.5, is_long),
-            "humidity_coefficient": Unknown(known.humidity_coefficient, 0.6, clues.humidity_varies),
-            "temperature_coefficient": Unknown(known.temperature_coefficient, 0.015, clues.temperature_varies),
-        }
-        if not clues.is_one_run:
-            unknowns["memory"] = Unknown(-0.1, 0.4) if clues.overshoots else Unknown(0.0, 0.1, not clues.amounts_vary)
-            # Also with no memory of its own, since single runs may show one, and only on this scale.
-            unknowns["memory_time"] = Unknown(np.log(clues.duration / 4), 0.8)
-        return unknowns
+        return oxide_unknowns(clues)
 
     @classmethod
     def from_unknowns(cls, values: Mapping[str, np.ndarray], clues: Clues) -> dict[str, np.ndarray]:
@@ -355,6 +285,75 @@ class Mos(Transducer):
         if clues.is_supplied.sum() == 1:  # the rig file then leaves it to its default
             trial["mixing"] = exponent[..., clues.is_supplied]
         return trial
+
+
+class Mos(Oxide):
+    """A metal-oxide sensor in its divider."""
+
+    kind: Literal["mos"] = "mos"
+    baseline: Resistance = 50e3
+    """In clean air at 25 °C and 50 %RH, warm, at nominal heater voltage."""
+    heater_voltage: HeaterVoltage | None = None
+    """The default is the nominal voltage."""
+    nominal_voltage: HeaterVoltage = 5.0
+    heater_power: Power = 0.3
+    """At nominal voltage."""
+    surface_temperature: Temperature = 620.0
+    """At nominal voltage."""
+    load_resistor: Resistance | None = None
+    """The divider's fixed resistor. The default is a fifth of the baseline."""
+    leg: Literal["upper", "lower"] = "upper"
+    """Where the sensor sits in the divider. In the upper leg, gas raises the voltage."""
+    reads_in: str = "kohm"
+    """The channel's unit: a resistance, a conductance, the divider's voltage, or count."""
+
+    @field_validator("reads_in")
+    @classmethod
+    def _known_output(cls, unit: str) -> str:
+        if divider_output(unit) is None:
+            raise InputError(f"{unit!r} is not a resistance, a conductance, a voltage or 'count'")
+        return unit
+
+    @property
+    def load_resistance(self) -> float:
+        return self.load_resistor or self.baseline / 5
+
+    @property
+    def voltage(self) -> float:
+        return self.heater_voltage or self.nominal_voltage
+
+    @property
+    def power(self) -> float:
+        return self.heater_power * (self.voltage / self.nominal_voltage) ** 2
+
+    @classmethod
+    def respond(cls, p: Parameters, air: Air, pools: Pools) -> np.ndarray:
+        """The conductance in S."""
+        surface = surface_temperature(p.voltage * air.heater, p.nominal_voltage, p.surface_temperature)
+        return cls.conductance(p, air, pools, surface)
+
+    def readout(self, electronics: Electronics) -> Divider:
+        noise = self.white_noise, self.flicker_noise
+        return Divider(self.reads_in, self.load_resistance, self.leg == "lower", electronics.adc, *noise)
+
+    def reading_in(self, unit: str) -> Self:
+        return self.replace(reads_in=unit) if divider_output(unit) else self
+
+    def explicit(self, names: Sequence[str], compounds: Compounds) -> Self:
+        return super().explicit(names, compounds).replace(load_resistor=self.load_resistance)
+
+    @classmethod
+    def blank(cls, unit: str) -> Transducer | None:
+        return cls.model_construct(gases={}) if not unit or divider_output(unit) else None
+
+    def as_recorded(self, unit: str, rises: bool) -> Self:
+        sensor = super().as_recorded(unit or ("uS" if rises else "kohm"), rises)
+        if divider_output(unit) in ("V", "count"):
+            sensor = sensor.replace(load_resistor=self.load_resistor or ASSUMED_LOAD)
+            if all(curve.exponent > 0 for curve in self.gases.values()):  # else the direction does not show the leg
+                sensor = sensor.replace(leg="upper" if rises else "lower")
+        # The fit describes the sensor at whatever voltage it ran on.
+        return sensor.replace(heater_voltage=None, nominal_voltage=self.voltage, heater_power=self.power)
 
     def heated(self, shares: Sequence[float]) -> list[Self]:
         if self.heater_voltage or not shares:
@@ -389,13 +388,16 @@ def _drive(p: Parameters, air: Air, surface: np.ndarray, counted: np.ndarray) ->
     best = air.vapours.oxidation_temperature[..., None, :, :]
     gains = oxidation_gain(surface[..., None, :], p.surface_temperature[..., None], best)
     weights = gains * (counted / p["gases.knee"])[..., None]
-    powers = np.abs(p["gases.exponent"]) / p.mixing
+    orders = p["gases.order"]
+    powers = np.abs(p["gases.exponent"]) / orders / p.mixing
     # Most curves are scaled from the one that sets the mixing. Their drives are linear, so one product sums them.
-    is_linear = (powers == 1) & (weights.shape[-1] == 1)
+    is_linear = (powers == 1) & (orders == 1) & (weights.shape[-1] == 1)
     drive = (weights[..., 0] * is_linear) @ air.fractions
     is_curved = counted & ~is_linear
     for gas in np.flatnonzero(is_curved.reshape(-1, len(air.gases)).any(axis=0)).tolist():
         rows = np.flatnonzero(is_curved[..., gas].reshape(-1, drive.shape[-2]).any(axis=0))
         ratio = (weights[..., rows, gas, :] * is_curved[..., rows, gas, None]) * of_gas(air.fractions, gas)
+        if (orders[rows, gas] != 1).any():
+            ratio **= orders[rows, gas, None]
         drive[..., rows, :] += gas_drive(ratio, powers[..., rows, gas, None])
     return drive

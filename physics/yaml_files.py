@@ -37,6 +37,13 @@ class _Loader(getattr(yaml, "CSafeLoader", yaml.SafeLoader)):  # type: ignore[mi
                 key.tag = "tag:yaml.org,2002:str"  # keys are names: NO is a gas, and 010 a label
         return dict(super().construct_mapping(node, deep))
 
+    def construct_truth(self, node: yaml.ScalarNode) -> bool | str:
+        """NO is a gas in a list too. A field that wants true or false still reads it as false."""
+        return node.value if node.value == "NO" else self.construct_yaml_bool(node)
+
+
+_Loader.add_constructor("tag:yaml.org,2002:bool", _Loader.construct_truth)
+
 
 def read_yaml(path: str | Path) -> Any:
     """The plain data in a YAML file. Runs no code."""

@@ -104,6 +104,7 @@ def _from_log(path: Path) -> tuple[np.ndarray, _Columns]:
         raise InputError("it needs a time column, headed like 'time [s]'")
     is_compound = load_catalog().compound_name
     columns = [column for column in table.columns if column.unit in ("ppm", "ppb") or is_compound(column.name)]
+    columns = [column for column in columns if column.unit or column.name not in ("No", "no")]  # it numbers the rows
     if unitless := [column.name for column in columns if column.unit not in ("ppm", "ppb", "%")]:
         raise InputError(f"head column {unitless[0]} with its unit, as in '{unitless[0]} [ppm]'")
     if (untimed := np.flatnonzero(~np.isfinite(times))).size:

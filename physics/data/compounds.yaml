@@ -504,7 +504,6 @@ methane:
     *thermo : [cas, molar_mass]
 
 propane:
-  aliases: [LPG]
   cas: 74-98-6
   family: alkane
   molar_mass: 44.10 g/mol
@@ -513,6 +512,15 @@ propane:
   oxidation_temperature: 430 degC
   sourced:
     *thermo : [cas, molar_mass]
+
+LPG:
+  aliases: [liquefied petroleum gas]
+  family: alkane
+  molar_mass: 50 g/mol
+  descriptors: [0, 0, 0, 0, 1.05]
+  reactivity: 0.1
+  acts_like: propane
+  oxidation_temperature: 430 degC
 
 isobutane:
   cas: 75-28-5

@@ -55,7 +55,7 @@
       run: {baseline: [0.32], sensitivity: [0.06]}
       day: {baseline: [0.95], sensitivity: [0.07]}
 
-- parts: [TGS813, TGS822, TGS880]
+- parts: [TGS2603, TGS813, TGS822, TGS880]
   fitted: "UCI data set 361 (Fonollosa et al.); the median of other Figaro parts, not this part itself"
   scatter: &figaro
     between:
@@ -68,7 +68,8 @@
       run: {baseline: [0.32], sensitivity: [0.06]}
       day: {baseline: [0.26], sensitivity: [0.07]}
 
-- parts: [MiCS-5121, MiCS-5521, MiCS-5524, MiCS-5526, MP502, WSP2110]
+- parts: [MiCS-5121, MiCS-5521, MiCS-5524, MiCS-5526, MiCS-6814-RED, MiCS-6814-OX, MiCS-6814-NH3, MP502, WSP2110,
+    SGP40, SGP41-VOC, SGP41-NOx, SGP30-ethanol, SGP30-H2]
   # No public set holds these makers' parts, so Figaro's values are assumed.
   scatter: *figaro
 
@@ -98,7 +99,7 @@
       run: {baseline: [0.24], sensitivity: [0.19]}
       day: {baseline: [0.14], sensitivity: [0.12]}
 
-- parts: [MQ-2, MQ-5, MQ-7, MQ-8, MQ-9, MQ-135]
+- parts: [MQ-2, MQ-5, MQ-7, MQ-8, MQ-9, MQ-131, MQ-135, MQ-136, MQ-137]
   fitted: "the wines of Rodriguez Gamboa et al. (2019) and the beers of Kurt Stolle; eight MQ sensors, not this part itself"
   scatter:
     between:

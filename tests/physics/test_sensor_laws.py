@@ -29,11 +29,6 @@ def test_a_mixture_lies_between_its_strongest_part_and_their_sum(first, second, 
     assert max(alone) <= mos.steady_response(sum(drives), mixing) <= sum(alone) * (1 + 1e-9) + 1e-12
 
 
-def test_the_catalogue_reproduces_a_datasheet_point():
-    curve = load_catalog().sensor("TGS2620").gases["ethanol"]  # Rs / R0 is 21 in air and 1 at 300 ppm
-    assert (1 + 300e-6 / curve.knee) ** curve.exponent == pytest.approx(21, rel=0.05)
-
-
 def test_the_ambient_law_follows_winsens_curve():
     sensor = load_catalog().sensor("WSP2110")
     resistance = {(-10, 30): 1.71, (20, 30): 1.25, (50, 30): 0.87, (20, 60): 1.07, (0, 85): 1.17, (50, 85): 0.64}

@@ -72,7 +72,7 @@ class Replica:
         trial = {name: value for name, value in group.trial(best).items() if name not in kept}
         if group.kind.has("baseline"):
             fields = [self.sensors[place].baseline_at(self._shifts[place : place + 1]) for place in group.places]
-            trial["baseline"] = np.array([each["baseline"] for each in fields])
+            trial |= {name: np.array([each[name] for each in fields]) for name in fields[0]}
             self._shifts[group.places] = 0.0
         return group.clues.known.trying(trial)
 

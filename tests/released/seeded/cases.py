@@ -28,11 +28,28 @@ CASES = {
         "age": ["0 months", "6 months", "30 months"],
     },
 }
+CURVES = {
+    "TGS2600": {"ethanol": (0.2991, 0.32)},
+    "TGS2602": {"ethanol": (0.5346, 0.43)},
+    "TGS2610": {"ethanol": (105.1, 0.501)},
+    "TGS2611": {"ethanol": (122.3, 0.366)},
+    "TGS2620": {"ethanol": (4.569, 0.716)},
+    "MiCS-5524": {"ethanol": (1.623, 0.644)},
+    "WSP2110": {"ethanol": (0.8167, 0.407), "acetone": (0.6255, 0.384)},
+}
+"""The knees in ppm and the exponents that these cases use, as that release's catalogue had them."""
 
 
 def scenario_of(name):
     """That release had no scatter between runs."""
-    return load_scenario(Scenario.parse(CASES[name] | {"variation": {"scatter": "0 %"}}), rate="1 Hz")
+    scenario = load_scenario(Scenario.parse(CASES[name] | {"variation": {"scatter": "0 %"}}), rate="1 Hz")
+    return scenario.replace(rig=scenario.rig.replace(sensors=[_as_released(x) for x in scenario.rig.sensors]))
+
+
+def _as_released(sensor):
+    curves = CURVES.get(sensor.part, {}).items()
+    gases = {gas: sensor.gases[gas].replace(knee=1e-6 * knee, exponent=exponent) for gas, (knee, exponent) in curves}
+    return sensor.replace(gases=sensor.gases | gases)
 
 
 def ideal(name):

@@ -1,0 +1,40 @@
+"""What calibration fits of a metal-oxide layer, and what it believes of each value beforehand."""
+
+import numpy as np
+
+from enose.physics.kinetics import two_pool_unknowns
+from enose.physics.unknowns import Clues, Unknown
+
+LONG_RUN = 1500.0
+"""Seconds of one continuous recording that can show a slow drift beside the warm-up."""
+WHOLE_DRIFT = 1e4
+"""Seconds. A shorter recording sees only the start of a memory or a drift, and would take any misfit for more."""
+WEEK = 7 * 86400.0
+
+
+def oxide_unknowns(clues: Clues) -> dict[str, Unknown]:
+    known, shows_start = clues.known, clues.is_one_run and clues.shows_kinetics
+    is_long = clues.is_one_run and clues.duration > LONG_RUN
+    is_one_pulse = shows_start and not clues.amounts_vary
+    shows_memory = is_one_pulse or (shows_start and is_long)
+    share_seen = min(clues.duration / WHOLE_DRIFT, 1.0)
+    unknowns = two_pool_unknowns(3.0, clues.shows_kinetics) | {
+        "gases.strength": Unknown(np.log(clues.strengths), 1.2, clues.is_supplied),
+        "gases.exponent": Unknown(np.log(0.5), 0.45 if clues.amounts_vary else 0.3, clues.is_supplied),
+        "mixing": Unknown(np.log(0.45), 0.6, clues.is_supplied.sum() > 1),
+        "pooled_power": Unknown(-1.0 if is_one_pulse else 0.0, 1.0, is_one_pulse),
+        "memory": Unknown(0.0, 0.16 if is_one_pulse else 0.16 * share_seen, shows_memory),
+        "memory_time": Unknown(np.log(min(1000.0, clues.duration / 4)), 0.4, shows_memory),
+        "memory_persistence": Unknown(0.6 * shows_memory, 1.0, shows_memory),
+        "warm_up": Unknown(0.0, 0.5, clues.is_one_run),
+        "warm_up_time": Unknown(np.log(min(400.0, clues.duration / 4)), 0.5, clues.is_one_run),
+        "settling": Unknown(0.0, 0.1 * share_seen if clues.duration < WEEK else 0.3, is_long),
+        "settling_time": Unknown(np.log(clues.duration), 0.5, is_long),
+        "humidity_coefficient": Unknown(known.humidity_coefficient, 0.6, clues.humidity_varies),
+        "temperature_coefficient": Unknown(known.temperature_coefficient, 0.015, clues.temperature_varies),
+    }
+    if not clues.is_one_run:
+        unknowns["memory"] = Unknown(-0.1, 0.4) if clues.overshoots else Unknown(0.0, 0.1, not clues.amounts_vary)
+        # Also with no memory of its own, since single runs may show one, and only on this scale.
+        unknowns["memory_time"] = Unknown(np.log(clues.duration / 4), 0.8)
+    return unknowns
