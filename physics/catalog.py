@@ -10,7 +10,7 @@ from typing import Any, get_args
 
 from enose.physics.compounds import DATA, Compound
 from enose.physics.errors import InputError, unknown_name
-from enose.physics.kinds import find_kind
+from enose.physics.kinds import find_kind, kind_name
 from enose.physics.provenance import Kind, merged
 from enose.physics.schema import Spec, lower_keys
 from enose.physics.transducer import Transducer
@@ -71,7 +71,7 @@ class Catalog:
 
     def sensor(self, entry: object) -> Transducer:
         data = self.sensor_data(entry)
-        kind = str(data["kind"]).strip().casefold()
+        kind = kind_name(data["kind"])
         return find_kind(kind).parse(data | {"kind": kind})
 
     def compound(self, name: str) -> Compound:
@@ -128,6 +128,7 @@ def _bundled() -> Catalog:
         for section, kind in SECTIONS.items()
         for name, data in read_yaml(DATA / f"{section}.yaml").items()
     }
+    parts |= read_yaml(DATA / "instruments.yaml")
     for family in read_yaml(DATA / "scatter.yaml"):
         for name in family["parts"]:
             fitted = {family["fitted"]: ["scatter"]} if "fitted" in family else {}

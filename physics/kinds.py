@@ -14,8 +14,18 @@ _BUNDLED = {
     "mos": "enose.physics.mos:Mos",
     "qcm": "enose.physics.qcm:Qcm",
     "empirical": "enose.physics.empirical:Empirical",
+    "electrochemical": "enose.physics.electrochemical:Electrochemical",
+    "photoionisation": "enose.physics.photoionisation:Photoionisation",
+    "ndir": "enose.physics.ndir:Ndir",
 }
+_SHORT_NAMES = {"pid": "photoionisation", "photoionization": "photoionisation"}
 KINDS = Registry("kind of sensor", "enose.sensors", _BUNDLED)
+
+
+def kind_name(word: object) -> str:
+    """The registered name that a word stands for. A package may take a short name for a kind of its own."""
+    name = str(word).strip().casefold()
+    return _SHORT_NAMES[name] if name in _SHORT_NAMES and name not in KINDS.names() else name
 
 
 def find_kind(name: str) -> type[Transducer]:

@@ -45,7 +45,7 @@ class Electronics:
 
 @dataclass(frozen=True)
 class Meter:
-    """Reads `scale` times the response. All other values are in the response's own unit."""
+    """Reads `offset` plus `scale` times the response. All other values are in the response's own unit."""
 
     unit: str
     scale: float = 1.0
@@ -57,6 +57,9 @@ class Meter:
     high: float = math.inf
     needs_doubles: bool = False
     """Whether readings have more than the seven digits that float32 holds."""
+    offset: float = 0.0
+    hold: float = 0.0
+    """The seconds for which it keeps each reading."""
 
     @property
     def open_circuit(self) -> float:
@@ -68,14 +71,14 @@ class Meter:
 
     def inverse(self, readings: np.ndarray) -> np.ndarray:
         """The response behind each reading; NaN where it is clipped."""
-        response = readings / self.scale
+        response = (readings - self.offset) / self.scale
         return np.where((response > self.low) & (response < self.high), response, np.nan)
 
     def clips(self, response: float) -> bool:
         return not self.low <= response <= self.high
 
     def ideal(self) -> Self:
-        return replace(self, white=0.0, flicker=0.0, resolution=0.0)
+        return replace(self, white=0.0, flicker=0.0, resolution=0.0, hold=0.0)
 
 
 @dataclass(frozen=True)

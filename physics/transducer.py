@@ -17,7 +17,7 @@ from enose.physics.provenance import Kind, Traced
 from enose.physics.readouts import Adc, Electronics, Readout
 from enose.physics.scatter import Changeable, Changes, Scatter
 from enose.physics.schema import Spec, Unit
-from enose.physics.unknowns import Clues, Unknown
+from enose.physics.unknowns import Clues, FirstLook, Unknown
 from enose.physics.vapour import Real
 
 Deviation = Annotated[float, Unit("", "%", high=300)]
@@ -186,6 +186,15 @@ class Transducer(Shown, Traced):
             gases[name] = entry.replace(**{self.strength: getattr(entry, self.strength) * gain})
         return self.replace(gases=gases).multiplied({"baseline": baseline} if self.has("baseline") else {})
 
+    @property
+    def body(self) -> str:
+        """Channels with the same body are one manufactured sensor: they share its departures and its ageing."""
+        return self.name
+
+    def as_unit(self, luck: Callable[[str], float]) -> Self:
+        """With what differs between units beyond `spread`. `luck(name)` is a standard normal value of the unit's."""
+        return self
+
     def aged(self, life: Life) -> Self:
         sensitivity, baseline = (life.change(name) + life.burn_in(name) for name in ("sensitivity", "baseline"))
         return self.scaled(math.exp(sensitivity), baseline=math.exp(baseline))
@@ -220,9 +229,18 @@ class Transducer(Shown, Traced):
         """A sensor to start from, if a channel's unit alone shows that it is of this kind."""
         return None
 
+    @classmethod
+    def suggested_by(cls, channel: str, unit: str, parts: Sequence[str]) -> dict[str, Any] | None:
+        """A rig file's entry, if a channel's name shows that it is of this kind. `parts` are the kind's catalogued ones."""
+        return None
+
     def as_recorded(self, unit: str, rises: bool) -> Self:
         """Ready to be fitted to a channel in `unit`, which exposure raises or lowers."""
         return self.reading_in(unit)
+
+    def after_first_look(self, look: FirstLook) -> Self:
+        """With what must be taken from the readings before they can be fitted, such as an amplifier's gain."""
+        return self
 
     @classmethod
     def unknowns(cls, clues: Clues) -> Mapping[str, Unknown]:

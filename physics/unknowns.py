@@ -1,7 +1,7 @@
 """What a kind of sensor tells calibration to fit, and what calibration tells it of the data."""
 
 from dataclasses import dataclass
-from typing import Any
+from typing import Any, Protocol
 
 import numpy as np
 
@@ -56,3 +56,20 @@ class Clues:
     """Of a run, in seconds."""
     overshoots: bool = False
     """Whether some response falls back while the valve is still open."""
+    spreads: Any = 1.0
+    """(sensor, 1): the standard deviation of each level."""
+    is_odour: Any = False
+    """(gas): whether it stands for a label's whole smell, which may hold anything."""
+
+
+class FirstLook(Protocol):
+    """What plain regression shows of a channel, in the channel's own unit."""
+
+    @property
+    def temperature(self) -> float:
+        """The air's mean, in K."""
+
+    def slope(self, gas: str) -> float:
+        """The change of the reading for a mole fraction of 1; NaN unless it is clear."""
+
+    def in_clean_air(self) -> float: ...

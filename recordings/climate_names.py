@@ -31,6 +31,11 @@ def climate_quantity(name: str, unit: str) -> str | None:
     return None
 
 
+def is_absolute_humidity(name: str, unit: str) -> bool:
+    is_named = re.search(r"abs\w*[\W_]*hum|hum\w*[\W_]abs|^ah$", name.strip().casefold())
+    return bool(is_named) and (not unit or is_convertible(unit, "g/m^3"))
+
+
 def is_unit_in_doubt(quantity: str, unit: str, logged: np.ndarray) -> bool:
     """A series with no unit may hold °F, K or a fraction."""
     if unit or not np.isfinite(logged).any():

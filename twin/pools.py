@@ -88,6 +88,25 @@ class SolvedPools:
         return filled
 
 
+class HeldPools:
+    """`Pools` for rows `interval` seconds apart, whose values have each held since the row before."""
+
+    def __init__(self, interval: float, rows: int, pauses: np.ndarray) -> None:
+        self._rows = rows
+        self._solved = SolvedPools(Grid(np.full(rows, interval), np.ones(rows), NODES, pauses))
+
+    def relax(self, name: str, steady: np.ndarray, rise: Real, recovery: Real | None = None) -> np.ndarray:
+        times = [self._at_nodes(time) for time in (rise, rise if recovery is None else recovery)]
+        return self._solved.relax(name, self._at_nodes(steady), *times)[..., NODES - 1 :: NODES]
+
+    def first(self, name: str, values: np.ndarray) -> np.ndarray:
+        return self._solved.first(name, self._at_nodes(values))
+
+    def _at_nodes(self, values: Real) -> np.ndarray:
+        values = np.asarray(values)
+        return np.repeat(values, NODES, axis=-1) if values.shape[-1:] == (self._rows,) else values
+
+
 @inlined
 def cubic_through(v0: float, v1: float, v2: float, v3: float) -> tuple[float, float, float]:
     """The terms in x, x² and x³ of the cubic that has these values at 0, 1, 2 and 3."""

@@ -116,12 +116,13 @@ class Readings:
             self._samplers[name] = Sampler(shown, self._rate, self._seed, noise_name)
         # Ageing changes the rig before every run, but not its scatter.
         if self._scatters != (scatters := [sensor.scatter for sensor in rig.sensors]):
-            names = [options.noise_names.get(sensor.name, sensor.name) for sensor in rig.sensors]
+            names = [options.noise_names.get(sensor.name, sensor.body) for sensor in rig.sensors]
             owners = [Owner(name, s.scatter, s.changeable()) for name, s in zip(names, rig.sensors, strict=True)]
             self._scatters, self._draws = scatters, Draws(owners)
         self._needs_doubles = not options.noisy or any(readout.needs_doubles for readout in readouts.values())
         # A counter shows what it counted up to one gate ago.
-        self._longest_gate = max((x.gate for x in readouts.values() if isinstance(x, Counter)), default=0.0)
+        gates = [x.gate for x in readouts.values() if isinstance(x, Counter)]
+        self._longest_gate = max(gates + [x.hold for x in readouts.values() if isinstance(x, Meter)])
 
     def _nodes_of(self, channel: str) -> np.ndarray:
         return self.sensing().nodes if channel in self.sensors else self._engine.progress.nodes

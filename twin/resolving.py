@@ -49,9 +49,10 @@ def _luck(*names: object) -> float:
 
 def _manufactured(sensor: Transducer, unit: int) -> Transducer:
     def factor(deviation: float, *aspect: str) -> float:
-        return math.exp(deviation * _luck(unit, sensor.name, *aspect))
+        return math.exp(deviation * _luck(unit, sensor.body, *aspect))
 
     spread = sensor.spread
     gains = {name: factor(spread.selectivity, "gas", name) for name in sensor.gases}
     scaled = sensor.scaled(factor(spread.sensitivity, "sensitivity"), gains, factor(spread.baseline, "baseline"))
+    scaled = scaled.as_unit(lambda aspect: _luck(unit, sensor.body, aspect))
     return scaled.multiplied(dict.fromkeys(sensor.time_constants, factor(spread.kinetics, "kinetics")))

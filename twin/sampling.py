@@ -17,7 +17,7 @@ TICKS_PER_SECOND = 1e5
 _FEW_A_SECOND = 3
 """Up to this many samples, it is quicker to take them one by one than in stretches."""
 _KEYS = "white_key flicker_key extra_key"
-_METER = record_type("rate white flicker scale resolution low high", _KEYS)
+_METER = record_type("rate white flicker scale resolution low high offset hold", _KEYS)
 _DIVIDER = record_type(
     "rate white flicker scale load adc_noise top full_count",
     f"{_KEYS} is_lower_leg is_quantised is_count is_resistance",
@@ -66,11 +66,13 @@ def _read_meter(
     meter, step = settings[0], -1
     for position in range(len(result)):
         time = (first + position * stride) / meter.rate
+        if meter.hold > 0:
+            time = np.floor(time / meter.hold + 1e-9) * meter.hold
         step = _step_at(spans, clock[0].rows, time, step)
         value = _value_at(spans, nodes[row], step, time) + _noise_at(meter, memory, time)
         if meter.resolution > 0:
             value = np.floor(value / meter.resolution + 0.5) * meter.resolution
-        result[position] = min(max(value, meter.low), meter.high) * meter.scale
+        result[position] = min(max(value, meter.low), meter.high) * meter.scale + meter.offset
 
 
 @kernel

@@ -12,6 +12,7 @@ mild:
   shape: {spread: 1 %, shared: 30 %, by_part: 50 %}
   coating: {trend: -0.5 %, spread: 0.3 %, shared: 30 %}
   crystal: {first_year: -1 ppm}
+  wear: 50 %
 
 typical:
   note: An instrument in a heated room.
@@ -22,6 +23,7 @@ typical:
   shape: {spread: 4 %, shared: 30 %, by_part: 50 %}
   coating: {trend: -2 %, spread: 1 %, shared: 30 %}
   crystal: {first_year: -3 ppm}
+  wear: 100 %
   climate: {daily_temperature: 1 K, seasonal_temperature: 2 K, daily_humidity: -2 %, seasonal_humidity: 8 %}
 
 new-sensors:
@@ -38,6 +40,7 @@ harsh:
   kinetics: {trend: 25 %, spread: 20 %}
   coating: {trend: -8 %, spread: 4 %}
   crystal: {first_year: -10 ppm}
+  wear: 200 %
   poisoning:
     halved_by: {siloxane: 200 ppm*h, hydrogen sulfide: 5000 ppm*h}
     air: {siloxane: 5 ppb, hydrogen sulfide: 20 ppb}

@@ -8,7 +8,7 @@ import numpy as np
 
 from enose.physics.catalog import Catalog, CatalogFile, load_catalog
 from enose.physics.errors import InputError, unknown_name
-from enose.physics.kinds import KINDS
+from enose.physics.kinds import KINDS, kind_name
 from enose.physics.schema import lower_keys
 from enose.physics.transducer import Transducer
 from enose.physics.yaml_files import read_yaml
@@ -35,13 +35,13 @@ def candidate_rig(
     unknown: dict[str, str] = {}
     groups = [*_WHOLE_CATALOGUE, *KINDS.names()]
     for entry in spec.candidates or ["rig", *dict.fromkeys(sensor.kind for sensor in rig.sensors)]:
-        is_group = str(entry).casefold() in groups
+        is_group = kind_name(entry) in groups
         try:
             if isinstance(entry, str) and is_file_name(entry):
                 source, catalog = _from_file(Path(entry), catalog)
                 compounds, found = source.compounds | compounds, source.sensors
             else:
-                found = _group(str(entry).casefold(), catalog) if is_group else _sensors(entry, rig, catalog)
+                found = _group(kind_name(entry), catalog) if is_group else _sensors(entry, rig, catalog)
         except InputError as error:
             raise InputError(f"design.candidates: {error}") from None
         known_rig = rig.replace(compounds=compounds)

@@ -26,7 +26,7 @@ from enose.twin.calibration.observations import POINTS
 from enose.twin.calibration.replica import Replica
 from enose.twin.calibration.result import NO_SCENARIO, Calibration
 from enose.twin.calibration.scatter import fit_scatter
-from enose.twin.calibration.stimulus import Stimulus, is_slow_log, read_stimulus
+from enose.twin.calibration.stimulus import SLOW_LOG, Stimulus, is_slow_log, read_stimulus
 from enose.twin.record import Record
 from enose.twin.rig import Rig
 
@@ -134,8 +134,11 @@ def _about_the_stimulus(stimulus: Stimulus, is_start_fitted: bool) -> list[str]:
             f"The curves show an exposure from {opens:.4g} s to {end}; {option('exposure')} can say otherwise."
         )
     if stimulus.is_slow:
+        unseen = "the gas path, so it is"
+        if round(stimulus.interval) >= SLOW_LOG:
+            unseen = "the gas path or the kinetics, so these are"
         notes.append(
-            f"Rows {stimulus.interval:g} s apart show neither the gas path nor the kinetics, so these are not fitted. "
+            f"Rows {stimulus.interval:g} s apart do not show {unseen} not fitted. "
             "A row's concentration is taken as what that row's reading saw."
         )
     elif is_start_fitted and any(sample.schedule and sample.schedule.fractions[0].any() for sample in stimulus.samples):

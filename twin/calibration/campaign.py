@@ -18,7 +18,7 @@ from enose.recordings.climate_names import climate_quantity
 from enose.twin.calibration.design import Design
 from enose.twin.calibration.observations import quiet_median
 from enose.twin.calibration.scatter import FittedScatter
-from enose.twin.calibration.stimulus import EVAPORATING, Stimulus
+from enose.twin.calibration.stimulus import EVAPORATING, Stimulus, gas_name
 from enose.twin.rig import Rig
 
 if TYPE_CHECKING:
@@ -182,7 +182,7 @@ def _channels(data: "xr.Dataset", rig: Rig, stimulus: Stimulus) -> list[str | di
     entries: list[str | dict[str, Any]] = []
     names, units, roles = (data[key].values.astype(str).tolist() for key in ("channel", "unit", "role"))
     for name, unit, role in zip(names, units, roles, strict=True):
-        gas = rig.names.compound_name(name) or name
+        gas = gas_name(rig, name)
         if name in simulated:
             entries.append(name if unit == simulated[name] else {"name": name, "unit": unit, "role": role})
         elif stimulus.kind == "schedule" and gas in stimulus.gases:

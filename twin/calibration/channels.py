@@ -10,11 +10,12 @@ from enose.physics.catalog import load_catalog
 from enose.physics.empirical import Empirical
 from enose.physics.errors import InputError
 from enose.physics.kinds import usable_kinds
-from enose.physics.readouts import divider_output
+from enose.physics.readouts import Divider, divider_output
 from enose.physics.spelling import option
 from enose.physics.transducer import Transducer
 from enose.physics.units import Quantity, is_convertible, to_unit
 from enose.recordings import sample_rate, some
+from enose.twin.calibration.first_look import Regression
 from enose.twin.calibration.observations import Observations, guess_adc, levels, observe
 from enose.twin.calibration.stimulus import Stimulus
 from enose.twin.rig import Rig
@@ -55,7 +56,7 @@ def read_channels(
         )
     sensors, kept, empirical = [], [], []
     rises = _rises(signal, stimulus, rate)
-    is_divider = np.array([divider_output(unit) in ("V", "count") for unit in units])
+    is_divider = np.array([_is_read_by_divider(name, unit, rig) for name, unit in units_by_name.items()])
     rises[is_divider] = 2 * rises[is_divider].sum() >= is_divider.sum()  # one board is wired one way
     for index, (name, unit) in enumerate(zip(names, units, strict=True)):
         sensor = _known_sensor(name, unit, bool(rises[index]), rig)
@@ -63,6 +64,7 @@ def read_channels(
         if sensor is None or (sensor.is_logarithmic and not is_given and _passes_zero(signal[:, index])):
             sensor = _empirical(name, unit, signal[:, index])
             empirical.append(name)
+        sensor = _after_first_look(sensor, Regression(signal[:, index], stimulus), notes)
         usable = levels(sensor, rig.readout(sensor), signal[:, index], unit)
         if np.isfinite(usable).sum() < 20 or np.nanmin(usable) == np.nanmax(usable):
             notes.append(f"{name} is left out: it is dead, clipped or empty.")
@@ -79,7 +81,13 @@ def read_channels(
             f"No known kind of sensor reads as {some(unknown)} does, so it is fitted as linear in each gas; "
             f"{option('rig')} can give their kind."
         )
-    if any(not unit and name not in empirical for name, unit in units_by_name.items()):
+    unstated = [sensor for sensor in sensors if not units_by_name[sensor.name] and sensor.name not in empirical]
+    notes += [
+        f"{sensor.name} has no unit, and is taken as {rig.readout(sensor).unit}; import has {option('unit')}."
+        for sensor in unstated
+        if not sensor.is_logarithmic
+    ]
+    if any(sensor.is_logarithmic for sensor in unstated):
         notes.append(
             f"A channel with no unit is taken as kohm if exposure lowers it, else as uS; import has {option('unit')}."
         )
@@ -88,6 +96,23 @@ def read_channels(
             f"Assumed: 10 kohm loads, {rig.adc.supply:g} V and {rig.adc.bits} bits; {option('rig')} can say otherwise."
         )
     return observe(sensors, np.stack(kept, axis=1), rate), rig
+
+
+def _is_read_by_divider(name: str, unit: str, rig: Rig) -> bool:
+    """Whether the channel is a divider's voltage, and so does not show which way the sensor moves."""
+    sensor = _known_sensor(name, unit, True, rig) if divider_output(unit) in ("V", "count") else None
+    return sensor is not None and isinstance(rig.readout(sensor), Divider)
+
+
+def _after_first_look(sensor: Transducer, look: Regression, notes: list[str]) -> Transducer:
+    ready = sensor.after_first_look(look)
+    if ready.wiring() != sensor.wiring():
+        wiring = " and ".join(f"{setting} {value}" for setting, value in ready.wiring().items())
+        notes.append(
+            f"{sensor.name}: the readings cannot tell the sensor from its board, which is taken to have {wiring}; "
+            f"{option('rig')} can say otherwise."
+        )
+    return ready
 
 
 def _is_stuck(curves: np.ndarray) -> np.ndarray:
@@ -134,9 +159,13 @@ def _known_sensor(name: str, unit: str, rises: bool, rig: Rig) -> Transducer | N
 
 
 def _likely_sensors(name: str, unit: str, rig: Rig) -> Iterator[Transducer]:
-    """The given rig's sensor of that name, the part that the name begins with, and a blank of each kind."""
+    """The given rig's sensor of that name, what the name suggests or begins with, and a blank of each kind."""
     yield from (sensor for sensor in rig.sensors if sensor.name == name)
     catalog = load_catalog()
+    for kind in usable_kinds():
+        parts = [part for part, data in catalog.parts.items() if data["kind"] == kind.model_fields["kind"].default]
+        if entry := kind.suggested_by(name, unit, parts):
+            yield catalog.sensor(entry)
     if part := catalog.part_name(name) or catalog.part_name(re.split(r"[_ .(]\w{1,3}\)?$", name)[0]):
         yield catalog.sensor(part)
     yield from (blank for kind in usable_kinds() if (blank := kind.blank(unit)))

@@ -8,9 +8,18 @@ import numpy as np
 from scipy.ndimage import uniform_filter1d
 
 from enose.controllers.sample import Climate
+from enose.physics.catalog import load_catalog
+from enose.physics.compounds import WATER
 from enose.physics.constants import REFERENCE_HUMIDITY, REFERENCE_TEMPERATURE
-from enose.physics.units import ZERO_CELSIUS
-from enose.recordings.climate_names import CLIMATE_UNITS, climate_quantity, climate_values, is_unit_in_doubt
+from enose.physics.units import ZERO_CELSIUS, conversion
+from enose.physics.vapour import molar_density, vapour_pressure
+from enose.recordings.climate_names import (
+    CLIMATE_UNITS,
+    climate_quantity,
+    climate_values,
+    is_absolute_humidity,
+    is_unit_in_doubt,
+)
 from enose.recordings.dataset import MONITOR_RATE
 from enose.twin.rig import Conditions
 
@@ -70,13 +79,13 @@ class LoggedClimate:
     def at_start(self, run: int) -> Conditions:
         return Conditions().replace(temperature=float(self.temperature[run, 0]), humidity=float(self.humidity[run, 0]))
 
-    def during(self, run: int, lead: float) -> Climate | None:
+    def during(self, run: int, lead: float, is_a_row_early: bool = False) -> Climate | None:
         """For a twin whose run starts `lead` seconds after its sample is presented; None if it is steady."""
         temperature, humidity, _ = np.broadcast_arrays(self.temperature[run], self.humidity[run], self.times)
         if not (np.ptp(temperature) or np.ptp(humidity)):
             return None
-        halfway = np.append(0.0, (self.times[1:] + self.times[:-1]) / 2)
-        return Climate(lead + halfway, temperature, humidity)
+        changes = self.times[:-1] + np.diff(self.times) * (0.001 if is_a_row_early else 0.5)
+        return Climate(lead + np.append(0.0, changes), temperature, humidity)
 
 
 def read_climate(data: "xr.Dataset", usual: Conditions) -> LoggedClimate:
@@ -85,6 +94,8 @@ def read_climate(data: "xr.Dataset", usual: Conditions) -> LoggedClimate:
     times = time[:: max(round(1 / MONITOR_RATE / time[1]), 1)] if len(time) > 1 else time
     notes: list[str] = []
     series = {name: _logged(data, times, name, notes) for name in ("temperature", "humidity")}
+    if not np.isfinite(series["humidity"]).any():
+        series["humidity"] = _from_absolute_humidity(data, times, series["temperature"], notes)
     logged = tuple(name for name, values in series.items() if np.isfinite(values).any())
     temperature = _calmed(_filled(series["temperature"] + ZERO_CELSIUS, usual.temperature), times, "temperature")
     humidity = _calmed(_filled(series["humidity"] / 100, usual.humidity), times, "humidity")
@@ -100,6 +111,23 @@ def _logged(data: "xr.Dataset", times: np.ndarray, quantity: str, notes: list[st
             if name in data["channel"].values:
                 notes.append(f"The air's {quantity} is taken from the channel {name}.")
             return values
+    return np.full((data.sizes["run"], 1), np.nan)
+
+
+def _from_absolute_humidity(data: "xr.Dataset", times: np.ndarray, celsius: np.ndarray, notes: list[str]) -> np.ndarray:
+    """The relative humidity in %, if a channel has the water's mass in a volume."""
+    rows, water = np.searchsorted(data["time"].values - data["time"].values[0], times), load_catalog().compound(WATER)
+    kelvin = celsius + ZERO_CELSIUS
+    saturated = 1e3 * water.molar_mass * molar_density(vapour_pressure(kelvin, *water.antoine_constants or ()), kelvin)
+    for name, unit, role in zip(*(data[key].values.astype(str) for key in ("channel", "unit", "role")), strict=True):
+        if role != "ambient" or not is_absolute_humidity(name, unit):
+            continue
+        grams = data["signal"].sel(channel=name).values[:, rows] * conversion(unit or "g/m^3", "g/m^3")[0]
+        relative = np.where(grams >= 0, 100 * grams / saturated, np.nan)
+        # With no unit it may be a pressure in kPa, which would seem seven times drier.
+        if np.isfinite(relative).any() and (unit or 20 < np.nanpercentile(relative, 90) < 110):
+            notes.append(f"The air's humidity is taken from the channel {name}, as {unit or 'g/m³'}.")
+            return np.minimum(relative, 100.0)
     return np.full((data.sizes["run"], 1), np.nan)
 
 

@@ -19,7 +19,7 @@ from enose.physics.transducer import Transducer
 from enose.physics.units import Quantity, conversion, is_convertible, to_unit
 from enose.recordings import Progress, Source, load, sample_rate, some
 from enose.twin.calibration.observations import quiet_median
-from enose.twin.calibration.stimulus import LONG_REST, Stimulus, read_stimulus
+from enose.twin.calibration.stimulus import LONG_REST, Stimulus, gas_name, read_stimulus
 from enose.twin.device import Twin
 from enose.twin.rig import Conditions, Rig
 from enose.twin.state import State
@@ -82,7 +82,7 @@ def compare(
         raise InputError("this is a table of features; a comparison needs curves")
     inputs = as_names(inputs)
     catalog = rig.names
-    if all(catalog.compound_name(name) in rig.feeds for name in data["channel"].values):
+    if all(gas_name(rig, str(name)) in rig.feeds for name in data["channel"].values):
         data = _with_blank_sensors(data, rig)
     units = dict(zip(map(str, data["channel"].values), map(str, data["unit"].values), strict=True))
     sensors = [_reading_like(rig, sensor, units[sensor.name]) for sensor in rig.sensors if sensor.name in units]
@@ -160,7 +160,8 @@ def _fitted_inputs(rig: Rig, data: "xr.Dataset") -> list[str]:
         return ["label"]
     if "amount" in data and all(gas.endswith("odour") for gas in rig.feeds) and rig.feeds:
         return [] if data.sizes["component"] == 1 and data["component"].item() == "concentration" else ["label"]
-    return [str(name) for name in data["channel"].values if rig.names.compound_name(name) in rig.feeds]
+    sensors, channels = {sensor.name for sensor in rig.sensors}, data["channel"].values.astype(str).tolist()
+    return [name for name in channels if name not in sensors and gas_name(rig, name) in rig.feeds]
 
 
 def _reading_like(rig: Rig, sensor: Transducer, unit: str) -> Transducer:
@@ -180,7 +181,7 @@ def _predict(rig: Rig, stimulus: Stimulus, count: int, rate: float, progress: Pr
     twin = None
     for done, (run, pause) in enumerate(zip(order, pauses, strict=True)):
         sample, room = stimulus.samples[run], stimulus.climate.at_start(run)
-        if climate := stimulus.climate.during(run, first / rate):
+        if climate := stimulus.climate.during(run, first / rate, stimulus.is_slow):
             sample = replace(sample, schedule=replace(sample.schedule or Schedule.of_no_gas(), climate=climate))
         state = _after_a_pause(twin, pause, room) if twin else None
         twin = stimulus.play(rig, room, sample, stimulus.windows[run], count / rate, rate, state)

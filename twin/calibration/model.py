@@ -5,11 +5,12 @@ from functools import lru_cache
 import numpy as np
 
 from enose.physics.air import Air, Vapours
+from enose.physics.compounds import label_of
 from enose.physics.constants import ATMOSPHERE
 from enose.physics.errors import InputError
 from enose.physics.kinds import by_kind
 from enose.physics.spelling import option
-from enose.physics.transducer import Parameters
+from enose.physics.transducer import Parameters, Pools
 from enose.physics.unknowns import Clues
 from enose.physics.vapour import molar_density
 from enose.twin.arrays import NODES, WATER
@@ -17,10 +18,10 @@ from enose.twin.calibration.exposure import overshoots
 from enose.twin.calibration.least_squares import Term, Values
 from enose.twin.calibration.observations import Observations
 from enose.twin.calibration.starting import first_delay, first_guess
-from enose.twin.calibration.stimulus import LONG_REST, Stimulus
+from enose.twin.calibration.stimulus import SLOW_LOG, Stimulus
 from enose.twin.calibration.terms import KindTerms, path_terms, shape_terms, with_path
 from enose.twin.calibration.transport import transport_of
-from enose.twin.pools import Grid, SolvedPools
+from enose.twin.pools import Grid, HeldPools, SolvedPools
 from enose.twin.rig import Rig
 
 SETTLED = Rig.model_fields["powered_for"].default
@@ -38,9 +39,7 @@ class Model:
         spacing, steps = self.transport.spacing, len(self.times) // (NODES - 1)
         pauses = stimulus.pauses(self.times[-1])
         self.is_chained = bool(np.isfinite(pauses).any())
-        # A slow log says nothing of the time between its rows, so each finds the sensors settled.
-        step = LONG_REST if stimulus.is_slow else (NODES - 1) * spacing
-        self.grid = Grid(np.full(steps, step), np.ones(steps), NODES - 1, pauses)
+        self.grid = Grid(np.full(steps, (NODES - 1) * spacing), np.ones(steps), NODES - 1, pauses)
         self._climate = stimulus.climate.at(self.times)
         self._vapours = _vapours(rig, self.slots.gases)
         # One solved gas path serves every trial of the sensors' values.
@@ -76,9 +75,14 @@ class Model:
         with np.errstate(all="ignore"):
             for group in self.groups:
                 parameters = group.clues.known.trying(group.trial(values))
-                result[:, group.places] = group.levels(parameters, air, SolvedPools(self.grid))
+                result[:, group.places] = group.levels(parameters, air, self._pools())
         result += values["level"][..., None]
         return result
+
+    def _pools(self) -> Pools:
+        if self.stimulus.is_slow:
+            return HeldPools(self.transport.spacing, len(self.times), self.grid.pauses)
+        return SolvedPools(self.grid)
 
     def path(self, values: Values) -> dict[str, float]:
         """The logarithms of the gas path's values."""
@@ -141,10 +145,12 @@ class Model:
                 amounts_vary=self._amounts_vary,
                 humidity_varies=stimulus.is_liquid or stimulus.climate.varies("humidity"),
                 temperature_varies=stimulus.climate.varies("temperature"),
-                shows_kinetics=not stimulus.is_slow,
+                shows_kinetics=not stimulus.is_slow or round(stimulus.interval) < SLOW_LOG,
                 is_one_run=self.is_one_run,
                 duration=float(self.times[-1]),
                 overshoots=self.overshoots,
+                spreads=seen.spreads[places, None],
+                is_odour=np.array([label_of(gas) is not None for gas in slots.names]),
             )
             self.groups.append(KindTerms(kind, places, clues, slots, channels, self.has_odours_alike))
             self.terms |= self.groups[-1].terms

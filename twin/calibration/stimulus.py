@@ -1,6 +1,7 @@
 """What a recording says was put in front of its sensors, and playing that to a twin."""
 
 import math
+import re
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, Literal
@@ -36,6 +37,11 @@ LONG_REST = 1e6
 """Seconds after which any sensor has settled."""
 SLOW_LOG = 120.0
 """Seconds between rows from which a log of concentrations shows neither the gas path nor the kinetics."""
+ANALYSER_LOG = 30.0
+"""Seconds between rows from which measured concentrations, as opposed to set-points, do not show the gas path."""
+_OF_A_REFERENCE = re.compile(
+    r"(?i)(?<![a-z0-9])(?:ref(?:erence)?|gt|analy[sz]er|station|true|conc)(?![a-z0-9])|[._:()]"
+)
 
 
 @dataclass(frozen=True)
@@ -144,7 +150,7 @@ def read_stimulus(
     is_found = False
     if chosen and set(chosen) <= set(channels):
         kind, gases, samples = _scheduled(data, rig, chosen)
-        if is_slow_log(data):
+        if is_slow_log(data) or _is_from_analysers(data, chosen):
             gaps = {name: np.isnan(data["signal"].sel(channel=name).values) for name in chosen}
         windows = np.tile([0.0, np.inf], (len(samples), 1))
     elif set(chosen) <= set(components) or chosen == ["label"]:
@@ -166,8 +172,17 @@ def is_slow_log(data: "xr.Dataset") -> bool:
     return round(1 / sample_rate(data)) >= SLOW_LOG
 
 
-def _gas_name(rig: Rig, name: str) -> str:
-    return rig.names.compound_name(name) or name
+def _is_from_analysers(data: "xr.Dataset", channels: list[str]) -> bool:
+    """A set-point holds for many rows, and a measurement seldom does."""
+    if round(1 / sample_rate(data)) < ANALYSER_LOG:
+        return False
+    moves = np.abs(np.diff(data["signal"].sel(channel=channels).values))
+    return bool(((moves > 0).sum(axis=(0, 2)) > 0.5 * np.isfinite(moves).sum(axis=(0, 2))).any())
+
+
+def gas_name(rig: Rig, name: str) -> str:
+    """The compound in a column such as `Ref.NO2` or `CO(GT)`, or else the column's own name."""
+    return rig.names.compound_name(name) or rig.names.compound_name(_OF_A_REFERENCE.sub("", name)) or name
 
 
 def _fraction(unit: str, name: str) -> float:
@@ -185,7 +200,7 @@ def _few(gases: list[str]) -> list[str]:
 
 
 def _scheduled(data: "xr.Dataset", rig: Rig, channels: list[str]) -> _Given:
-    asked, gases = data.sel(channel=channels), _few([_gas_name(rig, name) for name in channels])
+    asked, gases = data.sel(channel=channels), _few([gas_name(rig, name) for name in channels])
     scales = np.array([_fraction(str(unit), name) for unit, name in zip(asked["unit"].values, channels, strict=True)])
     time = data["time"].values - data["time"].values[0]
     schedules = [Schedule.held(gases, time, np.clip(run.T * scales, 0, 1)) for run in asked["signal"].values]
@@ -223,7 +238,7 @@ def _labelled(names: list[str], amounts: np.ndarray | float) -> _Given:
 def _dosed(data: "xr.Dataset", rig: Rig, chosen: list[str]) -> _Given:
     table = data["amount"].sel(component=chosen) if chosen else data["amount"].sortby("component")
     names, units = [str(name) for name in table["component"].values], [str(u) for u in table["amount_unit"].values]
-    amounts, gases = table.values, [_gas_name(rig, name) for name in names]
+    amounts, gases = table.values, [gas_name(rig, name) for name in names]
     if not (amounts >= 0).all():
         run = np.flatnonzero(~(amounts >= 0).all(axis=1))[0]
         raise InputError(

@@ -100,7 +100,7 @@ def aged(
     rig, sensors = resolved(rig.replace(sensors=copies), compounds), []
     for sensor in rig.sensors:
         times = now, fitted.get(sensor.name, 0.0), now if switched_on is None else switched_on
-        life = Life(profile, (rig.unit, seed), sensor.part or sensor.name, sensor.name, *times)
+        life = Life(profile, (rig.unit, seed), sensor.part or sensor.body, sensor.body, *times)
         older = _aged(sensor, life, exposure or {})
         failure = broken.get(sensor.name) or ("dead" if life.has_died() else "")
         sensors.append(older.broken(is_open=failure == "open") if failure else older)

@@ -113,6 +113,8 @@ class Profile(Shown, Traced):
     coating: Wander = Field(default_factory=Wander)
     """Of a crystal's coating thickness, which moves both its sensitivity and its frequency."""
     crystal: Crystal = Field(default_factory=Crystal)
+    wear: Annotated[float, Unit("", "%", high=1000)] | None = None
+    """The share of their rated drift that cells, PIDs and NDIR sensors show, in place of `baseline` and `sensitivity`."""
     burn_in: BurnIn = Field(default_factory=BurnIn)
     poisoning: Poisoning = Field(default_factory=Poisoning)
     climate: Climate = Field(default_factory=Climate)
@@ -141,7 +143,8 @@ class Profile(Shown, Traced):
         return [parameter for parameter in super().parameters() if parameter.name.split(".")[0] in causes]
 
     def only(self, cause: str) -> "Profile":
-        return Profile().replace(**{cause: getattr(self, cause)})
+        no_wear = None if self.wear is None else 0.0  # or the causes that it replaces would begin to act
+        return Profile().replace(**{"wear": no_wear, cause: getattr(self, cause)})
 
     def save(self, path: str | Path) -> None:
         write_text(path, self.to_yaml())
@@ -149,7 +152,7 @@ class Profile(Shown, Traced):
 
 ProfileSource: TypeAlias = Profile | str | Path | Mapping[str, Any]
 CAUSES = list(Profile.model_fields)[list(Profile.model_fields).index("baseline") :]
-_OF_SOME_KINDS = {"baseline", "sensitivity", "burn_in", "coating", "crystal"}
+_OF_SOME_KINDS = {"baseline", "sensitivity", "burn_in", "coating", "crystal", "wear"}
 
 
 @cache
