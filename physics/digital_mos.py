@@ -1,6 +1,8 @@
 """A metal-oxide sensor on a chip that holds its temperature, and reports the logarithm of its resistance in ticks."""
 
-from typing import ClassVar, Literal, Self, get_args
+import re
+from collections.abc import Sequence
+from typing import Any, ClassVar, Literal, Self, get_args
 
 import numpy as np
 from pydantic import Field
@@ -16,6 +18,16 @@ MOST_TICKS = 2**16 - 1
 Ticks = Literal["ticks", "tick", "count", "raw"]
 _OPEN_CIRCUIT = 1e30
 """A `baseline` that reads as the most ticks."""
+_SIGNALS = {
+    "SGP41-NOx": "(sgp4|raw).*nox|nox.*(sgp4|raw)",
+    "SGP30-H2": "sgp3.*(h2|hydrogen)|(h2|hydrogen).*sgp3|^(rawh2|h2raw)$",
+    "SGP30-ethanol": "sgp3|^(raw(ethanol|etoh)|(ethanol|etoh)raw)$",
+    "SGP41-VOC": "sgp41",
+    "SGP40": "sgp4|^sraw|^(rawvoc|vocraw)$",
+}
+"""The first part whose pattern fits a channel's name is taken."""
+_COMPUTED = re.compile("index|idx|tvoc|co2|baseline")
+"""What a chip or its driver derives from the raw signals."""
 
 
 class DigitalMos(Oxide):
@@ -46,8 +58,8 @@ class DigitalMos(Oxide):
         return np.log(cls.conductance(p, air, pools, p.surface_temperature)) - p.offset / p.gain
 
     def readout(self, electronics: Electronics) -> Meter:
-        span = {"low": -MOST_TICKS / self.gain, "high": 0.0, "resolution": 1 / self.gain}
-        return Meter(self.reads_in, -self.gain, self.white_noise, self.flicker_noise, **span)
+        noise, tick = (self.white_noise, self.flicker_noise), 1 / self.gain
+        return Meter(self.reads_in, -self.gain, *noise, resolution=tick, low=-MOST_TICKS * tick, high=0.0)
 
     def reading_in(self, unit: str) -> Self:
         return self.replace(reads_in=unit) if unit in get_args(Ticks) else self
@@ -61,7 +73,15 @@ class DigitalMos(Oxide):
 
     @classmethod
     def blank(cls, unit: str) -> Transducer | None:
-        return cls.model_construct(gases={}, reads_in=unit) if unit in ("ticks", "tick") else None
+        return cls.model_construct(gases={}) if unit in ("ticks", "tick") else None
+
+    @classmethod
+    def suggested_by(cls, channel: str, unit: str, parts: Sequence[str]) -> dict[str, Any] | None:
+        """By a name like SGP40, sgp41_nox, SRAW_VOC or `Raw H2`."""
+        name = re.sub(r"[\W_]", "", channel.casefold())
+        if _COMPUTED.search(name):
+            return None
+        return next(({"part": part} for part, names in _SIGNALS.items() if re.search(names, name)), None)
 
     def baseline_at(self, shift: np.ndarray) -> dict[str, np.ndarray]:
         return {"offset": self.offset - self.gain * shift}

@@ -1,8 +1,9 @@
 """Metal-oxide sensors. All laws take and return SI values; concentrations are mole fractions."""
 
 import math
+import re
 from collections.abc import Callable, Mapping, Sequence
-from typing import Annotated, ClassVar, Literal, Self, cast
+from typing import Annotated, Any, ClassVar, Literal, Self, cast
 
 import numpy as np
 from pydantic import Field, field_validator
@@ -345,6 +346,12 @@ class Mos(Oxide):
     @classmethod
     def blank(cls, unit: str) -> Transducer | None:
         return cls.model_construct(gases={}) if not unit or divider_output(unit) else None
+
+    @classmethod
+    def suggested_by(cls, channel: str, unit: str, parts: Sequence[str]) -> dict[str, Any] | None:
+        """Logs mostly name the elements of a MiCS-6814 after their gases."""
+        found = re.fullmatch(r"(?i)mics.?6814\W*_?(?:(co)|no2)\W*", channel)
+        return {"part": "MiCS-6814-RED" if found[1] else "MiCS-6814-OX"} if found else None
 
     def as_recorded(self, unit: str, rises: bool) -> Self:
         sensor = super().as_recorded(unit or ("uS" if rises else "kohm"), rises)
