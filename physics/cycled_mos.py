@@ -216,8 +216,9 @@ def _drive(p: Parameters, air: Air, plate: np.ndarray, counted: np.ndarray) -> n
     for gas in range(len(air.gases)):
         fractions, is_counted = of_gas(air.fractions, gas), counted[..., gas : gas + 1]
         if is_counted.any() and fractions.max() > 1e-18:
-            power = np.abs(p.of_gas("gases.exponent", gas)) / p.mixing
-            drive = gas_drive(fractions * (is_counted / p.of_gas("gases.knee", gas)), power)
+            ratio, order = fractions * (is_counted / p.of_gas("gases.knee", gas)), p.of_gas("gases.order", gas)
+            power = np.abs(p.of_gas("gases.exponent", gas)) / order / p.mixing
+            drive = gas_drive(ratio if (order == 1).all() else ratio**order, power)
             peak = of_gas(air.vapours.oxidation_temperature, gas) + p.of_gas("gases.peak_shift", gas)
             total += drive * peak_gain(plate, p.surface_temperature, peak, p.peak_width)
     return steady_response(total, p.mixing / p.barrier) if total.any() else total
