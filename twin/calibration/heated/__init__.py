@@ -1,0 +1,1 @@
+"""Calibration and comparison for sensors whose heater changes."""
