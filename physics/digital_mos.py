@@ -15,7 +15,7 @@ from enose.physics.transducer import Parameters, Pools, Transducer
 from enose.physics.vapour import Real
 
 MOST_TICKS = 2**16 - 1
-Ticks = Literal["ticks", "tick", "count", "raw"]
+Ticks = Literal["ticks", "count"]
 _OPEN_CIRCUIT = 1e30
 """A `baseline` that reads as the most ticks."""
 _SIGNALS = {
@@ -73,7 +73,7 @@ class DigitalMos(Oxide):
 
     @classmethod
     def blank(cls, unit: str) -> Transducer | None:
-        return cls.model_construct(gases={}) if unit in ("ticks", "tick") else None
+        return cls.model_construct(gases={}) if unit == "ticks" else None
 
     @classmethod
     def suggested_by(cls, channel: str, unit: str, parts: Sequence[str]) -> dict[str, Any] | None:

@@ -261,6 +261,10 @@ class Oxide(Transducer):
         }
         return super().doubted(factor).replace(gases=gases)
 
+    @classmethod
+    def usual_sign(cls, compound: Compound) -> float:
+        return -1.0 if compound.oxidising else 1.0
+
     def as_recorded(self, unit: str, rises: bool) -> Self:
         gases = {gas: curve.replace(sharpness=None) for gas, curve in self.gases.items()}
         return self.reading_in(unit).replace(gases=gases, pooled_power=1.0, memory=0.0, settling=0.0, mixing=None)

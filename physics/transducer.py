@@ -234,6 +234,11 @@ class Transducer(Shown, Traced):
         """A rig file's entry, if a channel's name shows that it is of this kind. `parts` are the kind's catalogued ones."""
         return None
 
+    @classmethod
+    def usual_sign(cls, compound: Compound) -> float:
+        """Which way the compound moves the response, unless a recording clearly shows otherwise."""
+        return 1.0
+
     def as_recorded(self, unit: str, rises: bool) -> Self:
         """Ready to be fitted to a channel in `unit`, which exposure raises or lowers."""
         return self.reading_in(unit)

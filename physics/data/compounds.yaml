@@ -600,6 +600,16 @@ NO:
   sourced:
     *thermo : [cas, molar_mass]
 
+NOx:
+  aliases: [nitrogen oxides]
+  family: inorganic
+  molar_mass: 46.01 g/mol
+  descriptors: [0.2, 0.3, 0, 0.1, 0.6]
+  reactivity: 3
+  acts_like: NO2
+  oxidising: true
+  oxidation_temperature: 220 degC
+
 O3:
   aliases: [ozone]
   cas: 10028-15-6

@@ -18,7 +18,7 @@ _SPELLINGS = {
     "degC": "c °c oc *c cel degc celsius degreescelcius degreescelsius", "ppm": "ppm ppmv", "ppb": "ppb ppbv",
     "%": "% %rh rh% rh %r.h. pct percent %vol vol%", "count": "count counts adc raw lsb",
     "Pa": "pa", "hPa": "hpa hectopascals", "kPa": "kpa", "MPa": "mpa", "mbar": "mbar", "bar": "bar",
-    "mL/min": "ml/min sccm", "L/min": "l/min lpm slm", "mL": "ml", "N": "newtons",
+    "mL/min": "ml/min sccm", "L/min": "l/min lpm slm", "mL": "ml", "ticks": "tick ticks", "N": "newtons",
 }  # fmt: skip
 _UNITS = {spelling: unit for unit, spellings in _SPELLINGS.items() for spelling in spellings.split()}
 _AS_TYPED = {"S": "S", "mohm": "mohm", "mΩ": "mohm", "mHz": "mHz", "ms": "ms"}

@@ -7,7 +7,7 @@ from enose.physics.yaml_files import parse_yaml
 from enose.twin.rig import Rig
 
 OTHER_CHEMICALS = [
-    *("N2O", "CS2", "SO3", "O2", "C2H6", "NOx", "H2O2", "ethane", "propanal", "propene", "hexene", "menthane"),
+    *("N2O", "CS2", "SO3", "O2", "C2H6", "NO3", "H2O2", "ethane", "propanal", "propene", "hexene", "menthane"),
     *("3-butanol", "methanal", "methyl acetate", "ethyl salicylate", "diethyl sulfide", "dimethyl sulfite", "acetoin"),
     *("ethylene oxide", "hydrogen peroxide", "carbon disulfide"),
 ]

@@ -55,9 +55,12 @@ def read_channels(
             adc=guess_adc(signal, units), gas_path=rig.gas_path.replace(line_volume=2e-6, chamber_volume=3e-5)
         )
     sensors, kept, empirical = [], [], []
-    rises = _rises(signal, stimulus, rate)
+    is_oxidising = np.array([bool(rig.compound(gas).oxidising) for gas in stimulus.gases])
+    rises = _rises(signal, stimulus, rate, is_oxidising)
     is_divider = np.array([_is_read_by_divider(name, unit, rig) for name, unit in units_by_name.items()])
-    rises[is_divider] = 2 * rises[is_divider].sum() >= is_divider.sum()  # one board is wired one way
+    # One board is wired one way. So are channels with no unit, where an oxidising gas can explain an odd one out.
+    for board in (is_divider, (np.array(units) == "") & is_oxidising.any() & ~is_oxidising.all()):
+        rises[board] = 2 * rises[board].sum() >= board.sum()
     for index, (name, unit) in enumerate(zip(names, units, strict=True)):
         sensor = _known_sensor(name, unit, bool(rises[index]), rig)
         is_given = any(each.name == name for each in rig.sensors)
@@ -133,12 +136,15 @@ def _empirical(name: str, unit: str, readings: np.ndarray) -> Transducer:
     return Empirical(name=name, reads_in=unit, span=float(f"{span:.3g}") or 1.0)
 
 
-def _rises(signal: np.ndarray, stimulus: Stimulus, rate: float) -> np.ndarray:
-    """Whether exposure raises each channel."""
+def _rises(signal: np.ndarray, stimulus: Stimulus, rate: float, is_oxidising: np.ndarray) -> np.ndarray:
+    """Whether each channel rises with a MOS sensor's conductance. Oxidising gases count only if all gases are."""
     time, total = np.arange(signal.shape[2]) / rate, np.zeros(signal.shape[1])
+    counts = ~is_oxidising | is_oxidising.all()
     for run, sample, (opens, closes) in zip(signal, stimulus.samples, stimulus.windows, strict=True):
         if schedule := sample.schedule:
-            level = (stimulus.asked(schedule, time) / np.maximum(schedule.fractions.max(axis=0), 1e-30)).sum(axis=1)
+            level = (stimulus.asked(schedule, time) / np.maximum(schedule.fractions.max(axis=0), 1e-30)) @ counts
+        elif sample.gas and not any(sample.gas.get(gas) for gas in np.array(stimulus.gases)[counts]):
+            continue
         else:  # slow recovery can keep a sensor up long after, so only what comes before counts as clean
             level, run = (time[time < closes] > opens + 0.02 * min(closes, time[-1])) * 1.0, run[:, time < closes]
         for channel, values in enumerate(run):
@@ -146,7 +152,7 @@ def _rises(signal: np.ndarray, stimulus: Stimulus, rate: float) -> np.ndarray:
                 total[channel] += np.sign(values[known] - np.median(values[known])) @ (
                     level[known] - level[known].mean()
                 )
-    return total > 0
+    return total < 0 if is_oxidising.all() else total > 0
 
 
 def _known_sensor(name: str, unit: str, rises: bool, rig: Rig) -> Transducer | None:

@@ -132,7 +132,8 @@ class Model:
         self.before = before[:, None] & np.isfinite(seen.values)
 
         air = self.air(fractions, *self._climate)
-        guess = first_guess(seen, fractions / peaks[..., None], air, slots, before, self._until_falling_back())
+        shares, is_early = fractions / peaks[..., None], self._until_falling_back()
+        guess = first_guess(seen, shares, air, slots, before, is_early, self.rig)
         self.groups = []
         for kind, places in by_kind(seen.sensors).items():
             clues = Clues(

@@ -7,11 +7,13 @@ from scipy.optimize import nnls
 from scipy.signal import lfilter
 
 from enose.physics.air import Air
+from enose.physics.compounds import Compound
 from enose.physics.transducer import Transducer
 from enose.twin.arrays import WATER
 from enose.twin.calibration.observations import Observations, quiet_median
 from enose.twin.calibration.transport import Slots
 from enose.twin.calibration.weights import correlation_lengths
+from enose.twin.rig import Rig
 
 USUAL_LAG = 8.0
 """Seconds that a sensor is taken to trail the gas."""
@@ -69,7 +71,7 @@ def _repeats_after(stimulus: np.ndarray) -> float:
 
 
 def first_guess(
-    seen: Observations, shares: np.ndarray, air: Air, slots: Slots, before: np.ndarray, is_early: np.ndarray
+    seen: Observations, shares: np.ndarray, air: Air, slots: Slots, before: np.ndarray, is_early: np.ndarray, rig: Rig
 ) -> Guess:
     """`shares` is each slot's concentration over its highest. `before` marks the points that show a run's baseline.
 
@@ -89,7 +91,9 @@ def first_guess(
         for odour in range(odours.max() + 1):
             runs = np.flatnonzero(odours == odour)
             own = runs[:, None], channel, np.flatnonzero(slots.is_supplied)
-            signs[own] = sign = _signs(sensor, levels[runs], gases[runs])
+            compounds = [rig.compound(gas) for gas in slots.gases[runs[0], slots.is_supplied]]
+            usual = _usual_signs(sensor, levels[runs], gases[runs], compounds)
+            signs[own] = sign = _signs(sensor, levels[runs], gases[runs], usual)
             baselines[runs, channel] = starts = _baselines(levels[runs], before[runs], sign)
             strengths[own] = _sizes(levels[runs] - starts[:, None], gases[runs], sign, sensor.is_logarithmic)
         if not slots.is_supplied[WATER]:
@@ -118,9 +122,18 @@ def _slopes(levels: np.ndarray, causes: np.ndarray) -> _Slopes:
     return _Slopes(slopes, is_large | (slopes < -CLEAR_ERRORS * errors))
 
 
-def _signs(sensor: Transducer, levels: np.ndarray, gases: np.ndarray) -> np.ndarray:
-    """-1 for each gas that clearly lowers the level, if the sensor's kind allows that."""
-    return np.where(_slopes(levels, np.sqrt(gases)).is_negative & sensor.may_lower, -1.0, 1.0)
+def _signs(sensor: Transducer, levels: np.ndarray, gases: np.ndarray, usual: np.ndarray | float = 1.0) -> np.ndarray:
+    """Each gas's `usual` sign, unless it clearly moves the level the other way and the sensor's kind allows that."""
+    slopes = _slopes(levels, np.sqrt(gases) * np.reshape(usual, (-1, 1)))
+    return np.where(slopes.is_negative & sensor.may_lower, -usual, usual)
+
+
+def _usual_signs(sensor: Transducer, levels: np.ndarray, gases: np.ndarray, compounds: list[Compound]) -> np.ndarray:
+    """A gas that should lower the level may stand for others that come with it, as NO2 does for traffic."""
+    signs = np.array([sensor.usual_sign(compound) for compound in compounds])
+    for gas in np.flatnonzero(signs < 0):
+        signs[gas] = _signs(sensor, levels, gases[:, [gas]], -1.0).item()
+    return signs
 
 
 def _baselines(levels: np.ndarray, before: np.ndarray, signs: np.ndarray) -> np.ndarray:
