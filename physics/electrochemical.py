@@ -18,7 +18,7 @@ from enose.physics.scatter import Changeable, Changes
 from enose.physics.schema import Spec, Temperature, TimeConstant, Unit, lower_keys
 from enose.physics.transducer import Compounds, Parameters, Pools, Spread, Transducer
 from enose.physics.units import conversion, is_convertible
-from enose.physics.unknowns import Clues, FirstLook, Unknown, about
+from enose.physics.unknowns import Clues, FirstLook, Unknown
 from enose.physics.vapour import Real
 
 Current = Annotated[float, Unit("A", "nA", -1e12, 1e12)]
@@ -253,7 +253,7 @@ class Electrochemical(Rated):
 
     def after_first_look(self, look: FirstLook) -> Self:
         """Stated at the recording's temperature, and with a board that gives about its part's sensitivity."""
-        sensor = self._restated(round(look.temperature - self.stated_at) + self.stated_at)
+        sensor = self.restated(round(look.temperature - self.stated_at) + self.stated_at)
         if self.gain or not self.has_board:
             return sensor
         largest = max((abs(entry.sensitivity) for entry in sensor.gases.values()), default=0.0)
@@ -263,7 +263,7 @@ class Electrochemical(Rated):
         offset = look.in_clean_air() / self._per_volt - gain * sensor.baseline
         return sensor.replace(gain=float(f"{gain:.3g}"), offset=float(f"{offset:.5g}"))
 
-    def _restated(self, temperature: float) -> Self:
+    def restated(self, temperature: float) -> Self:
         """The same cell, with its values as they are at another temperature."""
         warming = temperature - self.stated_at
         factor = sensitivity_factor(warming, self.temperature_coefficient, self.temperature_curvature)
@@ -289,9 +289,12 @@ class Electrochemical(Rated):
 
         # A strength is the steady response to the gas's highest concentration, which the data show directly.
         strengths = known["gases.sensitivity"] * clues.peaks
+        # With none of them known, any gas may be the cell's own.
+        is_blank = np.abs(strengths).max(axis=-1, keepdims=True) < clues.spreads
+        doubt = clues.strengths + np.abs(strengths) + 4 * clues.spreads * is_blank
         growth = np.minimum(known.zero_growth / STEEPEST_GROWTH, 0.9)
         return {
-            "gases.strength": Unknown(strengths, clues.strengths + np.abs(strengths), clues.is_supplied & is_working),
+            "gases.strength": Unknown(strengths, doubt, clues.is_supplied & is_working),
             "lag": Unknown(np.log(known.lag), 1.5, clues.shows_kinetics & is_working),
             "temperature_coefficient": Unknown(known.temperature_coefficient, 0.004, is_warmed & is_working),
             "zero_per_kelvin": current("zero_per_kelvin", 2.5, is_warmed),

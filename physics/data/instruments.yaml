@@ -20,10 +20,20 @@ CO-A4:
   temperature_coefficient: 0.947 %/K
   temperature_curvature: -0.0137 %/K^2
   auxiliary_factor: 3
-  baseline_spread: 15 nA
+  baseline_spread: 9.45 nA
   sensitivity_drift: -5 %/year
   baseline_drift: 17 nA/year
   white_noise: 2 nA
+  baseline: -39 nA
+  zero_per_kelvin: -1.93 nA/K
+  zero_growth: 8.29 %/K
+  zero_per_humidity: -0.634 nA/%
+  thermal_transient: 29.7 nA/K
+  thermal_time: 508 s
+  humidity_transient: 1.02 nA/%
+  humidity_time: 33700 s
+  humidity_spike: -0.667 nA/%
+  humidity_spike_time: 1030 s
   flicker_noise: 1 nA
   supply_power: 5 mW
   spread: {baseline: 0 %, sensitivity: 4.2 %, selectivity: 3 %}
@@ -33,6 +43,8 @@ CO-A4:
       day: {zero: 1.5 nA, sensitivity: 1 %}
   sourced:
     &factory "factory calibrations in github.com/fablabbcn/smartcitizen-data: their mean and standard deviation": [gases.CO, spread.sensitivity]
+  fitted:
+    &ispra "ten cells beside reference analysers at Ispra (Gerboles et al., github.com/ec-jrc/airsenseur-calibration), 17 to 24 January 2020, at 0 to 19 °C; the median": [baseline, zero_per_kelvin, zero_growth, zero_per_humidity, thermal_transient, thermal_time, humidity_transient, humidity_time, humidity_spike, humidity_spike_time, baseline_spread]
 
 CO-B4:
   kind: electrochemical
@@ -57,6 +69,13 @@ CO-B4:
   sensitivity_drift: -5 %/year
   baseline_drift: 28 nA/year
   white_noise: 1.1 nA
+  zero_per_humidity: -0.634 nA/%
+  thermal_transient: 29.7 nA/K
+  thermal_time: 508 s
+  humidity_transient: 1.02 nA/%
+  humidity_time: 33700 s
+  humidity_spike: -0.667 nA/%
+  humidity_spike_time: 1030 s
   flicker_noise: 0.55 nA
   supply_power: 5 mW
   spread: {baseline: 0 %, sensitivity: 6.2 %, selectivity: 3 %}
@@ -70,20 +89,32 @@ CO-B4:
 NO-B4:
   kind: electrochemical
   gases:
-    "NO": {sensitivity: 550 nA/ppm}
+    "NO": {sensitivity: 618 nA/ppm}
     NO2: {sensitivity: 0 nA/ppm}
     O3: {sensitivity: 0 nA/ppm}
     SO2: {sensitivity: 0 nA/ppm}
     CO: {sensitivity: 0 nA/ppm}
   lag: 20 s
-  baseline_spread: 10 nA
+  baseline_spread: 4.22 nA
   sensitivity_drift: -10 %/year
   baseline_drift: 10 nA/year
   white_noise: 2 nA
+  baseline: 40 nA
+  zero_per_kelvin: 4 nA/K
+  zero_growth: 10.1 %/K
+  zero_per_humidity: -0.0299 nA/%
+  thermal_transient: 5.98 nA/K
+  thermal_time: 524 s
+  humidity_transient: -0.152 nA/%
+  humidity_time: 7400 s
+  humidity_spike: -2 nA/%
+  humidity_spike_time: 58.7 s
   flicker_noise: 1 nA
   supply_power: 5 mW
   spread: {baseline: 0 %, sensitivity: 10 %, selectivity: 3 %}
   scatter: *cell
+  fitted:
+    *ispra : [baseline, zero_per_kelvin, zero_growth, zero_per_humidity, thermal_transient, thermal_time, humidity_transient, humidity_time, humidity_spike, humidity_spike_time, baseline_spread, gases.NO]
 
 NO2-A43F:
   kind: electrochemical
@@ -106,6 +137,16 @@ NO2-A43F:
   sensitivity_drift: -36 %/year
   baseline_drift: 3.3 nA/year
   white_noise: 2.5 nA
+  baseline: -25.3 nA
+  zero_per_kelvin: -1.04 nA/K
+  zero_growth: 2.32 %/K
+  zero_per_humidity: -0.0642 nA/%
+  thermal_transient: -7.22 nA/K
+  thermal_time: 258 s
+  humidity_transient: -0.241 nA/%
+  humidity_time: 8490 s
+  humidity_spike: -1.19 nA/%
+  humidity_spike_time: 82.3 s
   flicker_noise: 1.2 nA
   supply_power: 5 mW
   spread: {baseline: 0 %, sensitivity: 12.4 %, selectivity: 3 %}
@@ -130,10 +171,20 @@ NO2-B43F:
   temperature_coefficient: 0.46 %/K
   temperature_curvature: -0.0108 %/K^2
   auxiliary_factor: 0.6
-  baseline_spread: 40 nA
+  baseline_spread: 14.4 nA
   sensitivity_drift: -36 %/year
   baseline_drift: 3.6 nA/year
   white_noise: 2.7 nA
+  baseline: -25.3 nA
+  zero_per_kelvin: -1.04 nA/K
+  zero_growth: 2.32 %/K
+  zero_per_humidity: -0.0642 nA/%
+  thermal_transient: -7.22 nA/K
+  thermal_time: 258 s
+  humidity_transient: -0.241 nA/%
+  humidity_time: 8490 s
+  humidity_spike: -1.19 nA/%
+  humidity_spike_time: 82.3 s
   flicker_noise: 1.4 nA
   supply_power: 5 mW
   spread: {baseline: 0 %, sensitivity: 8.2 %, selectivity: 3 %}
@@ -142,13 +193,15 @@ NO2-B43F:
     *factory : [gases.NO2, spread.sensitivity]
     *sheet : [lag, temperature_coefficient, temperature_curvature, baseline_spread, sensitivity_drift, baseline_drift, white_noise]
     *note : [auxiliary_factor]
+  fitted:
+    *ispra : [baseline, zero_per_kelvin, zero_growth, zero_per_humidity, thermal_transient, thermal_time, humidity_transient, humidity_time, humidity_spike, humidity_spike_time, baseline_spread]
 
 OX-A431:
   kind: electrochemical
   note: It sees ozone and NO2 together.
   gases:
-    O3: {sensitivity: -366 nA/ppm}
-    NO2: {sensitivity: -366 nA/ppm}
+    O3: {sensitivity: -462 nA/ppm}
+    NO2: {sensitivity: -472 nA/ppm}
     hydrogen sulfide: {sensitivity: 146 nA/ppm}
     "NO": {sensitivity: -9.15 nA/ppm}
     SO2: {sensitivity: 5.49 nA/ppm}
@@ -160,16 +213,28 @@ OX-A431:
   temperature_coefficient: 0.504 %/K
   temperature_curvature: -0.00135 %/K^2
   auxiliary_factor: 1.7
-  baseline_spread: 20 nA
+  baseline_spread: 9.05 nA
   sensitivity_drift: -36 %/year
   baseline_drift: 3.7 nA/year
   white_noise: 2.7 nA
+  baseline: -9.94 nA
+  zero_per_kelvin: -0.348 nA/K
+  zero_growth: 3.6 %/K
+  zero_per_humidity: -0.0541 nA/%
+  thermal_transient: -0.474 nA/K
+  thermal_time: 6530 s
+  humidity_transient: -0.474 nA/%
+  humidity_time: 4570 s
+  humidity_spike: -1.75 nA/%
+  humidity_spike_time: 89.4 s
   flicker_noise: 1.4 nA
   supply_power: 5 mW
   spread: {baseline: 0 %, sensitivity: 13.4 %, selectivity: 3 %}
   scatter: *cell
   sourced:
-    *factory : [gases.O3, spread.sensitivity]
+    *factory : [spread.sensitivity]
+  fitted:
+    *ispra : [baseline, zero_per_kelvin, zero_growth, zero_per_humidity, thermal_transient, thermal_time, humidity_transient, humidity_time, humidity_spike, humidity_spike_time, baseline_spread, gases.NO2, gases.O3]
 
 OX-B431:
   kind: electrochemical
@@ -192,6 +257,16 @@ OX-B431:
   sensitivity_drift: -36 %/year
   baseline_drift: 4.8 nA/year
   white_noise: 3.6 nA
+  baseline: -9.94 nA
+  zero_per_kelvin: -0.348 nA/K
+  zero_growth: 3.6 %/K
+  zero_per_humidity: -0.0541 nA/%
+  thermal_transient: -0.474 nA/K
+  thermal_time: 6530 s
+  humidity_transient: -0.474 nA/%
+  humidity_time: 4570 s
+  humidity_spike: -1.75 nA/%
+  humidity_spike_time: 89.4 s
   flicker_noise: 1.8 nA
   supply_power: 5 mW
   spread: {baseline: 0 %, sensitivity: 9.3 %, selectivity: 3 %}
