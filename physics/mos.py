@@ -33,6 +33,7 @@ NO_RESPONSE = 1e6
 ASSUMED_LOAD = 1e4
 EXPONENT_DOUBT = 0.2
 """As a share of a scale's doubt, since a power law's exponent varies far less."""
+_OF_CONSTANT_HEAT = ("lag", "rise", "slow_rise", "pooled_power", "memory", "memory_time", "memory_persistence")
 HeaterVoltage = Annotated[float, Unit("V", low=0.1, high=24)]
 
 
@@ -69,7 +70,7 @@ def surface_temperature(voltage: Real, nominal_voltage: Real, nominal_temperatur
     return REFERENCE_TEMPERATURE + (nominal_temperature - REFERENCE_TEMPERATURE) * (voltage / nominal_voltage) ** 2
 
 
-def arrhenius(temperature: Real, nominal_temperature: Real, energy: float) -> Real:
+def arrhenius(temperature: Real, nominal_temperature: Real, energy: Real) -> Real:
     """A thermally activated rate relative to its nominal value: exp(-E / R (1 / T - 1 / T_nominal))."""
     return np.exp(-energy / GAS_CONSTANT * (1 / temperature - 1 / nominal_temperature))
 
@@ -318,6 +319,13 @@ class Mos(Oxide):
         if divider_output(unit) is None:
             raise InputError(f"{unit!r} is not a resistance, a conductance, a voltage or 'count'")
         return unit
+
+    @classmethod
+    def as_written(cls, entry: dict[str, Any]) -> dict[str, Any]:
+        """With a `heater`, it keeps its curves and its times of recovery, and takes the law of a changing heater."""
+        if "heater" not in entry or cls.has("heater"):
+            return entry
+        return {name: value for name, value in entry.items() if name not in _OF_CONSTANT_HEAT} | {"kind": "cycled-mos"}
 
     @property
     def load_resistance(self) -> float:
