@@ -91,7 +91,10 @@ def test_a_year_of_city_air(real_data, figure):
     assert len(reports) > 2
 
     october = 4902  # the hour of the log at which October 2004 begins
-    result = compare(calibrate(data, gases, until=f"{october} h").rig, data, since=f"{october} h")
+    rig = calibrate(data, gases, until=f"{october} h").rig
+    s3 = next(sensor for sensor in rig.sensors if "S3" in sensor.name)
+    assert s3.reads_in == "uS" and s3.gases["NOx"].exponent < 0 and s3.gases["NO2"].exponent < 0
+    result = compare(rig, data, since=f"{october} h")
     figure("uci-air-quality: twin, %", twin := 100 * float(np.mean([error.error for error in result.errors])))
     table = data["signal"][0].to_pandas().T.reset_index(drop=True)[[*gases, "T", "RH", *(e[0] for e in result.errors)]]
     table = table.dropna()
@@ -105,7 +108,7 @@ def test_a_year_of_city_air(real_data, figure):
     ]:
         left = [model.fit(inputs[is_past], y[is_past]).predict(inputs[~is_past]) - y[~is_past] for _, y in logs.items()]
         figure(f"uci-air-quality: {name}, %", error := 100 * float(np.sqrt(np.mean(np.square(left), axis=1)).mean()))
-        assert twin < 1.25 * error
+        assert twin < error
 
 
 def test_ethanol_strengths_left_out(public_set, figure):

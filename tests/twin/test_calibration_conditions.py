@@ -62,9 +62,28 @@ def test_one_gas_raises_a_sensor_and_another_lowers_it(log, ozone_exponent):
     rig = calibrate(data).rig
     both, ozone_only = rig.sensors
     assert (both.baseline, ozone_only.baseline) == pytest.approx((20e3, 70e3), rel=0.03)
-    assert (both.gases["CO"].exponent, ozone_only.gases["ozone"].exponent) == pytest.approx((0.6, -0.8), rel=0.05)
-    assert both.gases["ozone"].exponent < 0 and rig.feeds["ozone"].delay < 2
+    assert (both.gases["CO"].exponent, ozone_only.gases["O3"].exponent) == pytest.approx((0.6, -0.8), rel=0.05)
+    assert both.gases["O3"].exponent < 0 and rig.feeds["O3"].delay < 2
     assert max(error.error for error in compare(rig, data).errors) < 0.007
+
+
+def test_a_voltage_that_ozone_lowers_is_not_taken_for_the_other_leg(log):
+    asked, ozone = pulses(3, 1)
+    volts = 5 * 10 / (10 + 20 * (1 + ozone / 0.3) ** 0.8) + np.random.default_rng(0).normal(0, 1e-3, 640)
+    data = import_files(log({"time [s]": 2.0 * np.arange(640), "ozone [ppm]": asked, "A [V]": volts})).dataset
+    (sensor,) = calibrate(data).rig.sensors
+    assert sensor.leg == "upper"
+    assert (sensor.baseline, sensor.gases["O3"].exponent) == pytest.approx((20e3, -0.8), rel=0.05)
+
+
+def test_channels_with_no_unit_are_alike_where_an_oxidising_gas_explains_the_odd_one(log):
+    rng = np.random.default_rng(0)
+    traffic, noise = rng.uniform(0.1, 1, 200), np.exp(rng.normal(0, 0.01, (3, 200)))
+    co, no2 = traffic * rng.uniform(0.7, 1.3, (2, 200)) * [[8], [0.2]]
+    columns = {"time [h]": np.arange(200), "CO [ppm]": co, "NO2 [ppm]": no2, "S3": 900 / (1 + no2 / 0.05) * noise[2]}
+    columns |= {"S1": 700 * (1 + co) ** 0.5 * noise[0], "S2": 500 * (1 + co / 3) ** 0.7 * noise[1]}
+    odd, *others = calibrate(import_files(log(columns)).dataset).rig.sensors
+    assert odd.reads_in == others[0].reads_in and odd.gases["NO2"].exponent == pytest.approx(-1, rel=0.15)
 
 
 @pytest.mark.parametrize("minutes", [5, 60])
