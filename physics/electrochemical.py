@@ -42,8 +42,10 @@ _OF_THE_CLIMATE = ("zero_per_kelvin", "zero_per_humidity", "thermal_transient", 
 _ELECTRODES = {"working": "we|op1|w|wrk|work|working", "auxiliary": "ae|op2|aux|auxiliary"}
 _GAS_WORDS = "no2|so2|h2s|nh3|co|no|ox|o3"
 _GAP = "[^a-z0-9]*"
-_PART = re.compile(rf"(?<![a-z])({_GAS_WORDS}){_GAP}([ab]{_GAP}(?:\d|f(?![a-z])))(\d*(?:{_GAP}f(?![a-z]))?f?)")
+_PART = re.compile(rf"(?:(?<![a-z])|(?<=sense))({_GAS_WORDS}){_GAP}([ab]{_GAP}(?:4|f(?![a-z]))|b1)\d*f?")
+"""Other digits are left alone, since CO_A0 is more often a MOS sensor on the pin A0."""
 _GAS = re.compile(rf"(?<![a-z])(?:{_GAS_WORDS})(?![a-z0-9])")
+_BARE_ELECTRODE = re.compile(r"(?<![a-z])(?:we|ae|op1|op2)(?![a-z])")
 
 
 def sensitivity_factor(warming: Real, coefficient: Real, curvature: Real) -> Real:
@@ -232,17 +234,12 @@ class Electrochemical(Rated):
     @classmethod
     def suggested_by(cls, channel: str, unit: str, parts: Sequence[str]) -> dict[str, Any] | None:
         """By a name like NO2B43F_WE, `CO-B4 OP2` or no2_we. A type that `parts` lacks starts from no values."""
-        name = channel.casefold()
-        written = _PART.search(name)
-        rest = _PART.sub(" ", name)
-        said = [key for key, words in _ELECTRODES.items() if re.search(rf"(?<![a-z])(?:{words})(?![a-z])", rest)]
-        is_cell = written or (said and (_GAS.search(name) or not re.search("[a-z]{3}|mq", rest)))
-        if not (_is_output(unit or "mV") and (is_cell or (said and cls.blank(unit)))):
+        series, electrodes = _read_name(channel.casefold())
+        if not (_is_output(unit or "mV") and (series or electrodes)):
             return None
-        entry: dict[str, Any] = {"electrode": said[-1] if len(said) == 1 else "working"}
-        series = re.sub(_GAP, "", written[1].replace("o3", "ox") + written[2]) if written else None
-        part = next((part for part in parts if series and re.sub(_GAP, "", part.casefold()).startswith(series)), None)
-        return entry | ({"part": part} if part else {"kind": "electrochemical"})
+        part = next((part for part in parts if series and _read_name(part.casefold())[0] == series), None)
+        electrode = "auxiliary" if electrodes == ["auxiliary"] else "working"
+        return {"electrode": electrode} | ({"part": part} if part else {"kind": "electrochemical"})
 
     def as_recorded(self, unit: str, rises: bool) -> Self:
         """A channel with no unit is taken as mV. An auxiliary electrode is fitted on its own."""
@@ -320,3 +317,12 @@ class Electrochemical(Rated):
 
 def _is_output(unit: str) -> bool:
     return unit == COUNT or (bool(unit) and (is_convertible(unit, "A") or is_convertible(unit, "V")))
+
+
+def _read_name(name: str) -> tuple[str, list[str]]:
+    """The gas and series of a channel's part, such as "no2b4", and the electrodes that it names."""
+    part, rest = _PART.search(name), _PART.sub(" ", name)
+    series = re.sub(_GAP, "", part[1].replace("o3", "ox") + part[2]) if part else ""
+    if not (part or _GAS.search(name) or _BARE_ELECTRODE.search(name)):
+        return series, []
+    return series, [key for key, words in _ELECTRODES.items() if re.search(rf"(?<![a-z])(?:{words})(?![a-z])", rest)]

@@ -1,7 +1,8 @@
 """Infrared CO2 sensors, which report a concentration. All laws take and return SI values."""
 
-from collections.abc import Callable, Mapping
-from typing import Annotated, ClassVar, Literal, Self
+import re
+from collections.abc import Callable, Mapping, Sequence
+from typing import Annotated, Any, ClassVar, Literal, Self
 
 import numpy as np
 from pydantic import Field
@@ -75,21 +76,30 @@ class Ndir(Rated):
         return self.replace(temperature_coefficient=self.temperature_coefficient + own)
 
     @classmethod
+    def suggested_by(cls, channel: str, unit: str, parts: Sequence[str]) -> dict[str, Any] | None:
+        """By a name like CO2_SCD41 or `MH-Z19 NDIR`."""
+        name = re.sub("[-_ ]", "", channel).casefold()
+        entries = [{"part": part} for part in parts if part.casefold() in name] + [{"kind": "ndir"}] * ("ndir" in name)
+        return entries[0] if entries and unit in ("ppm", "ppb") else None
+
+    @classmethod
     def unknowns(cls, clues: Clues) -> Mapping[str, Unknown]:
         known = clues.known
-        is_seen = clues.is_supplied & ((known["gases.response"] > 0) | clues.is_odour)
         centres = np.where(known["gases.response"] > 0, known["gases.response"] * clues.peaks, clues.strengths)
         return {
-            "gases.strength": Unknown(np.log(centres), np.where(clues.is_odour, 1.5, 0.3), is_seen),
+            "gases.strength": Unknown(np.log(centres), 0.3 if clues.gases else 1.5, _is_seen(clues)),
             "lag": Unknown(np.log(known.lag), 1.0, clues.shows_kinetics),
             "temperature_coefficient": Unknown(known.temperature_coefficient, 3e-6, clues.temperature_varies),
         }
 
     @classmethod
     def from_unknowns(cls, values: Mapping[str, np.ndarray], clues: Clues) -> dict[str, np.ndarray]:
-        is_seen = (clues.known["gases.response"] > 0) | clues.is_odour
         return {
-            "gases.response": np.exp(values["gases.strength"]) * is_seen / clues.peaks,
+            "gases.response": np.exp(values["gases.strength"]) * _is_seen(clues) / clues.peaks,
             "lag": np.exp(values["lag"]),
             "temperature_coefficient": values["temperature_coefficient"],
         }
+
+
+def _is_seen(clues: Clues) -> np.ndarray:
+    return clues.is_supplied & ((clues.known["gases.response"] > 0) | (not clues.gases))

@@ -1,7 +1,8 @@
 """Photo-ionisation detectors. All laws take and return SI values."""
 
-from collections.abc import Mapping
-from typing import Annotated, ClassVar, Literal
+import re
+from collections.abc import Mapping, Sequence
+from typing import Annotated, Any, ClassVar, Literal
 
 import numpy as np
 from pydantic import Field
@@ -12,6 +13,7 @@ from enose.physics.rated import Rated
 from enose.physics.readouts import Electronics, Meter
 from enose.physics.schema import Concentration, Spec, TimeConstant, Unit
 from enose.physics.transducer import Compounds, Parameters, Pools
+from enose.physics.units import is_convertible
 from enose.physics.unknowns import Clues, Unknown
 
 Millivolts = Annotated[float, Unit("V", "mV", high=1e6)]
@@ -66,14 +68,23 @@ class Photoionisation(Rated):
         return remedy and f"{remedy}.response, which is 1 over the maker's correction factor"
 
     @classmethod
+    def suggested_by(cls, channel: str, unit: str, parts: Sequence[str]) -> dict[str, Any] | None:
+        is_named = re.search(r"(?i)(?<![a-z])pid(?![a-z])", channel)
+        return {"kind": "photoionisation"} if is_named and unit and is_convertible(unit, "V") else None
+
+    @classmethod
     def unknowns(cls, clues: Clues) -> Mapping[str, Unknown]:
         return {
-            "gases.strength": Unknown(np.log(clues.strengths), 1.5, clues.is_supplied),
+            "gases.strength": Unknown(np.log(clues.strengths), 1.5, _is_seen(clues)),
             "lag": Unknown(np.log(clues.known.lag), 1.0, clues.shows_kinetics),
             "quenching": Unknown(clues.known.quenching, 0.2, clues.humidity_varies),
         }
 
     @classmethod
     def from_unknowns(cls, values: Mapping[str, np.ndarray], clues: Clues) -> dict[str, np.ndarray]:
-        responses = np.exp(values["gases.strength"]) * clues.is_supplied / (clues.peaks * clues.known.sensitivity)
+        responses = np.exp(values["gases.strength"]) * _is_seen(clues) / (clues.peaks * clues.known.sensitivity)
         return {"gases.response": responses, "lag": np.exp(values["lag"]), "quenching": values["quenching"]}
+
+
+def _is_seen(clues: Clues) -> np.ndarray:
+    return clues.is_supplied & ((clues.known["gases.response"] > 0) | ~clues.is_among(NOT_IONISED))

@@ -231,7 +231,7 @@ class Transducer(Shown, Traced):
 
     @classmethod
     def suggested_by(cls, channel: str, unit: str, parts: Sequence[str]) -> dict[str, Any] | None:
-        """A rig file's entry, if a channel's name shows that it is of this kind. `parts` are the kind's catalogued ones."""
+        """A rig file's entry, if a channel's name shows that it is of this kind. `parts` are the catalogue's."""
         return None
 
     def as_recorded(self, unit: str, rises: bool) -> Self:

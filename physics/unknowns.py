@@ -1,5 +1,6 @@
 """What a kind of sensor tells calibration to fit, and what calibration tells it of the data."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any, Protocol
 
@@ -58,8 +59,12 @@ class Clues:
     """Whether some response falls back while the valve is still open."""
     spreads: Any = 1.0
     """(sensor, 1): the standard deviation of each level."""
-    is_odour: Any = False
-    """(gas): whether it stands for a label's whole smell, which may hold anything."""
+    gases: Sequence[str] = ()
+    """Their names, or none where each run has an odour of its own, which may hold anything."""
+
+    def is_among(self, names: Sequence[str]) -> Any:
+        """(gas)."""
+        return np.isin(self.gases, names) if self.gases else np.False_
 
 
 class FirstLook(Protocol):

@@ -86,7 +86,7 @@ def _stage_error(score: Score, stage: str) -> str:
 def headline(design: Design) -> list[str]:
     score, life = design.score, " over the service life" if design.job.service_life else ""
     settings = [f"{name} {value}" for name, value in described(design.setting).items()]
-    totals = [f"cycle {design.cycle:.0f} s", f"heaters {design.power:.3g} W"]
+    totals = [f"cycle {design.cycle:.0f} s", f"sensors {design.power:.3g} W"]
     totals += [f"cost {design.cost:g}"] * math.isfinite(design.cost)
     tested = f"{len(score.by_unit)} {'campaigns' if design.job.own_unit else 'units'}"
     error, low, high = in_percent(score.error, *score.interval)

@@ -405,6 +405,30 @@ PIDX-A-040:
     CO2: {response: 0}
     hydrogen: {response: 0}
     methane: {response: 0}
+    1-propanol: {response: 0.2}
+    1-butanol: {response: 0.2}
+    2-butanol: {response: 0.25}
+    isobutanol: {response: 0.25}
+    isoamyl alcohol: {response: 0.3}
+    acetaldehyde: {response: 0.17}
+    butanone: {response: 1.1}
+    ethyl acetate: {response: 0.25}
+    ethyl butanoate: {response: 0.7}
+    ethyl pentanoate: {response: 0.7}
+    ethyl hexanoate: {response: 0.7}
+    ethyl lactate: {response: 0.3}
+    methyl salicylate: {response: 1}
+    acetic acid: {response: 0.04}
+    butanoic acid: {response: 0.2}
+    hexanoic acid: {response: 0.3}
+    trimethylamine: {response: 1.2}
+    triethylamine: {response: 1}
+    dimethyl sulfide: {response: 2}
+    isoprene: {response: 1.5}
+    ethylene: {response: 0.1}
+    isobutane: {response: 0.01}
+    "NO": {response: 0.2}
+    NO2: {response: 0.06}
   sensitivity: 55 mV/ppm
   range: 40 ppm
   lag: 2.8 s

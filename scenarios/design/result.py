@@ -200,8 +200,9 @@ class Design(Shown):
             notes.append("With a limit on cost, only the parts that have a price were candidates.")
         if self.left_out:
             notes.append(
-                f"Nothing states how {some(self.left_out)} respond to your own compounds, so they were no candidates. "
-                "Give each compound a reactivity for MOS sensors, and descriptors for crystals."
+                f"Nothing states how {some(self.left_out)} respond to every compound, so they were no candidates. "
+                "Give a compound a reactivity for MOS sensors and descriptors for crystals, and other parts its entry "
+                "under their gases."
             )
         return notes + trust_lines(self.scenario)
 

@@ -8,6 +8,8 @@ import numpy as np
 from enose.twin.calibration.stimulus import Stimulus
 
 MOST_POINTS = 20_000
+BLOCKS = 120
+"""Means of neighbouring rows, in which a sensor's lag and an analyser's noise hardly show."""
 CLEAR_SHARE = 0.15
 """Of the channel's spread. A gas that explains less has no slope to speak of."""
 
@@ -40,7 +42,9 @@ class Regression:
         if len(table) < 2 * table.shape[1]:
             return {}, float(np.nanmedian(readings)) if np.isfinite(readings).any() else 0.0
         table[:, -1] = np.clip(table[:, -1], *np.quantile(table[:, -1], [0.002, 0.998]))
-        means, spreads = table.mean(axis=0), np.where(np.ptp(table, axis=0) > 0, table.std(axis=0), np.inf)
+        table = np.array([block.mean(axis=0) for block in np.array_split(table, min(len(table), BLOCKS))])
+        means, spreads = table.mean(axis=0), table.std(axis=0)
+        spreads[spreads <= 1e-9 * np.abs(means)] = np.inf  # it is steady, but for rounding
         standard = (table - means) / spreads
         shares = np.linalg.lstsq(standard[:, :-1], standard[:, -1], rcond=1e-3)[0][: len(gases)]
         slopes = shares * table[:, -1].std() / spreads[: len(gases)]

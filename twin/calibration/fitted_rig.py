@@ -117,11 +117,15 @@ def _channel(fit: Fit, place: int, curves: np.ndarray) -> _Channel:
         at_samples = _at_every_sample(curves, seen)
         own_residual = _rms(values - at_samples)
         left = noise.without_misfit(values - at_samples, at_samples)
-        levels = noise.noise_in_a_campaign(left, values, seen.rate, resolution)
+    # An instrument that holds its reading shows its noise only from one update to the next.
+    stride = max(round(getattr(model.rig.readout(sensor), "hold", 0.0) * seen.rate), 1)
+    left, values, rate = left[:, ::stride], values[:, ::stride], seen.rate / stride
+    if fit.changes:
+        levels = noise.noise_in_a_campaign(left, values, rate, resolution)
     else:
-        levels = noise.noise_levels(left, seen.rate, resolution)
+        levels = noise.noise_levels(left, rate, resolution)
     total = noise.noise_between_samples(left, values, levels["white_noise"][0], resolution)
-    levels |= noise.spikes(left, seen.rate, total)
+    levels |= noise.spikes(left, rate, total)
 
     moves = seen.values[:, place] + np.nan_to_num(fit.problem.left[:, place, :1])
     is_poor = _is_poorly_explained(

@@ -5,7 +5,6 @@ from functools import lru_cache
 import numpy as np
 
 from enose.physics.air import Air, Vapours
-from enose.physics.compounds import label_of
 from enose.physics.constants import ATMOSPHERE
 from enose.physics.errors import InputError
 from enose.physics.kinds import by_kind
@@ -150,7 +149,7 @@ class Model:
                 duration=float(self.times[-1]),
                 overshoots=self.overshoots,
                 spreads=seen.spreads[places, None],
-                is_odour=np.array([label_of(gas) is not None for gas in slots.names]),
+                gases=() if stimulus.kind == "odours" else slots.names,
             )
             self.groups.append(KindTerms(kind, places, clues, slots, channels, self.has_odours_alike))
             self.terms |= self.groups[-1].terms

@@ -153,7 +153,7 @@ def _daily_scatter(sensor: Transducer, profile: Profile) -> dict[str, float]:
     """What the profile itself changes from day to day, which the sensor's own scatter must not add again."""
 
     def of(cause: str) -> float:
-        return getattr(profile, cause).scatter if cause in sensor.ages_by else 0.0
+        return getattr(profile, cause).scatter if cause in profile.taken_up(sensor.ages_by) else 0.0
 
     return {
         "baseline": of("baseline"),

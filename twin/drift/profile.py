@@ -114,7 +114,7 @@ class Profile(Shown, Traced):
     """Of a crystal's coating thickness, which moves both its sensitivity and its frequency."""
     crystal: Crystal = Field(default_factory=Crystal)
     wear: Annotated[float, Unit("", "%", high=1000)] | None = None
-    """The share of their rated drift that cells, PIDs and NDIR sensors show, in place of `baseline` and `sensitivity`."""
+    """The share of their rated drift that cells, PIDs and NDIRs show, in place of `baseline` and `sensitivity`."""
     burn_in: BurnIn = Field(default_factory=BurnIn)
     poisoning: Poisoning = Field(default_factory=Poisoning)
     climate: Climate = Field(default_factory=Climate)
@@ -134,8 +134,12 @@ class Profile(Shown, Traced):
 
     def causes(self, kinds: set[str]) -> list[str]:
         """Those that act on an array with sensors of these kinds."""
-        absent = _OF_SOME_KINDS - {name for kind in kinds for name in find_kind(kind).ages_by}
+        absent = _OF_SOME_KINDS - {name for kind in kinds for name in self.taken_up(find_kind(kind).ages_by)}
         return [name for name in CAUSES if name not in absent and getattr(self, name) != getattr(Profile(), name)]
+
+    def taken_up(self, ages_by: tuple[str, ...]) -> tuple[str, ...]:
+        """Of the causes that a kind may age by, those that it does under this profile."""
+        return ("wear",) if "wear" in ages_by and self.wear is not None else ages_by
 
     def parameters(self) -> list[Parameter]:
         """Of the causes that act."""
