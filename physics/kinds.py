@@ -12,6 +12,8 @@ from enose.physics.transducer import Transducer
 
 _BUNDLED = {
     "mos": "enose.physics.mos:Mos",
+    "cycled-mos": "enose.physics.cycled_mos:CycledMos",
+    "digital-mos": "enose.physics.digital_mos:DigitalMos",
     "qcm": "enose.physics.qcm:Qcm",
     "empirical": "enose.physics.empirical:Empirical",
     "electrochemical": "enose.physics.electrochemical:Electrochemical",
