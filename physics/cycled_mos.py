@@ -16,14 +16,17 @@ from enose.physics.mos import (
     Mos,
     ambient_shift,
     arrhenius,
+    fitted_curves,
     gas_drive,
     steady_response,
     warm_up_shift,
 )
+from enose.physics.oxide_priors import cycled_parameters, cycled_unknowns
 from enose.physics.readouts import Adc, Divider, Electronics
 from enose.physics.scatter import Changeable, Changes, changed_odds
 from enose.physics.schema import Percent, Resistance, TimeConstant, Unit
 from enose.physics.transducer import Heating, Parameters, Pools, Transducer
+from enose.physics.unknowns import Clues, Unknown
 from enose.physics.vapour import Real
 
 SITES = ("", "slow_", "lasting_")
@@ -183,6 +186,17 @@ class CycledMos(Mos):
     @classmethod
     def blank(cls, unit: str) -> Transducer | None:
         return None
+
+    def as_recorded(self, unit: str, rises: bool) -> Self:
+        return super().as_recorded(unit, rises).replace(mixing=self.mixing or 0.5)
+
+    @classmethod
+    def unknowns(cls, clues: Clues) -> Mapping[str, Unknown]:
+        return cycled_unknowns(clues)
+
+    @classmethod
+    def from_unknowns(cls, values: Mapping[str, np.ndarray], clues: Clues) -> dict[str, np.ndarray]:
+        return cycled_parameters(values) | fitted_curves(values, clues)
 
 
 def _oxygen(p: Parameters, air: Air, pools: Pools, plate: np.ndarray) -> np.ndarray:

@@ -15,6 +15,8 @@ from enose.physics.yaml_files import read_yaml
 
 SENSOR_HEATER = "sensor heater"
 """The actuator of `heater: driven`."""
+PROFILE_CHANNEL = "heater profile"
+"""Shows the level of a profile whose sensors are read all the time."""
 BOSCH_COUNT = 0.14
 """Seconds. The steps of Bosch's profiles last whole numbers of these."""
 MOST_STEPS = 100
@@ -92,6 +94,11 @@ class Heater(Spec):
             raise unknown_name("heater profile", name, stock_profiles())
         return spelt
 
+    def named(self) -> Self:
+        """With the name of a stock profile in place of steps that are the same."""
+        name = next((name for name, steps in stock_profiles().items() if _rounded(steps) == _rounded(self.cycle)), None)
+        return self.replace(profile=name, steps=None) if name else self
+
     @model_validator(mode="after")
     def _has_one_drive(self) -> Self:
         if sum(drive is not None for drive in (self.profile, self.steps, self.actuator)) != 1:
@@ -126,6 +133,10 @@ class Heater(Spec):
 @cache
 def stock_profiles() -> dict[str, tuple[Step, ...]]:
     return {name: bosch_steps(steps) for name, steps in read_yaml(DATA / "heaters.yaml").items()}
+
+
+def _rounded(steps: tuple[Step, ...]) -> list[tuple[str, float]]:
+    return [(step.label, round(step.duration, 6)) for step in steps]
 
 
 def bosch_steps(pairs: Any, count: float = BOSCH_COUNT) -> tuple[Step, ...]:

@@ -276,20 +276,16 @@ class Oxide(Transducer):
 
     @classmethod
     def from_unknowns(cls, values: Mapping[str, np.ndarray], clues: Clues) -> dict[str, np.ndarray]:
-        # A strength is the steady response to the gas's highest concentration, which the data show directly.
-        strength, exponent = np.exp(values["gases.strength"]), np.exp(values["gases.exponent"])
-        knee = np.where(clues.is_supplied, clues.peaks / np.expm1(np.minimum(strength / exponent, 25)), NO_RESPONSE)
         positive = ("mixing", "pooled_power", "memory_time", "memory_persistence", "warm_up_time", "settling_time")
         signed = ("memory", "warm_up", "settling", "humidity_coefficient", "temperature_coefficient")
         trial = {
-            "gases.knee": knee,
-            "gases.exponent": exponent * clues.signs,
+            **fitted_curves(values, clues),
             **two_pool_parameters(values),
             **{name: np.exp(values[name]) for name in positive},
             **{name: values[name] for name in signed},
         }
         if clues.is_supplied.sum() == 1:  # the rig file then leaves it to its default
-            trial["mixing"] = exponent[..., clues.is_supplied]
+            trial["mixing"] = np.abs(trial["gases.exponent"][..., clues.is_supplied])
         return trial
 
 
@@ -393,6 +389,13 @@ class Mos(Oxide):
 
     def guesses(self) -> list[str]:
         return [] if math.isclose(self.voltage, self.nominal_voltage) else ["effect of the heater voltage"]
+
+
+def fitted_curves(values: Mapping[str, np.ndarray], clues: Clues) -> dict[str, np.ndarray]:
+    """A strength is the steady response to the gas's highest concentration, which the data show directly."""
+    strength, exponent = np.exp(values["gases.strength"]), np.exp(values["gases.exponent"])
+    knee = np.where(clues.is_supplied, clues.peaks / np.expm1(np.minimum(strength / exponent, 25)), NO_RESPONSE)
+    return {"gases.knee": knee, "gases.exponent": exponent * clues.signs}
 
 
 def _stronger(curve: GasCurve, gain: float) -> GasCurve:

@@ -1,5 +1,7 @@
 """What calibration fits of a metal-oxide layer, and what it believes of each value beforehand."""
 
+from collections.abc import Mapping
+
 import numpy as np
 
 from enose.physics.kinetics import two_pool_unknowns
@@ -10,6 +12,19 @@ LONG_RUN = 1500.0
 WHOLE_DRIFT = 1e4
 """Seconds. A shorter recording sees only the start of a memory or a drift, and would take any misfit for more."""
 WEEK = 7 * 86400.0
+_SURFACE_WIDTHS = {"recovery": 1.2, "slow_recovery": 1.2, "lasting_recovery": 1.2, "barrier": 0.5, "cold_depth": 0.6}
+_SURFACE_WIDTHS |= {"conduction_energy": 0.3, "adsorption_energy": 0.5, "removal_energy": 0.8}
+"""Of the logarithms of a cycled sensor's values."""
+_SHARE_WIDTHS = {"vacancy": 1.5, "slow_vacancy": 1.5, "lasting_vacancy": 1.5, "slow_share": 1.0, "lasting_share": 1.0}
+"""Of the logarithms of their odds."""
+_RANGES = {
+    "barrier": (0.1, 10),
+    "cold_depth": (0, 20),
+    "percolation": (-3, 3),
+    "plate_time": (1e-3, 300),
+    "leak": (0, 1),
+}
+USUAL_LEAK = 3e-4
 
 
 def oxide_unknowns(clues: Clues) -> dict[str, Unknown]:
@@ -38,3 +53,30 @@ def oxide_unknowns(clues: Clues) -> dict[str, Unknown]:
         # Also with no memory of its own, since single runs may show one, and only on this scale.
         unknowns["memory_time"] = Unknown(np.log(clues.duration / 4), 0.8)
     return unknowns
+
+
+def cycled_unknowns(clues: Clues) -> dict[str, Unknown]:
+    """About the values that the sensors have. Only a whole curve shows the plate's lag and a leak."""
+    known, steady = clues.known, oxide_unknowns(clues)
+    shares = {name: np.clip(known[name], 0.1, 0.9) for name in _SHARE_WIDTHS}
+    leak = np.where(known.leak, known.leak, USUAL_LEAK if clues.shows_kinetics else 1e-30)
+    kept = ("gases.strength", "gases.exponent", "humidity_coefficient", "temperature_coefficient")
+    return {
+        **{name: steady[name] for name in kept},
+        **{name: Unknown(np.log(np.maximum(known[name], 0.01)), width) for name, width in _SURFACE_WIDTHS.items()},
+        **{name: Unknown(np.log(share / (1 - share)), _SHARE_WIDTHS[name]) for name, share in shares.items()},
+        "gases.peak_shift": Unknown(0.0, 80.0, clues.is_supplied),
+        "mixing": Unknown(np.log(known.mixing), 0.6, clues.is_supplied.sum() > 1),
+        "percolation": Unknown(known.percolation, 0.8),
+        "plate_time": Unknown(np.log(known.plate_time), 0.8, clues.shows_kinetics),
+        "leak": Unknown(np.log(leak), 2.0, clues.shows_kinetics),
+    }
+
+
+def cycled_parameters(values: Mapping[str, np.ndarray]) -> dict[str, np.ndarray]:
+    """All but the gases' curves, within the ranges of their fields."""
+    positive = {name: np.exp(values[name]) for name in (*_SURFACE_WIDTHS, "mixing", "plate_time", "leak")}
+    signed = ("gases.peak_shift", "humidity_coefficient", "temperature_coefficient", "percolation")
+    trial = positive | {name: values[name] for name in signed}
+    trial |= {name: 1 / (1 + np.exp(-values[name])) for name in _SHARE_WIDTHS}
+    return trial | {name: np.clip(trial[name], *limits) for name, limits in _RANGES.items()}

@@ -14,6 +14,8 @@ if TYPE_CHECKING:
 
 FORMAT_VERSION = 1
 MONITOR_RATE = 1.0
+HEATERS = "heaters"
+"""An attribute in JSON: the heater of each sensor that has a channel for each step, as a rig file gives it."""
 SERIES = {"signal": ("run", "channel", "time"), "monitor": ("run", "quantity", "cycle_time")}
 Role = Literal["sensor", "input", "ambient"]
 Origin = Literal["synthetic", "measured", "emulated"]

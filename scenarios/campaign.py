@@ -1,5 +1,6 @@
 """Running a scenario: its runs in order, on one timeline."""
 
+import json
 import shutil
 from collections.abc import Callable, Generator, Iterator, Sequence
 from contextlib import closing
@@ -16,6 +17,7 @@ from enose.physics.errors import InputError
 from enose.physics.scatter import DAY
 from enose.physics.units import ZERO_CELSIUS, Quantity
 from enose.recordings import Layout, Progress, Run, from_runs, load, save_runs
+from enose.recordings.dataset import HEATERS
 from enose.recordings.storage import check_output
 from enose.scenarios.extra_channels import with_channels
 from enose.scenarios.planning import Planned, plan
@@ -60,8 +62,10 @@ def campaign_layout(scenario: Scenario, device: Device) -> Layout:
     layout = layout_of(
         device, title=scenario.name, seed=scenario.seed, scenario=scenario.to_yaml(), enose=version("enose-twin")
     )
-    trust = "\n".join(trust_lines(scenario)) if device.simulation else ""
-    return replace(layout, groups=scenario.groups, attrs={**layout.attrs, **({"trust": trust} if trust else {})})
+    heaters = {s.name: s.heating.heater.to_data() for s in scenario.rig.sensors if s.heating and s.heating.is_scanned}
+    of_the_twin = {"trust": "\n".join(trust_lines(scenario)), HEATERS: json.dumps(heaters) if heaters else ""}
+    attrs = {name: text for name, text in of_the_twin.items() if text} if device.simulation else {}
+    return replace(layout, groups=scenario.groups, attrs={**layout.attrs, **attrs})
 
 
 def campaign_runs(

@@ -8,6 +8,7 @@ import numpy as np
 from pydantic import model_validator
 
 from enose.physics.errors import InputError
+from enose.physics.heater import PROFILE_CHANNEL
 from enose.physics.schema import Spec
 from enose.physics.units import conversion, is_convertible
 from enose.recordings import Channel, Layout, Run
@@ -20,8 +21,8 @@ class ExtraChannel(Spec):
     name: str
     unit: str = ""
     role: Literal["sensor", "input", "ambient"] = "ambient"
-    shows: Literal["temperature", "humidity"] | None = None
-    """The room's."""
+    shows: Literal["temperature", "humidity", "heater"] | None = None
+    """The room's temperature or humidity, or the level of the sensors' heater profile."""
     gas: str | None = None
     """The gas whose set-point it shows, in place of the twin's own channel in ppm."""
     reads: float | None = None
@@ -29,14 +30,20 @@ class ExtraChannel(Spec):
 
     @model_validator(mode="after")
     def _fitting_unit(self) -> Self:
-        if self.shows and self.unit and not is_convertible(CLIMATE_UNITS[self.shows], self.unit):
+        units = ["V", "degC"] if self.shows == "heater" else [CLIMATE_UNITS[self.shows]] if self.shows else []
+        if units and self.unit and not any(is_convertible(unit, self.unit) for unit in units):
             raise InputError(f"{self.unit} is no unit of {self.shows}")
         if self.gas and self.unit and not is_convertible("ppm", self.unit):
             raise InputError(f"{self.unit} is no unit of a gas's concentration")
         return self
 
+    @property
+    def own_name(self) -> str:
+        """Of the twin's channel that it stands for, if there is one."""
+        return PROFILE_CHANNEL if self.shows == "heater" else self.gas or self.name
+
     def value_in(self, run: Run) -> float:
-        if not self.shows:
+        if self.shows not in CLIMATE_UNITS:
             return np.nan if self.reads is None else self.reads
         own_unit = CLIMATE_UNITS[self.shows]
         scale, offset = conversion(own_unit, self.unit or own_unit)
@@ -69,11 +76,12 @@ def with_channels(
 
 def _as_recorded(wanted: Sequence[str | ExtraChannel], layout: Layout) -> tuple[Layout, np.ndarray]:
     """The twin's own channels under the wanted names and units, and a factor on the values of each."""
-    by_own_name = {entry.gas or entry.name: entry for entry in wanted if isinstance(entry, ExtraChannel)}
+    by_own_name = {entry.own_name: entry for entry in wanted if isinstance(entry, ExtraChannel)}
     channels, scales = list(layout.channels), np.ones(len(layout.channels))
     for row, channel in enumerate(layout.channels):
         if entry := by_own_name.get(channel.name):
             unit = entry.unit or (channel.unit if entry.gas else "")  # a recorded sensor may have had none
-            channels[row] = replace(channel, name=entry.name, unit=unit)
+            role = entry.role if entry.shows == "heater" else channel.role
+            channels[row] = replace(channel, name=entry.name, unit=unit, role=role)
             scales[row] = conversion(channel.unit, unit or channel.unit)[0]
     return replace(layout, channels=channels), scales

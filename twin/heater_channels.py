@@ -7,15 +7,12 @@ import numpy as np
 
 from enose.controllers.device import Actuator
 from enose.physics.errors import InputError
-from enose.physics.heater import HIGHEST_CELSIUS, HIGHEST_VOLTAGE, Heater
+from enose.physics.heater import HIGHEST_CELSIUS, HIGHEST_VOLTAGE, PROFILE_CHANNEL, Heater
 from enose.physics.transducer import Transducer
 from enose.physics.units import ZERO_CELSIUS
-from enose.twin import arrays as a
 from enose.twin.heated import HeatedTrace
 from enose.twin.heating import is_awake, levels_at
 from enose.twin.sampling import Sampler
-
-PROFILE_CHANNEL = "heater profile"
 
 
 class LoggedHeater(NamedTuple):
@@ -59,13 +56,7 @@ def scanned(sampler: Sampler, trace: HeatedTrace, row: int, step: int, times: np
     The noise belongs to the scan, so sampling faster than the sensor scans gains nothing.
     """
     scans = trace.scans_at(times)
-    wanted = range(scans[0], scans[-1] + 1)
-    responses = trace.readings(row, step, np.array(wanted))
-    # The sampler gets a flat step for each scan, and counts from 1, as the scan before time 0 is read too.
-    clock, indices = np.zeros(1, a.CLOCK), range(wanted.start + 1, wanted.stop + 1)
-    clock["rows"] = len(wanted)
-    spans = np.column_stack([np.array(indices) - 0.5, np.ones(len(wanted))]) / sampler.rate
-    nodes, values = np.repeat(np.nan_to_num(responses)[None, :, None], a.NODES, axis=2), np.empty(len(wanted))
-    sampler.fill(a.Trace(clock, spans), nodes, 0, indices, values)
-    values[np.isnan(responses) | ~is_awake(trace.heater, np.array(wanted))] = np.nan
-    return values[scans - wanted.start]
+    wanted = np.arange(scans[0], scans[-1] + 1)
+    responses = np.where(is_awake(trace.heater, wanted), trace.readings(row, step, wanted), np.nan)
+    # The sampler counts from 0, and the scan before time 0 is read too.
+    return sampler.of_responses(responses, int(wanted[0]) + 1)[scans - wanted[0]]

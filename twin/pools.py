@@ -127,7 +127,7 @@ def cubic_through(v0: float, v1: float, v2: float, v3: float) -> tuple[float, fl
 
 
 @inlined
-def between_nodes(v0: float, v1: float, v2: float, v3: float, share: float) -> float:
+def between_nodes(v0: Any, v1: Any, v2: Any, v3: Any, share: Any) -> Any:
     """A step's value at a `share` of its length."""
     c1, c2, c3 = cubic_through(v0, v1, v2, v3)
     x = 3 * share

@@ -8,7 +8,7 @@ import numpy as np
 from enose.physics import noise
 from enose.physics.readout import adc_count, divider_fraction, gated_frequency, sensor_over_load
 from enose.physics.readouts import Counter, Divider, Meter, Readout
-from enose.twin.arrays import Progress, Trace, record_type, records
+from enose.twin.arrays import CLOCK, NODES, Progress, Trace, record_type, records
 from enose.twin.compiled import bound, inlined, inner, kernel
 from enose.twin.pools import between_nodes, cubic_through
 
@@ -46,6 +46,15 @@ class Sampler:
         self._kernel(
             *arguments, self._memory.copy(), indices.start, indices.step, result
         )  # threads may share a channel
+
+    def of_responses(self, responses: np.ndarray, first: int = 0) -> np.ndarray:
+        """The readings of samples that have these responses, from the sample `first` on. NaN stays NaN."""
+        indices, clock = range(first, first + len(responses)), np.zeros(1, CLOCK)
+        clock["rows"] = len(responses)
+        spans = np.column_stack([np.array(indices) - 0.5, np.ones(len(responses))]) / self.rate
+        flat_steps, readings = np.repeat(np.nan_to_num(responses)[None, :, None], NODES, axis=2), np.empty(len(spans))
+        self.fill(Trace(clock, spans), flat_steps, 0, indices, readings)
+        return np.where(np.isnan(responses), np.nan, readings)
 
     def one(self, trace: Progress, nodes: np.ndarray, row: int, index: int) -> float:
         arguments = trace.clock, trace.spans, nodes, row, self._settings, self._memory, index, 1, self._one

@@ -12,6 +12,7 @@ import numpy as np
 from enose.physics.display import Shown
 from enose.physics.spelling import option
 from enose.recordings import InputError, Layout, Run, from_runs, note_input, overwriting, save, save_runs
+from enose.recordings.dataset import HEATERS
 from enose.recordings.export import description_path
 from enose.recordings.importers import merging
 from enose.recordings.importers.exported import read_export
@@ -130,9 +131,12 @@ def _assemble(found: list[Path], options: Options, account: Account) -> Imported
         raise InputError(f"{option('exposure')} starts after every run has ended")
     # `enose export` writes this column for runs that were not measured.
     origins: list[Any] = [p.meta.pop("origin") for p in pieces if p.meta.get("origin") in ("synthetic", "emulated")]
+    attrs = {"axis": "feature"} if clock is None and not options.hertz else {}
+    if len({piece.meta.get(HEATERS) for piece in pieces}) == 1 and HEATERS in pieces[0].meta:
+        for piece in pieces:
+            attrs[HEATERS] = piece.meta.pop(HEATERS)
     runs = as_runs(pieces, signals, rate, options)
     groups = [name for name in groups if any(name in run.meta for run in runs)]
-    attrs = {"axis": "feature"} if clock is None and not options.hertz else {}
     layout = Layout(channels, rate, max(origins, default="measured"), groups=groups, attrs=attrs)
     used = {piece.meta["file"] for piece in pieces}
     files = [path for path, own in by_file.items() if own[0].meta["file"] in used]

@@ -108,7 +108,7 @@ class _Way:
         cls, fitted: "xr.Dataset", held_out: "xr.Dataset", scored: slice, options: dict[str, Any], seed: int
     ) -> "_Way":
         scenario = Scenario.parse(calibrate(fitted, **options).scenario)
-        names = [sensor.name for sensor in scenario.rig.sensors]
+        names = scenario.rig.channels
 
         def session(truth: Scenario, number: int) -> "xr.Dataset":
             own = truth.replace(seed=2 * truth.seed + number)

@@ -8,7 +8,6 @@ from typing import TYPE_CHECKING
 import numpy as np
 from threadpoolctl import threadpool_limits
 
-from enose.physics.compounds import Compound
 from enose.physics.errors import InputError
 from enose.physics.names import as_names
 from enose.physics.spelling import option
@@ -20,6 +19,8 @@ from enose.twin.calibration.coverage import fingerprint, with_ranges
 from enose.twin.calibration.design import Design
 from enose.twin.calibration.each_run import ROUNDS, fit_each_run
 from enose.twin.calibration.fitted_rig import Fit, calibration_of, on_the_counters_steps
+from enose.twin.calibration.heated.fitting import fit_heated
+from enose.twin.calibration.heated.recording import Heaters, without_heaters
 from enose.twin.calibration.least_squares import MOST_ROUNDS, Problem
 from enose.twin.calibration.model import FEWEST_RUNS, Model
 from enose.twin.calibration.observations import POINTS
@@ -27,6 +28,7 @@ from enose.twin.calibration.replica import Replica
 from enose.twin.calibration.result import NO_SCENARIO, Calibration
 from enose.twin.calibration.scatter import fit_scatter
 from enose.twin.calibration.stimulus import SLOW_LOG, Stimulus, is_slow_log, read_stimulus
+from enose.twin.calibration.task import Outcome, Task, with_compounds_of
 from enose.twin.record import Record
 from enose.twin.rig import Rig
 
@@ -51,7 +53,7 @@ def calibrate(
 
     Args:
         source: a dataset or its file.
-        inputs: the ppm channels or the components that make the stimulus, or "label".
+        inputs: the ppm channels or the components that make the stimulus, or "label"; and the heater's channel.
         since, until: the part of each run to fit, such as "300 s".
         exposure: its start and end, such as ("10 s", "90 s"). By default the dataset's, or else found from the curves.
         rig: what is known and not fitted: flow, ADC, load resistors, parts.
@@ -69,18 +71,15 @@ def calibrate(
     data = _chosen_runs(whole, notes)
     given = rig if isinstance(rig, Rig) or rig is None else Rig.load(rig)
     start = given or Rig.model_construct(sensors=[])
-    stimulus = read_stimulus(data, start, inputs, exposure)
-    known = start.names.compounds
-    start = start.replace(compounds=start.compounds | {gas: Compound() for gas in stimulus.gases if gas not in known})
-    seen, start = read_channels(data, stimulus, inputs, start, given is None, since, notes)
-    notes += _about_the_stimulus(stimulus, is_start_fitted=since is None)
     name = Path(source).name if isinstance(source, str | Path) else str(data.attrs.get("title") or "a recording")
-    fitted = Design.of(data, list(design.groups))
+    credit, fitted = f"{name} ({data.attrs.get('origin', 'measured')})", Design.of(data, list(design.groups))
+    heaters = Heaters.of(data, start, inputs)
+    data, stimuli = without_heaters(data, inputs)
     with threadpool_limits(1):  # the matrices are small, and idle BLAS threads would spin
-        fit = _fit(Model(seen, stimulus, start), fitted, progress)
-        if fit.scatter is None and len(stimulus.samples) > 1:
-            notes.append("Too few runs repeat a label to show their scatter, so catalogue parts keep their own.")
-        calibration = calibration_of(fit, f"{name} ({data.attrs.get('origin', 'measured')})", notes)
+        task = Task(data, given, stimuli, exposure, since, fitted, credit, progress)
+        calibration, stimulus, scatter = fit_heated(task, heaters, notes) if heaters else _fit_steady(task, notes)
+    if scatter is None and len(stimulus.samples) > 1:
+        notes.append("Too few runs repeat a label to show their scatter, so catalogue parts keep their own.")
 
     asked = {"inputs": inputs, "exposure": exposure, "since": since and [since], "until": until and [until]}
     options = {key: [str(each) for each in value] for key, value in asked.items() if value}
@@ -97,10 +96,22 @@ def calibrate(
     )
     record = with_ranges(record, stimulus, run_length(whole), time_to_recover(calibration.rig))
     calibration = replace(calibration, rig=calibration.rig.replace(calibration=record))
-    if reason := why_no_scenario(stimulus, whole):
+    if reason := why_no_scenario(stimulus, whole, calibration.rig):
         return replace(calibration, notes=[*notes, f"{NO_SCENARIO}: {reason}."])
-    entries = campaign_entries(whole, design, fitted, stimulus, calibration.rig, fit.scatter)
+    heater = heaters.logged.name if heaters and heaters.logged else None
+    entries = campaign_entries(whole, design, fitted, stimulus, calibration.rig, scatter, heater)
     return replace(calibration, campaign=entries)
+
+
+def _fit_steady(task: Task, notes: list[str]) -> Outcome:
+    """Of sensors with a constant heater, or none."""
+    start = task.rig or Rig.model_construct(sensors=[])
+    stimulus = read_stimulus(task.data, start, task.inputs, task.exposure)
+    start = with_compounds_of(stimulus, start)
+    seen, start = read_channels(task.data, stimulus, task.inputs, start, task.rig is None, task.since, notes)
+    notes += _about_the_stimulus(stimulus, is_start_fitted=task.since is None)
+    fit = _fit(Model(seen, stimulus, start), task.design, task.progress)
+    return Outcome(calibration_of(fit, task.credit, notes), stimulus, fit.scatter)
 
 
 def _fit(model: Model, design: Design, progress: Progress | None) -> Fit:

@@ -40,7 +40,9 @@ def run_length(data: "xr.Dataset") -> float:
     return math.floor(1e5 * samples / sample_rate(data) + 1e-6) / 1e5  # rounded up, it would gain a sample
 
 
-def why_no_scenario(stimulus: Stimulus, data: "xr.Dataset") -> str:
+def why_no_scenario(stimulus: Stimulus, data: "xr.Dataset", rig: Rig) -> str:
+    if driven := [s.heating.heater.actuator for s in rig.sensors if s.heating and s.heating.heater.actuator]:
+        return f"its heater repeats no cycle; set the actuator {driven[0]!r} in a protocol of your own"
     if data.sizes["time"] / sample_rate(data) > MAX_CYCLE - LONGEST_REST:
         return "a scenario's run cannot last this long"
     if sum(len(sample.schedule.times) for sample in stimulus.samples if sample.schedule) > MOST_ROWS:
@@ -55,8 +57,12 @@ def campaign_entries(
     stimulus: Stimulus,
     rig: Rig,
     scatter: FittedScatter | None,
+    heater: str | None,
 ) -> dict[str, Any]:
-    """All but the rig. `data` and `design` hold every run; `stimulus` and `fitted` those that were fitted."""
+    """All but the rig. `data` and `design` hold every run; `stimulus` and `fitted` those that were fitted.
+
+    `heater` names the channel that logged the sensors' heater.
+    """
     rate, counts = sample_rate(data), Counter(design.labels.tolist())
     in_percent = _given_in_percent(data, rig)
     samples: dict[str, dict[str, Any]] = {}
@@ -89,7 +95,7 @@ def campaign_entries(
         "samples": samples,
         "variation": variation,
         "ambient": _ambient(stimulus, scatter),
-        "channels": _channels(data, rig, stimulus),
+        "channels": _channels(data, rig, stimulus, heater),
     }
 
 
@@ -148,6 +154,8 @@ def _phases(stimulus: Stimulus, length: float, rig: Rig) -> list[dict[str, Any]]
     spans = {"baseline": (opens, 0), "exposure": (closes - opens, 1), "purge": (length - closes, 0)}
     phases = [phase(name, seconds, True, valve=valve) for name, (seconds, valve) in spans.items() if seconds > 1e-6]
     rest = time_to_recover(rig)
+    if stimulus.is_steady:
+        return [phase("soak", rest, False, valve=1), *phases]
     if stimulus.kind != "droplet":
         return [*phases, phase("rest", rest, False, valve=0)] if len(stimulus.samples) > 1 else phases
     evaporate = phase("evaporate", EVAPORATING, False, valve=0, vent=0) | {"temperature": "65 degC"}
@@ -177,14 +185,16 @@ def _ambient(stimulus: Stimulus, scatter: FittedScatter | None) -> dict[str, Any
     return entries | ({"scatter": scatter.climate.to_data()} if scatter and scatter.climate else {})
 
 
-def _channels(data: "xr.Dataset", rig: Rig, stimulus: Stimulus) -> list[str | dict[str, Any]]:
-    simulated = {sensor.name: rig.readout(sensor).unit for sensor in rig.sensors}
+def _channels(data: "xr.Dataset", rig: Rig, stimulus: Stimulus, heater: str | None) -> list[str | dict[str, Any]]:
+    simulated = {name: rig.readout(sensor).unit for sensor in rig.sensors for name in sensor.channels}
     entries: list[str | dict[str, Any]] = []
     names, units, roles = (data[key].values.astype(str).tolist() for key in ("channel", "unit", "role"))
     for name, unit, role in zip(names, units, roles, strict=True):
         gas = gas_name(rig, name)
         if name in simulated:
             entries.append(name if unit == simulated[name] else {"name": name, "unit": unit, "role": role})
+        elif name == heater and unit != "%":
+            entries.append({"name": name, "unit": unit, "role": role, "shows": "heater"})
         elif stimulus.kind == "schedule" and gas in stimulus.gases:
             entries.append({"name": name, "unit": unit, "role": "input", "gas": gas})
         elif role == "ambient" and (quantity := climate_quantity(name, unit)):

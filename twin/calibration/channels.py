@@ -164,6 +164,12 @@ def _known_sensor(name: str, unit: str, rises: bool, rig: Rig) -> Transducer | N
     return None
 
 
+def named_part(channel: str) -> str | None:
+    """The catalogue's part that a channel is named after, as in MQ3 or TGS2600_2."""
+    catalog = load_catalog()
+    return catalog.part_name(channel) or catalog.part_name(re.split(r"[_ .(]\w{1,3}\)?$", channel)[0])
+
+
 def _likely_sensors(name: str, unit: str, rig: Rig) -> Iterator[Transducer]:
     """The given rig's sensor of that name, what the name suggests or begins with, and a blank of each kind."""
     yield from (sensor for sensor in rig.sensors if sensor.name == name)
@@ -172,6 +178,6 @@ def _likely_sensors(name: str, unit: str, rig: Rig) -> Iterator[Transducer]:
         parts = [part for part, data in catalog.parts.items() if data["kind"] == kind.model_fields["kind"].default]
         if entry := kind.suggested_by(name, unit, parts):
             yield catalog.sensor(entry)
-    if part := catalog.part_name(name) or catalog.part_name(re.split(r"[_ .(]\w{1,3}\)?$", name)[0]):
+    if part := named_part(name):
         yield catalog.sensor(part)
     yield from (blank for kind in usable_kinds() if (blank := kind.blank(unit)))

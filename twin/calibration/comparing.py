@@ -18,6 +18,8 @@ from enose.physics.spelling import option
 from enose.physics.transducer import Transducer
 from enose.physics.units import Quantity, conversion, is_convertible, to_unit
 from enose.recordings import Progress, Source, load, sample_rate, some
+from enose.twin.calibration.heated.predicting import predict_heated
+from enose.twin.calibration.heated.recording import Heaters, in_clean_air, stimulus_of, unit_of, without_heaters
 from enose.twin.calibration.observations import quiet_median
 from enose.twin.calibration.stimulus import LONG_REST, Stimulus, gas_name, read_stimulus
 from enose.twin.device import Twin
@@ -81,13 +83,13 @@ def compare(
     if data.attrs.get("axis") == "feature":
         raise InputError("this is a table of features; a comparison needs curves")
     inputs = as_names(inputs)
-    catalog = rig.names
     if all(gas_name(rig, str(name)) in rig.feeds for name in data["channel"].values):
         data = _with_blank_sensors(data, rig)
     units = dict(zip(map(str, data["channel"].values), map(str, data["unit"].values), strict=True))
-    sensors = [_reading_like(rig, sensor, units[sensor.name]) for sensor in rig.sensors if sensor.name in units]
+    present = [sensor for sensor in rig.sensors if units.keys() & set(sensor.channels)]
+    sensors = [_reading_like(rig, sensor, unit_of(data, sensor.channels)) for sensor in present]
     if not sensors:
-        theirs, ours = ", ".join(list(units)[:8]), ", ".join(sensor.name for sensor in rig.sensors[:8])
+        theirs, ours = ", ".join(list(units)[:8]), ", ".join(rig.channels[:8])
         raise InputError(f"the rig's sensors ({ours}) and the recording's channels ({theirs}) share no name")
     time = data["time"].values
     first = to_unit(since, "s", option("since")) if since else None
@@ -95,19 +97,16 @@ def compare(
     is_scored = (time >= (first or 0)) & (time < (np.inf if last is None else last))
     if not is_scored.any():
         raise InputError(f"{option('since')} and {option('until')} leave nothing of the recording's {time[-1]:g} s")
-    stimulus = read_stimulus(data, rig, inputs or _fitted_inputs(rig, data), exposure)
-    if unknown := [gas for gas in stimulus.gases if gas not in catalog.compounds]:
-        raise InputError(
-            f"the rig knows nothing of {unknown[0]!r}; calibrate it on runs with that, or give {option('inputs')}"
-        )
-    curves = _predict(rig.replace(sensors=sensors), stimulus, len(time), sample_rate(data), progress)
+    rig = rig.replace(sensors=sorted(sensors, key=lambda sensor: not sensor.heating))
+    stimulus, curves = _curves(rig, data, inputs, exposure, progress)
     curves = stimulus.without_gaps(curves)
     is_input = (data["role"].values == "input") | np.isin(list(units), [*inputs, *stimulus.gases])
     signal = np.where(is_input[:, None], data["signal"].values, np.nan).astype(float)
     is_before = time - time[0] < stimulus.windows[:, :1]
     errors, zeroed = [], []
-    for sensor, predicted in zip(sensors, curves.transpose(1, 0, 2), strict=True):
-        index, readout, unit = list(units).index(sensor.name), rig.readout(sensor), units[sensor.name]
+    by_channel = dict(zip(rig.channels, curves.transpose(1, 0, 2), strict=True))
+    for sensor, name in [(each, name) for each in sensors for name in each.channels if name in units]:
+        index, readout, unit, predicted = list(units).index(name), rig.readout(sensor), units[name], by_channel[name]
         measured = data["signal"].values[:, index]
         signal[:, index] = predicted * conversion(readout.unit, unit or readout.unit)[0]
         if isinstance(readout, Counter) and stimulus.climate.is_logged:
@@ -119,17 +118,42 @@ def compare(
         scale = "ln" if sensor.is_logarithmic else readout.unit
         left = _difference(signal[:, index], measured, scale, unit)
         from_baseline = left - _baselines(left, is_before)
-        errors.append(ChannelError(sensor.name, _rms(left[:, is_scored]), _rms(from_baseline[:, is_scored]), scale))
+        errors.append(ChannelError(name, _rms(left[:, is_scored]), _rms(from_baseline[:, is_scored]), scale))
     is_past_the_end = np.arange(len(time)) >= data["samples"].values[:, None]
     signal = np.where(is_past_the_end[:, None], np.nan, signal)
     prediction = data.assign(signal=(data["signal"].dims, signal)).assign_attrs(origin="synthetic")
-    covered = (*(sensor.name for sensor in sensors), *inputs, *stimulus.gases)
+    covered = (*rig.channels, *inputs, *stimulus.gases)
     recorded = [name for name, role in zip(units, data["role"].values, strict=True) if role == "sensor"]
     notes = [f"The rig has no sensor {name}." for name in recorded if name not in covered]
     notes += stimulus.notes_on_gaps() + stimulus.climate.notes
     if zeroed:
         notes.append(f"The climate at switch-on is unknown, so zeros were moved to the runs' starts: {some(zeroed)}.")
     return Comparison(data, prediction, errors, (float(time[is_scored][0]), float(time[is_scored][-1])), notes)
+
+
+def _curves(
+    rig: Rig,
+    data: "xr.Dataset",
+    inputs: Sequence[str],
+    exposure: "Sequence[Quantity] | None",
+    progress: Progress | None,
+) -> tuple[Stimulus, np.ndarray]:
+    """As (run, channel, sample). Sensors whose heater changes come first in `rig`."""
+    heated, others = ([s for s in rig.sensors if bool(s.heating) == is_heated] for is_heated in (True, False))
+    heaters = Heaters.of(data, rig, inputs) if heated else None
+    data, inputs = without_heaters(data, inputs)
+    inputs = inputs or _fitted_inputs(rig, data)
+    stimulus = stimulus_of(data, rig, inputs, exposure) if heated else read_stimulus(data, rig, inputs, exposure)
+    if stimulus.is_steady and stimulus.kind == "odours" and rig.calibration and not rig.calibration.gas:
+        stimulus = in_clean_air(stimulus)
+    if unknown := [gas for gas in stimulus.gases if gas not in rig.names.compounds]:
+        raise InputError(
+            f"the rig knows nothing of {unknown[0]!r}; calibrate it on runs with that, or give {option('inputs')}"
+        )
+    curves = [predict_heated(rig.replace(sensors=heated), data, heaters, stimulus)] if heated else []
+    if others:
+        curves.append(_predict(rig.replace(sensors=others), stimulus, data.sizes["time"], sample_rate(data), progress))
+    return stimulus, np.concatenate(curves, axis=1)
 
 
 def _at_the_starts(left: np.ndarray, is_before: np.ndarray) -> float:

@@ -12,7 +12,7 @@ from enose.physics.delivery import Delivery
 from enose.physics.threads import for_each
 from enose.recordings import Progress
 from enose.twin.calibration.least_squares import Values
-from enose.twin.calibration.replica import Replica
+from enose.twin.calibration.replica import RunsOnTheRig
 from enose.twin.calibration.weights import Weights
 
 POINTS_A_CURVE = 20
@@ -49,7 +49,7 @@ class _Unknowns(NamedTuple):
     """(run, channel, parameter)."""
 
 
-def fit_each_run(replica: Replica, progress: Progress | None = None) -> RunChanges:
+def fit_each_run(replica: RunsOnTheRig, progress: Progress | None = None) -> RunChanges:
     fit = _Fit(replica)
     for done in range(ROUNDS):
         fit.improve(learns_prior=done >= 2)
@@ -65,7 +65,7 @@ def fit_each_run(replica: Replica, progress: Progress | None = None) -> RunChang
 class _Fit:
     """Levenberg-Marquardt for all runs at once. The width of each parameter's prior is learnt on the way."""
 
-    def __init__(self, replica: Replica) -> None:
+    def __init__(self, replica: RunsOnTheRig) -> None:
         self._replica, runs = replica, len(replica.seen)
         self._usual = _Unknowns(
             np.array([Delivery.changeable[name].usual for name in replica.delivery_names]), replica.usual

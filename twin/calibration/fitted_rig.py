@@ -59,11 +59,11 @@ def calibration_of(fit: Fit, source: str, notes: list[str]) -> Calibration:
         sensor = channel.sensor
         # The slowest part of the flicker is the same throughout, so the residuals cannot show it.
         flicker = channel.found["flicker_noise"][0][0] if "flicker_noise" in channel.found else 0.0
-        own = _baseline(sensor, fit.best["level"][0, place], np.hypot(2 * level_errors[place], flicker))
+        own = baseline_found(sensor, fit.best["level"][0, place], np.hypot(2 * level_errors[place], flicker))
         own |= {name: entry for (owner, name), entry in found.items() if owner == sensor.name} | channel.found
         sensor, described = result.annotated(sensor, sensor.name, own, source)
         if fit.scatter:
-            sensor = sensor.replace(scatter=fit.scatter.sensors[place], fitted=_credited(sensor, "scatter", source))
+            sensor = sensor.replace(scatter=fit.scatter.sensors[place], fitted=credited(sensor, "scatter", source))
         sensors.append(sensor)
         estimates += described
     rig, described = _gas_path(fit, {name: entry for (owner, name), entry in found.items() if not owner}, source)
@@ -99,7 +99,7 @@ def _gas_path(fit: Fit, found: Found, source: str) -> tuple[Rig, list[Estimate]]
         rig = rig.replace(feeds=dict.fromkeys(stimulus.gases, Feed()) | rig.feeds)
     if fit.scatter:
         delivery = rig.delivery.replace(scatter=fit.scatter.delivery)
-        rig = rig.replace(delivery=delivery, fitted=_credited(rig, "delivery.scatter", source))
+        rig = rig.replace(delivery=delivery, fitted=credited(rig, "delivery.scatter", source))
     rig = rig.replace(ambient=stimulus.climate.ambient(), note=f"Calibrated on {source}.")
     gate = min(max(1 / model.seen.rate, 1e-3), 100.0)
     return rig.replace(unit=0, powered_for=model.powered_for, gate=gate), estimates
@@ -149,13 +149,13 @@ def _is_poorly_explained(left: np.ndarray, levels: np.ndarray, noise: float, sha
     return bool(np.nanmedian(np.abs(left)) > max(share * usual_move, noise) and np.nanstd(levels) > 3 * noise)
 
 
-def _baseline(sensor: Transducer, shift: float, margin: float) -> Found:
+def baseline_found(sensor: Transducer, shift: float, margin: float) -> Found:
     is_determined = bool(not sensor.is_logarithmic or margin < 0.5)
     fields = sensor.baseline_at(np.array([shift, shift - margin, shift + margin]))
     return {name: ((value, min(ends), max(ends)), is_determined) for name, (value, *ends) in fields.items()}
 
 
-def _credited(spec: Any, name: str, source: str) -> dict[str, list[str]]:
+def credited(spec: Any, name: str, source: str) -> dict[str, list[str]]:
     """Its `fitted`, with this field credited to `source` alone."""
     others = {each: [x for x in names if not f"{x}.".startswith(f"{name}.")] for each, names in spec.fitted.items()}
     return {each: names for each, names in others.items() if names} | {source: [*others.get(source, []), name]}

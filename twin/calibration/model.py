@@ -31,6 +31,7 @@ FEWEST_RUNS = 4
 class Model:
     def __init__(self, seen: Observations, stimulus: Stimulus, rig: Rig) -> None:
         self.seen, self.stimulus, self.rig, self.times = seen, stimulus, rig, seen.times
+        self.sensors = seen.sensors
         self.transport = transport_of(stimulus, rig, self.times, seen.rate)
         self.slots, self.is_one_run = self.transport.slots, len(stimulus.samples) == 1
         self.powered_for = 0.0 if self.is_one_run else SETTLED
@@ -123,7 +124,7 @@ class Model:
 
     def _add_sensor_terms(self, fractions: np.ndarray) -> None:
         seen, stimulus, slots, channels = self.seen, self.stimulus, self.slots, len(self.seen.sensors)
-        peaks = _peaks(fractions, slots.gases)
+        peaks = highest_fractions(fractions, slots.gases)
         # Separate runs start from their own baselines, which the samples before the exposure show.
         arrived = np.maximum.accumulate((fractions > 1e-3 * peaks[..., None]).any(axis=1), axis=1)
         is_early = stimulus.kind == "schedule" or self.times < stimulus.windows[:, :1]
@@ -169,7 +170,7 @@ class Model:
         return np.column_stack([np.full(len(peaks), max(np.ptp(water), 1e-12)), peaks[:, WATER + 1 :]])
 
 
-def _peaks(fractions: np.ndarray, slot_gases: np.ndarray) -> np.ndarray:
+def highest_fractions(fractions: np.ndarray, slot_gases: np.ndarray) -> np.ndarray:
     """(run, slot): the highest fraction of the slot's gas in any run."""
     in_runs, peaks = fractions.max(axis=2), np.empty(slot_gases.shape)
     for gas in set(slot_gases.ravel()):

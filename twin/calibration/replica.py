@@ -1,15 +1,36 @@
 """The calibrated rig under the changes that scatter makes, for all runs of a recording at once."""
 
+from typing import Any, Protocol
+
 import numpy as np
 
 from enose.physics.air import Air
 from enose.physics.parameters import PER_GAS, Parameters
+from enose.physics.transducer import Transducer
 from enose.twin.calibration.least_squares import Values
 from enose.twin.calibration.model import Model
+from enose.twin.calibration.stimulus import Stimulus
 from enose.twin.calibration.terms import KindTerms, with_path
 from enose.twin.pools import SolvedPools
 
 SENSITIVITY = "sensitivity"
+
+
+class RunsOnTheRig(Protocol):
+    """What the fit of scatter needs of a calibrated rig. `Replica` describes each."""
+
+    sensors: list[Transducer]
+    stimulus: Stimulus
+    seen: np.ndarray
+    floors: np.ndarray
+    delivery_names: list[str]
+    sensor_names: list[str]
+    usual: np.ndarray
+    start: np.ndarray
+
+    def air(self, delivery: Values, climate: Values | None = None) -> Any: ...
+
+    def levels(self, air: Any, changes: Values) -> np.ndarray: ...
 
 
 class Replica:

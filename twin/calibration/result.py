@@ -4,7 +4,7 @@ from collections import defaultdict
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, Protocol
 
 import numpy as np
 
@@ -12,11 +12,14 @@ from enose.physics.display import Shown
 from enose.physics.errors import InputError
 from enose.physics.parameters import PER_GAS
 from enose.physics.provenance import leaves, merged
+from enose.physics.transducer import Transducer
 from enose.physics.yaml_files import as_yaml
 from enose.recordings import Kind, check_writable, some
 from enose.recordings.files import write_text
 from enose.twin.calibration.least_squares import Values
-from enose.twin.calibration.model import Model
+from enose.twin.calibration.stimulus import Stimulus
+from enose.twin.calibration.terms import KindTerms
+from enose.twin.calibration.transport import Slots
 from enose.twin.rig import Rig, scenario_path
 
 Interval = tuple[float, float, float]
@@ -83,7 +86,17 @@ class Calibration(Shown):
         return {"estimates": estimates} | {name: getattr(self, name) for name in fields}
 
 
-def _named_values(model: Model, trials: Sequence[Values]) -> dict[tuple[str, str], np.ndarray]:
+class Terms(Protocol):
+    """What a fit's values stand for."""
+
+    sensors: list[Transducer]
+    stimulus: Stimulus
+    slots: Slots
+    path_names: list[str]
+    groups: list[KindTerms]
+
+
+def _named_values(model: Terms, trials: Sequence[Values]) -> dict[tuple[str, str], np.ndarray]:
     """Every parameter but baselines and noise, by (sensor, its name in a rig file), with its value in each trial."""
     named = {}
     for name in model.path_names:
@@ -93,7 +106,7 @@ def _named_values(model: Model, trials: Sequence[Values]) -> dict[tuple[str, str
     first_places = {gas: place for place, gas in reversed(list(np.ndenumerate(slot_gases)))}
     runs, slots = np.transpose(list(first_places.values()))
     for group in model.groups:
-        sensors = [model.seen.sensors[place].name for place in group.places]
+        sensors = [model.sensors[place].name for place in group.places]
         shape, tables = (len(slot_gases), len(sensors), slot_gases.shape[1]), defaultdict(list)
         for values in trials:
             for name, value in group.trial(values).items():
@@ -109,7 +122,7 @@ def _named_values(model: Model, trials: Sequence[Values]) -> dict[tuple[str, str
 
 
 def intervals(
-    model: Model, best: Values, draws: Sequence[Values], priors: Sequence[Values]
+    model: Terms, best: Values, draws: Sequence[Values], priors: Sequence[Values]
 ) -> dict[tuple[str, str], tuple[Interval, bool]]:
     """For each parameter its interval, and whether that is both narrow and much narrower than the prior's."""
     named = _named_values(model, [best, *draws, *priors])

@@ -15,7 +15,7 @@ from enose.twin.calibration.each_run import RunChanges
 from enose.twin.calibration.factors import Factors
 from enose.twin.calibration.matching import matched
 from enose.twin.calibration.population import fit_population
-from enose.twin.calibration.replica import Replica
+from enose.twin.calibration.replica import RunsOnTheRig
 from enose.twin.calibration.stimulus import Stimulus
 
 DELIVERY, CLIMATE = -1, -2
@@ -52,7 +52,7 @@ class _Column(NamedTuple):
         return bool(self.values.std() > NEGLIGIBLE * (self.changeable.usual or 1.0))
 
 
-def fit_scatter(changes: RunChanges, replica: Replica, design: Design) -> FittedScatter | None:
+def fit_scatter(changes: RunChanges, replica: RunsOnTheRig, design: Design) -> FittedScatter | None:
     """None if the labels have too few runs to tell their scatter from their differences."""
     sensors = replica.sensors
     columns = _columns(_filled_in(changes, design.labels), sensors, replica.stimulus)
@@ -132,7 +132,7 @@ def _columns(changes: RunChanges, sensors: Sequence[Transducer], stimulus: Stimu
     return columns
 
 
-def _curves(replica: Replica, columns: Sequence[_Column], drawn: np.ndarray) -> np.ndarray:
+def _curves(replica: RunsOnTheRig, columns: Sequence[_Column], drawn: np.ndarray) -> np.ndarray:
     """From (run, column) for those columns that scatter."""
     sensors = {name: np.zeros(replica.seen.shape[:2]) for name in replica.sensor_names}
     shared: dict[int, dict[str, np.ndarray]] = {DELIVERY: {}, CLIMATE: {}}

@@ -61,6 +61,8 @@ class Stimulus:
     """For each input of a slow log, (run, sample): where it has no value. In other logs a gap keeps the set-point."""
     is_timing_found: bool = False
     """Whether nothing stated the windows."""
+    is_steady: bool = False
+    """Whether each run's gas has been there since long before it, so that only a changing heater moves the sensors."""
 
     @property
     def is_slow(self) -> bool:

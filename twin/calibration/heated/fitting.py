@@ -1,20 +1,16 @@
 """Fitting sensors whose heater changes: the values that all runs share, then how each run departs from them."""
 
-from collections.abc import Sequence
 from dataclasses import replace
-from typing import TYPE_CHECKING, NamedTuple
 
 import numpy as np
 
-from enose.physics.compounds import Compound
+from enose.physics.compounds import label_of
 from enose.physics.errors import InputError
 from enose.physics.parameters import PER_GAS, Parameters
 from enose.physics.spelling import option
-from enose.physics.units import Quantity, to_unit
+from enose.physics.units import to_unit
 from enose.physics.unknowns import Clues
-from enose.recordings import Progress
 from enose.twin.calibration import result
-from enose.twin.calibration.design import Design
 from enose.twin.calibration.each_run import fit_each_run
 from enose.twin.calibration.fitted_rig import DRAWS, Found, baseline_found, credited
 from enose.twin.calibration.heated.model import Chambers, Curves
@@ -27,12 +23,10 @@ from enose.twin.calibration.observations import guess_adc, quiet_median
 from enose.twin.calibration.result import Calibration, Estimate
 from enose.twin.calibration.scatter import FittedScatter, fit_scatter
 from enose.twin.calibration.stimulus import Stimulus
+from enose.twin.calibration.task import Outcome, Task, with_compounds_of
 from enose.twin.calibration.terms import KindTerms, path_terms, with_path
 from enose.twin.calibration.uncertainty import plausible_unknowns
 from enose.twin.rig import Rig
-
-if TYPE_CHECKING:
-    import xarray as xr
 
 STEPS = 30_000
 """About this many steps of one sensor are simulated for each trial, over all sensors and runs."""
@@ -41,27 +35,20 @@ MOST_RUNS = 24
 USUAL_STRENGTH = 0.7
 USUAL_DELAY = 2.0
 LEAST_MISFIT = {True: 0.03, False: 0.005}
-"""In ln G, for scans and for whole curves. A scan has fewer readings than the law has values, so it would fit too well."""
+"""In ln G, for scans and for whole curves. A scan has so few readings that it would fit too well."""
 POOR = 0.2
 """A usual misfit in ln G from which a sensor is named."""
-
-
-class HeatedFit(NamedTuple):
-    calibration: Calibration
-    stimulus: Stimulus
-    scatter: FittedScatter | None
-    is_steady: bool
 
 
 class HeatedModel:
     """The terms to fit, and the readings that their values give."""
 
-    def __init__(self, recording: Recording, stimulus: Stimulus, rig: Rig, is_steady: bool, runs: set[int]) -> None:
+    def __init__(self, recording: Recording, stimulus: Stimulus, rig: Rig, runs: set[int]) -> None:
         self.recording, self.stimulus, self.sensors, self._runs = recording, stimulus, recording.sensors, runs
-        chambers = Chambers(recording, stimulus, rig, is_steady)
+        chambers = Chambers(recording, stimulus, rig)
         self.slots, self.curves, self.seen = chambers.slots, Curves(recording, chambers), recording.points()
         self.is_scanned = len(self.sensors[0].channels) > 1
-        self.terms = {} if is_steady else path_terms(stimulus, rig, USUAL_DELAY)
+        self.terms = {} if stimulus.is_steady else path_terms(stimulus, rig, USUAL_DELAY)
         self.path_names = list(self.terms)
         clues = self._clues(rig, chambers.fractions(tuple(self.path(self._centres()).items())))
         places = list(range(len(self.sensors)))
@@ -93,13 +80,13 @@ class HeatedModel:
     def _clues(self, rig: Rig, fractions: np.ndarray) -> Clues:
         names, stimulus = self.slots.names, self.stimulus
         shape = len(fractions), len(self.sensors), len(names)
-        stated = [_stated_signs(sensor, names, rig) for sensor in self.sensors]
+        signs = [[self.sensors[0].usual_sign(rig.compound(gas)) for gas in gases] for gases in self.slots.gases]
         doses = {dose for sample in stimulus.samples for dose in sample.gas.values() if dose}
         return Clues(
             known=Parameters(self.sensors, names),
             peaks=highest_fractions(fractions, self.slots.gases)[:, None],
             strengths=np.full(shape, USUAL_STRENGTH),
-            signs=np.broadcast_to(stated, shape),
+            signs=np.broadcast_to(np.array(signs)[:, None], shape),
             molar_masses=np.array([[[rig.compound(gas).molar_mass for gas in names]]]),
             is_supplied=self.slots.is_supplied,
             amounts_vary=stimulus.kind == "schedule" or stimulus.is_liquid or len(doses) > 1,
@@ -111,53 +98,35 @@ class HeatedModel:
         )
 
 
-def fit_heated(
-    data: "xr.Dataset",
-    heaters: Heaters,
-    given: Rig | None,
-    asked: tuple[Sequence[str], "Sequence[Quantity] | None", "Quantity | None"],
-    design: Design,
-    source: str,
-    notes: list[str],
-    progress: Progress | None,
-) -> HeatedFit:
-    """`asked` holds the inputs, the exposure and the time to start from."""
-    inputs, exposure, since = asked
+def fit_heated(task: Task, heaters: Heaters, notes: list[str]) -> Outcome:
+    data, since, design = task.data, task.since, task.design
     units = data["unit"].values.astype(str).tolist()
     is_sensor = data["role"].values == "sensor"
     adc = guess_adc(data["signal"].values[:, is_sensor], list(np.compress(is_sensor, units)))
-    rig = given or Rig.model_construct(sensors=[], adc=adc)
-    stimulus, is_steady = stimulus_of(data, rig, inputs, exposure)
-    unknown = {gas: Compound() for gas in stimulus.gases if gas not in rig.names.compounds}
-    rig = rig.replace(compounds=rig.compounds | unknown, sensors=starting_sensors(data, heaters, rig, notes))
+    rig = task.rig or Rig.model_construct(sensors=[], adc=adc)
+    stimulus = stimulus_of(data, rig, task.inputs, task.exposure)
+    rig = with_compounds_of(stimulus, rig).replace(sensors=starting_sensors(data, heaters, rig, notes))
     if len({type(sensor) for sensor in rig.sensors}) > 1:
         raise InputError("the heated sensors are of several kinds; calibrate each kind apart")
     first = 0 if since is None else int(np.searchsorted(data["time"].values, to_unit(since, "s", option("since"))))
     runs = _spread_over_labels(design.labels)
-    recording = Recording.of(data, rig, heaters, is_steady, first, STEPS / len(runs) / len(rig.sensors))
-    if is_steady and stimulus.kind == "odours" and "amount" not in data:
+    recording = Recording.of(data, rig, heaters, stimulus.is_steady, first, STEPS / len(runs) / len(rig.sensors))
+    if stimulus.is_steady and stimulus.kind == "odours" and "amount" not in data:
         stimulus = _against_the_weakest(stimulus, recording, design.labels, notes)
-    notes += _about(stimulus, heaters, is_steady)
+    notes += _about(stimulus, heaters)
 
-    model = HeatedModel(recording, stimulus, rig, is_steady, runs)
+    model = HeatedModel(recording, stimulus, rig, runs)
     floors = np.full(len(rig.sensors), LEAST_MISFIT[model.is_scanned])
     problem = Problem(model.terms, model.differences, np.zeros(model.seen.shape, bool), floors, False)
-    problem.solve(progress)
+    problem.solve(task.progress)
     best = problem.values(problem.unknowns)
     curves = model.curves.levels(model.path(best), model.trial(best))
     scatter = None
     if len(design.labels) >= FEWEST_RUNS:
         replica = LinearReplica(model.curves, model.path(best), model.trial(best), recording, stimulus, model.slots)
         scatter = fit_scatter(fit_each_run(replica), replica, design)
-    calibration = _calibration(model, problem, curves, scatter, rig, source, notes)
-    return HeatedFit(calibration, stimulus, scatter, is_steady)
-
-
-def _stated_signs(sensor, gases: Sequence[str], rig: Rig) -> list[float]:  # type: ignore[no-untyped-def]
-    """-1 for a gas that is known to lower the conductance."""
-    known = [gas for gas in gases if not sensor.missing_response(gas, rig.compound)]
-    curves = sensor.explicit(known, rig.compound).gases
-    return [float(np.sign(curves[gas].exponent)) if gas in known else 1.0 for gas in gases]
+    calibration = _calibration(model, problem, curves, scatter, rig, task.credit, notes)
+    return Outcome(calibration, stimulus, scatter)
 
 
 def _spread_over_labels(labels: np.ndarray) -> set[int]:
@@ -172,7 +141,9 @@ def _against_the_weakest(stimulus: Stimulus, recording: Recording, labels: np.nd
         return in_clean_air(stimulus)
     points = recording.points()
     departures = quiet_median(points - quiet_median(points, 0), (1, 2))
-    weakest = min(sorted(set(labels)), key=lambda label: np.nan_to_num(quiet_median(departures[labels == label], 0), nan=np.inf))
+    weakest = min(
+        sorted(set(labels)), key=lambda label: np.nan_to_num(quiet_median(departures[labels == label], 0), nan=np.inf)
+    )
     notes.append(f"No run shows clean air before its odour, so {weakest}, which has the least effect, counts as that.")
     samples = [
         replace(sample, gas=dict.fromkeys(sample.gas, 0.0)) if label == weakest else sample
@@ -181,13 +152,13 @@ def _against_the_weakest(stimulus: Stimulus, recording: Recording, labels: np.nd
     return replace(stimulus, samples=samples)
 
 
-def _about(stimulus: Stimulus, heaters: Heaters, is_steady: bool) -> list[str]:
+def _about(stimulus: Stimulus, heaters: Heaters) -> list[str]:
     notes = []
     if logged := heaters.logged:
         notes.append(f"The sensors' heater is taken from the channel {logged.name}: {logged.heater()}.")
     if not stimulus.gases:
         notes.append("The recording counts as clean air, so the responses to gases are not fitted.")
-    elif is_steady:
+    elif stimulus.is_steady:
         notes.append(f"Each run's air is taken as steady throughout; {option('exposure')} can say otherwise.")
     return notes + stimulus.climate.notes
 
@@ -206,6 +177,10 @@ def _calibration(
     priors = [problem.values(draw) for draw in rng.standard_normal((DRAWS // 3, problem.size))]
     found = result.intervals(model, best, draws, priors)
     level_errors = np.std([draw["level"][0] for draw in draws], axis=0)
+    absent = [
+        gas for gas, peak in zip(model.slots.gases.flat, model.groups[0].clues.peaks.flat, strict=True) if peak <= 1e-12
+    ]
+    unseen = tuple(f"{PER_GAS}{gas}." for gas in absent)
     sensors, estimates, residuals, noise = [], list[Estimate](), {}, {}
     predicted = model.recording.at_samples(curves)
     for place, sensor in enumerate(model.sensors):
@@ -213,7 +188,9 @@ def _calibration(
         residuals[sensor.name], noise[sensor.name] = float(np.sqrt(np.nanmean(left**2))), _white_noise(left)
         own: Found = baseline_found(sensor, best["level"][0, place], 2 * level_errors[place])
         own |= {name: entry for (owner, name), entry in found.items() if owner == sensor.name}
-        sensor, described = result.annotated(sensor, sensor.name, own, source)
+        own = {name: entry for name, entry in own.items() if not name.startswith(unseen)}
+        inert = {gas: sensor.inert for gas in absent if label_of(gas) is not None}
+        sensor, described = result.annotated(sensor.replace(gases=sensor.gases | inert), sensor.name, own, source)
         if noise[sensor.name] > 0:
             sensor = sensor.clipped("white_noise", float(f"{noise[sensor.name]:.3g}"))
             sensor = sensor.replace(fitted=credited(sensor, "white_noise", source))

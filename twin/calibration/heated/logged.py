@@ -1,4 +1,4 @@
-"""A heater's level as a channel of a recording: its steps, the cycle that they repeat, and the sensors that follow it."""
+"""A heater's level as a channel of a recording: its steps, their cycle, and the sensors that follow it."""
 
 import re
 from collections.abc import Sequence
@@ -22,6 +22,8 @@ FULL_DUTY = 5.0
 """The volts that a heater logged in % is taken to have at 100 %."""
 SAME_LEVEL = 0.05
 """Of the heater's range. A smaller change is noise, or the supply settling."""
+STAIR = 0.025
+"""Of that range: the steps in which a smooth change is followed."""
 FEWEST_CHANGES = 4
 """From which a channel counts as the sensors' heater without being named as an input."""
 CLEARLY = 3.0
@@ -120,7 +122,9 @@ def _in_si(levels: np.ndarray, unit: str, name: str) -> np.ndarray:
     scale, offset = conversion(unit or wanted, wanted)
     levels = np.maximum(levels * scale + offset, 0.0)
     if wanted == "V" and levels.max() > HIGHEST_VOLTAGE:
-        raise InputError(f"the sensors follow {name}, which is too high for volts; import it with its unit: mV, degC or %")
+        raise InputError(
+            f"the sensors follow {name}, which is too high for volts; import it with its unit: mV, degC or %"
+        )
     return levels
 
 
@@ -129,19 +133,25 @@ def _changes(values: np.ndarray, span: float) -> Changes:
     rows = np.flatnonzero(np.isfinite(values))
     if not len(rows):
         return Changes(np.zeros(1, int), np.zeros(1))
-    known, firsts = values[rows], [0]
-    held = known[0]
-    for place, value in enumerate(known.tolist()):
-        if abs(value - held) > SAME_LEVEL * span:
-            firsts.append(place)
-            held = value
-    lengths = np.diff(firsts, append=len(known))
-    # One row between two long stretches has caught the heater on its way.
-    is_between = (lengths == 1) & (np.roll(lengths, 1) > 2) & (np.roll(lengths, -1) > 2)
-    is_between &= (known[firsts] - np.roll(known[firsts], 1)) * (np.roll(known[firsts], -1) - known[firsts]) > 0
-    starts = np.array(firsts)[~np.append(False, is_between[:-1])]
-    levels = np.array([np.median(stretch) for stretch in np.split(known, starts[1:])])
+    known = values[rows]
+    is_jump = np.abs(np.diff(known)) > SAME_LEVEL * span
+    # Two jumps in a row, the same way, have caught the heater on its way to one level.
+    is_jump[1:] &= ~(is_jump[:-1] & (np.diff(known)[1:] * np.diff(known)[:-1] > 0)) | (is_jump.mean() > 0.25)
+    jumps = np.append(0, np.flatnonzero(is_jump) + 1)
+    pieces = zip(jumps, np.split(known, jumps[1:]), strict=True)
+    starts = np.array([first + place for first, piece in pieces for place in _stairs(piece, span)])
+    levels = np.array([np.median(piece) for piece in np.split(known, starts[1:])])
     return Changes(np.append(0, rows[starts[1:]]), levels)
+
+
+def _stairs(values: np.ndarray, span: float) -> list[int]:
+    """Where a level begins, between two jumps. A ramp or a wave becomes a stair."""
+    starts = [0]
+    if len(values) > 3 and np.ptp(np.quantile(values[1:], [0.05, 0.95])) > 2 * SAME_LEVEL * span:
+        for place, value in enumerate(values.tolist()):
+            if abs(value - values[starts[-1]]) > STAIR * span:
+                starts.append(place)
+    return starts
 
 
 def _followed(signals: "xr.DataArray", runs: list[Changes]) -> tuple[dict[str, float], float]:
@@ -164,7 +174,7 @@ def _followed(signals: "xr.DataArray", runs: list[Changes]) -> tuple[dict[str, f
         return {}, 0.0
     first, second = (np.nansum(np.abs(moves(shift, shift + 1)[:, follows])) for shift in (-1, 0))
     names = signals["channel"].values[follows].astype(str).tolist()
-    return dict(zip(names, jumps[follows].tolist(), strict=True)), float(min(first / max(second, 1e-12), 0.95))
+    return dict(zip(names, jumps[follows].tolist(), strict=True)), float(min(first / max(second, 1e-12), 0.5))
 
 
 def _cycle(changes: Changes, interval: float) -> np.ndarray | None:

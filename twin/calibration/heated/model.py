@@ -29,14 +29,14 @@ GAS_INTERVAL = 1.0
 class Chambers:
     """The air in each stretch of a recording."""
 
-    def __init__(self, recording: Recording, stimulus: Stimulus, rig: Rig, is_steady: bool) -> None:
-        self._recording, self._stimulus, self._rig, self._is_steady = recording, stimulus, rig, is_steady
+    def __init__(self, recording: Recording, stimulus: Stimulus, rig: Rig) -> None:
+        self._recording, self._stimulus, self._rig = recording, stimulus, rig
         runs, length = len(stimulus.samples), recording.full[0].shape[2] * stimulus.interval
         clean = Slots([WATER], np.full((runs, 1), WATER, object), np.zeros(1, bool), 0)
         self.slots = Slots.of(stimulus) if stimulus.gases else clean
         interval = max(min(stimulus.interval, GAS_INTERVAL), length / GAS_POINTS)
         self._times = np.arange(max(length / interval, 2)) * interval
-        self._transport = None if is_steady else transport_of(stimulus, rig, self._times, 1 / interval)
+        self._transport = None if stimulus.is_steady else transport_of(stimulus, rig, self._times, 1 / interval)
         self._vapours = [Vapours.of([rig.compound(gas) for gas in gases]) for gases in self.slots.gases]
         self.fractions = lru_cache(8)(self._fractions)
         self.air = lru_cache(2 * len(recording.parts))(self._air)
@@ -54,7 +54,7 @@ class Chambers:
         times, climate, vapours = stretch.node_times, self._stimulus.climate, self._vapours[run]
 
         def trace(values: np.ndarray, known_at: np.ndarray) -> np.ndarray:
-            if self._is_steady or len(values) == 1:
+            if self._stimulus.is_steady or len(values) == 1:
                 return np.full(1, values.mean())
             return np.interp(times, known_at, values)
 
@@ -63,7 +63,9 @@ class Chambers:
         water = fractions[:1] * molar_density(ATMOSPHERE, temperature) / vapours.saturation(temperature)[:1]
         nominal = np.array([[cast(Heating, self._recording.sensors[place].heating).nominal] for place in places])
         heater = np.repeat(stretch.steps.levels, NODES) / nominal
-        return Air(self.slots.names, vapours, fractions, temperature, humidity + water, heater, np.full((1, 1), SETTLED))
+        return Air(
+            self.slots.names, vapours, fractions, temperature, humidity + water, heater, np.full((1, 1), SETTLED)
+        )
 
 
 class Curves:

@@ -47,23 +47,23 @@ def without_heaters(data: "xr.Dataset", inputs: Sequence[str]) -> tuple["xr.Data
     return data.assign_coords(role=("channel", roles)), others
 
 
-def stimulus_of(
-    data: "xr.Dataset", rig: Rig, inputs: Sequence[str], exposure: "Sequence[Quantity] | None"
-) -> tuple[Stimulus, bool]:
-    """And whether each run's air is steady. It is taken to be, unless set-points or an exposure say otherwise."""
+def stimulus_of(data: "xr.Dataset", rig: Rig, inputs: Sequence[str], exposure: "Sequence[Quantity] | None") -> Stimulus:
+    """Each run's air is taken to be steady, unless set-points or an exposure say otherwise."""
     is_timed = bool(exposure) or bool(np.isfinite(data["exposure_start"].values).all())
     whole = ("0 s", f"{data['time'].values[-1] + 1e6} s")
     stimulus = read_stimulus(data, rig, inputs, exposure if is_timed else whole)
     if stimulus.kind == "schedule":
         is_clean = not any(sample.schedule and sample.schedule.fractions.any() for sample in stimulus.samples)
-        return (in_clean_air(stimulus), True) if is_clean else (stimulus, False)
+        return in_clean_air(stimulus) if is_clean else stimulus
     if not is_timed and stimulus.kind not in ("gas", "odours"):
         raise InputError(f"say when the sensors were exposed, as in {option('exposure', ('10 s', '90 s'))}")
-    return stimulus, not is_timed
+    return replace(stimulus, is_steady=not is_timed)
 
 
 def in_clean_air(stimulus: Stimulus) -> Stimulus:
-    return replace(stimulus, kind="gas", gases=[], samples=[Sample("")] * len(stimulus.samples), gaps={})
+    return replace(
+        stimulus, kind="gas", gases=[], samples=[Sample("")] * len(stimulus.samples), gaps={}, is_steady=True
+    )
 
 
 class Part(NamedTuple):

@@ -25,7 +25,7 @@ def scanned_heaters(data: "xr.Dataset", rig: Rig) -> dict[str, Heater]:
     if names and HEATERS in data:
         raise InputError("its files have different heater profiles or duty cycles; import each kind apart")
     known = {sensor.name: heating.heater for sensor in rig.sensors if (heating := sensor.heating)}
-    known |= {name: Heater.parse(entry) for name, entry in json.loads(data.attrs.get(HEATERS, "{}")).items()}
+    known |= {name: Heater.parse(entry).named() for name, entry in json.loads(data.attrs.get(HEATERS, "{}")).items()}
     if unknown := [name for name in names if name not in known]:
         raise InputError(
             f"nothing says how long the heater steps of {unknown[0]} last; "
@@ -39,7 +39,7 @@ def scan_numbers(heater: Heater, times: np.ndarray) -> np.ndarray:
     if not heater.sleeps:
         return np.floor((times - times[0]) / heater.scan_time + 1e-3).astype(int)
     wakes = np.flatnonzero(np.diff(times) > (heater.sleeps + 0.5) * heater.scan_time) + 1
-    numbers = []
+    numbers: list[np.ndarray] = []
     for burst in np.split(times, wakes):
         places = np.minimum(np.floor((burst - burst[0]) / heater.scan_time + 0.25), heater.scans - 1)
         if not numbers and len(wakes):  # the run may begin in the middle of its first
