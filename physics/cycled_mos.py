@@ -181,7 +181,7 @@ class CycledMos(Mos):
         return {"heater": str(self.heater), **load}
 
     def guesses(self) -> list[str]:
-        return ["temperature at which each gas peaks"]
+        return [] if self.intervals else ["temperature at which each gas peaks"]
 
     @classmethod
     def blank(cls, unit: str) -> Transducer | None:

@@ -26,6 +26,8 @@ if TYPE_CHECKING:
 
 RECOVERED = 8
 """Time constants after which nothing of the strongest response is left, even in a run that scatter has slowed."""
+CYCLED_SLOWING = 4.0
+"""A sensor whose heater is cycled recovers only while it is hot."""
 LONGEST_REST = 2 * 3600.0
 MOST_ROWS = 20_000
 """Of set-points, in all runs together."""
@@ -174,7 +176,8 @@ def _in_a_slow_run(sensor: Transducer, name: str) -> float:
     usual = max((read(entries.get(name, "0 %")) for entries in scatter.by_label.values()), default=0.0)
     usual += read(scatter.always.get(name, "0 %"))
     spread = np.linalg.norm([read(entries.get(name, "0 %")) for entries in scatter.between.values()])
-    return getattr(sensor, name) * float(np.exp(usual + 2 * spread))
+    slowing = CYCLED_SLOWING if sensor.heating else 1.0
+    return slowing * getattr(sensor, name) * float(np.exp(usual + 2 * spread))
 
 
 def _ambient(stimulus: Stimulus, scatter: FittedScatter | None) -> dict[str, Any]:

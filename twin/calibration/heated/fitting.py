@@ -47,7 +47,7 @@ class HeatedModel:
         self.recording, self.stimulus, self.sensors, self._runs = recording, stimulus, recording.sensors, runs
         chambers = Chambers(recording, stimulus, rig)
         self.slots, self.curves, self.seen = chambers.slots, Curves(recording, chambers), recording.points()
-        self.is_scanned = len(self.sensors[0].channels) > 1
+        self.is_scanned = bool(self.sensors[0].heating and self.sensors[0].heating.is_scanned)
         self.terms = {} if stimulus.is_steady else path_terms(stimulus, rig, USUAL_DELAY)
         self.path_names = list(self.terms)
         clues = self._clues(rig, chambers.fractions(tuple(self.path(self._centres()).items())))
@@ -75,7 +75,8 @@ class HeatedModel:
         if not self.is_scanned or f"{PER_GAS}strength" in name or len({s.part for s in self.sensors}) > 1:
             return term
         owners = np.where(term.owners < 0, -1, term.owners // len(self.sensors))
-        return replace(term, owners=owners, centre=np.mean(term.centre, axis=1, keepdims=True))
+        centre = np.broadcast_to(np.mean(term.centre, axis=1, keepdims=True), term.centre.shape)
+        return replace(term, owners=owners, centre=centre)
 
     def _clues(self, rig: Rig, fractions: np.ndarray) -> Clues:
         names, stimulus = self.slots.names, self.stimulus
@@ -200,6 +201,8 @@ def _calibration(
             notes.append(f"{sensor.name} is poorly explained: it is faulty, wanders, or responds to something else.")
         sensors.append(sensor)
         estimates += described
+    usual = np.nanmedian(np.abs(curves - model.seen))
+    notes.append(f"Half of the readings are within {100 * usual:.1f} % of the fit.")
     rig = with_path(rig, model.stimulus.gases, model.path(best)).replace(sensors=[])
     rig, described = result.annotated(rig, "", {name: x for (owner, name), x in found.items() if not owner}, source)
     rig = rig.replace(sensors=sensors, unit=0, powered_for=SETTLED, ambient=model.stimulus.climate.ambient())
