@@ -6,7 +6,17 @@ from typing import Any
 
 import numpy as np
 
-from enose.recordings.importers.cells import JSON_CELL, MISSING, STAMP, as_column, as_stamps, as_text, read_numbers
+from enose.recordings import conversion
+from enose.recordings.importers.cells import (
+    JSON_CELL,
+    MISSING,
+    STAMP,
+    are_alike,
+    as_column,
+    as_stamps,
+    as_text,
+    read_numbers,
+)
 from enose.recordings.importers.dialect import Dialect
 from enose.recordings.importers.headings import TIME, TIME_WORD, split_heading
 from enose.recordings.importers.options import Options
@@ -45,7 +55,10 @@ def read_body(
             if index in stamps:
                 values = as_stamps(values)
             elif index in numeric and values.dtype == object:
-                values, unit = read_numbers(values.tolist(), column.name, decimal, table.notes)
+                values, unit = read_numbers(values.tolist(), column.name, decimal, options, table.notes)
+                if rows and unit and column.unit and unit != column.unit and are_alike([unit, column.unit]):
+                    scale, offset = conversion(unit, column.unit)
+                    values = values * scale + offset
                 column.unit = column.unit or unit
             if size > LARGE_BYTES and index in numeric:
                 values = _narrowed(values, column.name)
@@ -59,7 +72,7 @@ def read_body(
             table.columns.append(column)
         elif heading or any(cell.strip(" ,;") for cell in set(column.values)):
             table.columns.append(as_column(heading or column.name, column.values, options, table.notes, decimal))
-    read_remarks(remarks, rows, dialect, table)
+    read_remarks(remarks, rows, dialect, table, options)
     return table
 
 

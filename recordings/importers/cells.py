@@ -9,8 +9,8 @@ from functools import lru_cache
 import numpy as np
 
 from enose.physics.spelling import option
-from enose.recordings import InputError
-from enose.recordings.importers.headings import spell, split_heading
+from enose.recordings import InputError, conversion, is_convertible
+from enose.recordings.importers.headings import TEMPERATURE, role_of, spell, split_heading
 from enose.recordings.importers.options import Options
 from enose.recordings.importers.table import Column
 
@@ -23,12 +23,13 @@ ZONE_NAME = r"(?: [A-Z]{1,3}T| WI(?:B|TA))?"
 """Such a name is not unique, so its times stay local."""
 CLOCK = r"\d+:\d\d?(?::\d\d?)?(?:[.,:]\d+)?(?:\s?(?:[AaPp][Mm]|Z|UTC|[-+]\d\d:?\d\d)\b| [ap]\. ?m\.|[-+]\d\d\b)?"
 COMPACT_STAMP = r"20\d\d[-_]?[01]\d[-_]?[0-3]\d[-_T ]?[0-2]\d[-_.]?[0-5]\d[-_.]?[0-5]\d"
-_CTIME = r"(?:[A-Z][a-z]{2} ){2} ?\d\d? [\d:]{8} \d{4}"
-STAMP = re.compile(rf"{DATE}|(?:{DATE}(?:[ T_,]{{0,2}}| - ))?{CLOCK}{ZONE_NAME}|{COMPACT_STAMP}|{_CTIME}")
+CTIME = r"(?:[A-Z][a-z]{2} ){2} ?\d\d? [\d:]{8} \d{4}"
+STAMP = re.compile(rf"{DATE}|(?:{DATE}(?:[ T_,]{{0,2}}| - ))?{CLOCK}{ZONE_NAME}|{COMPACT_STAMP}|{CTIME}")
 JSON_CELL = re.compile(r"\{.*:.*\}|\[[-\d.,eE ]+\]", re.S)
 _WITH_UNIT = re.compile(rf"({NUMBER.pattern})\s*([^\d\s.,]\S{{0,11}})")
 _NUMBER_LIKE = re.compile(rf"{NUMBER.pattern}|\([\d.,]+\)|\d{{1,3}}( \d{{3}})+([.,]\d+)?|[\d.,]+-")
 _EITHER = re.compile(r"[-+−]?[1-9]\d{0,2}[.,]\d{3}")
+PREFIXES = {"k": 1e3, "K": 1e3, "M": 1e6}
 _GROUPED = {
     ".": re.compile(r"[-+]?[1-9]\d{0,2}(?:[, ']\d{3})+(?:\.\d*)?"),
     ",": re.compile(r"[-+]?[1-9]\d{0,2}(?:[. ']\d{3})+(?:,\d*)?"),
@@ -42,7 +43,12 @@ def is_value(cell: str) -> bool:
 
 
 def _is_amount(cell: str) -> bool:
-    return len(cell) < 40 and bool((parts := _WITH_UNIT.fullmatch(cell)) and spell(parts[2]))
+    return len(cell) < 40 and bool((parts := _WITH_UNIT.fullmatch(cell)) and typed_unit(parts[2]))
+
+
+def typed_unit(text: str) -> str | None:
+    """The unit that is typed after a number, which may be a prefix alone."""
+    return text if text in PREFIXES else spell(text)
 
 
 def decimal_mark(cells: Iterable[str], separator: str | None) -> str | None:
@@ -71,8 +77,8 @@ def as_column(heading: str, cells: np.ndarray, options: Options, notes: list[str
         if 2 * sum(bool(STAMP.fullmatch(cell[:60])) for cell in sample) > len(sample):
             return Column(name, unit, as_stamps(cells))
         if 2 * sum(bool(_NUMBER_LIKE.fullmatch(cell)) or _is_amount(cell) for cell in sample) >= len(sample):
-            values, typed_unit = read_numbers(cells.tolist(), name, decimal, notes)
-            return Column(name, unit or typed_unit, values)
+            values, own_unit = read_numbers(cells.tolist(), name, decimal, options, notes)
+            return Column(name, unit or own_unit, values)
     is_padded = any(cell != cell.strip() for cell in distinct)
     return Column(name, unit, np.array([cell.strip() for cell in cells], object) if is_padded else cells)
 
@@ -101,18 +107,16 @@ def as_stamps(cells: np.ndarray) -> np.ndarray:
     return np.char.strip(cells.astype(f"S{min(max(map(len, cells)), 40) or 1}"))
 
 
-def read_numbers(cells: Sequence[str], name: str, decimal: str | None, notes: list[str]) -> tuple[np.ndarray, str]:
-    """Floats, and the unit that was typed beside them. A few unreadable cells become gaps."""
+def read_numbers(
+    cells: Sequence[str], name: str, decimal: str | None, options: Options, notes: list[str]
+) -> tuple[np.ndarray, str]:
+    """Floats, in the first unit that was typed beside them. A few unreadable cells become gaps."""
     texts = {cell: unicodedata.normalize("NFKC", cell).strip().replace("−", "-") for cell in dict.fromkeys(cells)}
-    units = set()
+    units = {}
     for cell, text in texts.items():
-        if (parts := _WITH_UNIT.fullmatch(text)) and (unit := spell(parts[2])):
-            texts[cell] = parts[1]
-            units.add(unit)
-    if len(units) > 1:
-        raise InputError(
-            f"column {name} mixes the units {' and '.join(sorted(units))}; use one, or {option('skip')} it"
-        )
+        if (parts := _WITH_UNIT.fullmatch(text)) and (unit := typed_unit(parts[2])):
+            texts[cell], units[cell] = parts[1], unit
+    unit, conversions = _one_unit(name, units, options)
     decimal = decimal or decimal_mark(texts.values(), ",")
     if decimal is None:
         example = next(text for text in texts.values() if "," in text)
@@ -132,7 +136,39 @@ def read_numbers(cells: Sequence[str], name: str, decimal: str | None, notes: li
                 f"column {name} has {example}; correct them, or {option('skip')} it, or name it with {option('label')}"
             )
         notes.append(f"gaps in column {name} stand for {example}")
-    return np.array([numbers[cell] for cell in cells], float), units.pop() if units else ""
+    for cell, (scale, offset) in conversions.items():
+        if (number := numbers[cell]) is not None:
+            numbers[cell] = float(f"{number * scale + offset:.15g}")  # 1.001 k is 1001, not 1000.9999999999999
+    return np.array([numbers[cell] for cell in cells], float), unit
+
+
+def _one_unit(name: str, units: dict[str, str], options: Options) -> tuple[str, dict[str, tuple[float, float]]]:
+    """The unit for a column whose cells have these `units`, and the scale and offset of those that differ from it."""
+    distinct = list(dict.fromkeys(units.values()))
+    given = {other.casefold() for other in (*options.inputs, *options.ambient)}
+    is_sensor = role_of(name, "") == "sensor" and name.casefold() not in given
+    if distinct == ["k"] and TEMPERATURE.search(name):
+        return "K", {}
+    if distinct in (["K"], ["M"]) and not is_sensor:
+        return distinct[0], {}
+    if distinct in (["K"], ["M"]) and options.sensor_unit != "ohm" and not all(c[-2:-1].isdigit() for c in units):
+        many, other, role = ("millions", "molar", "inputs") if "M" in distinct else ("thousands", "kelvin", "ambient")
+        raise InputError(
+            f"the {distinct[0]} after the readings of {name} could mean {many} or {other}; "
+            f"give {option('unit', 'ohm')} for {many}, or {option(role, name)} for {other}"
+        )
+    if set(distinct) <= PREFIXES.keys():
+        return "", {cell: (PREFIXES[unit], 0.0) for cell, unit in units.items()}
+    if not are_alike(distinct):
+        raise InputError(f"column {name} mixes the units {' and '.join(distinct)}; use one, or {option('skip')} it")
+    return distinct[0], {cell: conversion(unit, distinct[0]) for cell, unit in units.items() if unit != distinct[0]}
+
+
+def are_alike(units: Sequence[str]) -> bool:
+    """A logger that changes its range goes from one of these to another. Per cent is rarely a concentration."""
+    others = [unit for unit in units if unit != units[0]]
+    is_plain = not {*units} & {"", "%", "count", *PREFIXES}
+    return not others or (is_plain and all(is_convertible(unit, units[0]) for unit in others))
 
 
 def _number(text: str, decimal: str) -> float | None:

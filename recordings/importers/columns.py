@@ -2,7 +2,7 @@
 
 import re
 import unicodedata
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Collection, Iterable, Sequence
 
 import numpy as np
@@ -15,6 +15,7 @@ from enose.recordings.importers.headings import COUNTER, GROUP, LABEL, PHASE, RU
 from enose.recordings.importers.options import Options
 from enose.recordings.importers.table import Column, Properties, Table
 
+_CLIMATE = re.compile(r"(?i)(.*[ _.])?(?:[thp]|rh|temp(?:erature)?|hum(?:idity)?)")
 _POSITIONS = {"on", "off", "open", "closed", "true", "false"}
 
 
@@ -180,6 +181,7 @@ def _numbers_runs(column: Column, table: Table, is_log: bool) -> bool:
 def choose_roles(table: Table, options: Options) -> None:
     """Give each column that is left a role."""
     roles = {column: column.role or role_of(column.name, column.unit) for column in table.columns}
+    roles |= dict.fromkeys(_climate_initials(table), "ambient")
     sensors = [column for column in table.columns if roles[column] == "sensor"]
     doubts = {column: reason for column in sensors if (reason := _why_no_sensor(column, table))}
     if options.sensors:
@@ -193,6 +195,17 @@ def choose_roles(table: Table, options: Options) -> None:
         ]
     for column, role in roles.items():
         column.role = role
+
+
+def _climate_initials(table: Table) -> list[Column]:
+    """T, H and P are climate where two stand together, also after the same prefix: `node_t`, `node_h`."""
+    families = defaultdict(list)
+    for column in table.columns:
+        if parts := _CLIMATE.fullmatch(column.name):
+            families[parts[1]].append(column)
+    found = [column for family in families.values() if len(family) > 1 for column in family]
+    is_alphabet = len(table.matching(["f", "g"])) == 2  # sensors named A, B, C and so on
+    return [] if is_alphabet else [c for c in found if not c.role and c.unit in ("", "%")]
 
 
 def _why_no_sensor(column: Column, table: Table) -> str:

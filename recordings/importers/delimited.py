@@ -10,12 +10,12 @@ import numpy as np
 
 from enose.physics.spelling import option
 from enose.recordings import InputError
-from enose.recordings.importers.behaviour import MOST_IN_TURN, comes_round
+from enose.recordings.importers.behaviour import MOST_IN_TURN
 from enose.recordings.importers.body import read_body
 from enose.recordings.importers.cells import MISSING, base_frequency, decimal_mark, is_value
 from enose.recordings.importers.dates import date_in
 from enose.recordings.importers.dialect import Dialect, first_row, headings, sniff, split
-from enose.recordings.importers.headings import split_heading
+from enose.recordings.importers.headings import PART, split_heading
 from enose.recordings.importers.options import Options
 from enose.recordings.importers.table import MAX_COLUMNS, Table
 
@@ -56,12 +56,14 @@ def read_delimited(text: str, options: Options, rest: Iterable[str] = (), size: 
     table.pass_over(above[: len(above) - used], 500 + table.lines["data"] * dialect.width)
     table.date = date_in(" ".join(line for line in above if not _LATER.search(line)))
     _add_base_frequencies(table, [split(line, dialect.separator) for line in above])
-    if not table.named:
+    if not (table.named or table.matching([options.label or ""])):
         _name_from_cells(table)
     if not table.named and options.header is None:
         _check_first_row(table, lines[start])
-    if not (options.sensors or options.features) and (dialect.width == 1 or not table.named):
-        _check_one_sensor(table, lines[start:])
+    table.is_printed = dialect.width == 1 or not (names or options.columns)
+    if dialect.width == 1:
+        sizes = [len(list(group)) for is_number, group in groupby(map(is_value, map(str.strip, lines))) if is_number]
+        table.has_rounds = len(sizes) >= 5 and bool(1 < np.median(sizes) <= MOST_IN_TURN)
     return table
 
 
@@ -95,11 +97,12 @@ def _names(lines: list[str], start: int, dialect: Dialect, options: Options) -> 
 
 
 def _name_from_cells(table: Table) -> None:
-    """In lines such as `MQ2 312 MQ3 98`, the word before each number names it."""
+    """In lines such as `MQ2,312,MQ3,98`, the word before each number names it."""
     pairs = [
         (word, number) for word, number in pairwise(table.columns) if word.values.dtype == object and not number.is_text
     ]
-    if len(pairs) == len(table.numbers) > 1 and all(len(set(word.values) - {""}) == 1 for word, _ in pairs):
+    is_named = len(pairs) > 1 or any(PART.search(word.values[0]) for word, _ in pairs)  # else the word is a label
+    if is_named and len(pairs) == len(table.numbers) and all(len(set(word.values) - {""}) == 1 for word, _ in pairs):
         for word, number in pairs:
             number.name, number.unit = split_heading(max(word.values).rstrip(":="))
         table.take([word for word, _ in pairs], "names the number after it")
@@ -116,19 +119,6 @@ def _check_first_row(table: Table, line: str) -> None:
                 f"its first line {line[:60]!r} could be headings; "
                 f"give {option('header', True)} or {option('header', False)}"
             )
-
-
-def _check_one_sensor(table: Table, lines: list[str]) -> None:
-    """Bare numbers, one a line, may be those of several sensors. Nothing would show which line is whose."""
-    if len(table.numbers) != 1 or any(column.values.dtype == object for column in table.columns):
-        return
-    sizes = [len(list(group)) for is_number, group in groupby(map(is_value, map(str.strip, lines))) if is_number]
-    is_in_rounds = len(sizes) >= 5 and 1 < np.median(sizes) <= MOST_IN_TURN  # with other lines between the rounds
-    if is_in_rounds or comes_round(table.numbers[0].values):
-        raise InputError(
-            "its numbers, one a line, seem to come from several sensors in turn; write each round on one line, "
-            f"or give {option('sensors', table.numbers[0].name)} if it is one sensor"
-        )
 
 
 def _add_base_frequencies(table: Table, rows: list[list[str]]) -> None:

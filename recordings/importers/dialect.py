@@ -7,7 +7,7 @@ from dataclasses import dataclass, field
 
 from enose.physics.spelling import option
 from enose.recordings import InputError
-from enose.recordings.importers.cells import MISSING, STAMP, is_value
+from enose.recordings.importers.cells import MISSING, NUMBER, STAMP, is_value
 from enose.recordings.importers.headings import TIME, spell, split_heading
 from enose.recordings.importers.table import MAX_COLUMNS, NoTable
 
@@ -81,6 +81,8 @@ def first_row(lines: list[str], dialect: Dialect) -> int:
             start = None
         elif fits and values == len(cells) and (values or all(cell.lower() == "nan" for cell in row)):
             return index if start is None else start
+        elif fits and not cells and all(NUMBER.fullmatch(cell) for cell in row if cell):  # its columns end early
+            start = index if start is None else start
         elif not values or 2 * values < len(cells):
             start = None
         elif start is None and (index or not any(cell[0].isalpha() for cell in cells)):

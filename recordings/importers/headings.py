@@ -14,7 +14,7 @@ _SPELLINGS = {
     "min": "min mins minute minutes minuten minutos menit мин",
     "ms": "msec millis milliseconds", "us": "usec micros microseconds", "h": "h hr hrs hour hours", "day": "day days",
     "Hz": "hz", "kHz": "khz", "MHz": "mhz", "V": "v volt volts", "mV": "mv millivolts", "uV": "uv μv",
-    "mA": "ma", "uA": "ua μa", "nA": "na", "K": "k kelvin", "degF": "f °f degf fahrenheit",
+    "mA": "ma", "uA": "ua μa", "nA": "na", "K": "k kelvin", "degF": "f °f *f degf fahrenheit",
     "degC": "c °c oc *c cel degc celsius degreescelcius degreescelsius", "ppm": "ppm ppmv", "ppb": "ppb ppbv",
     "%": "% %rh rh% rh %r.h. pct percent %vol vol%", "count": "count counts adc raw lsb",
     "Pa": "pa", "hPa": "hpa hectopascals", "kPa": "kpa", "MPa": "mpa", "mbar": "mbar", "bar": "bar",
@@ -47,12 +47,15 @@ SUBSTANCE = re.compile(
 GROUP = re.compile(rf"(?i)(?:bottle|day|batch|session|subject|patient|participant|board|device|unit|group){_NUMBERED}")
 RUN = re.compile(rf"(?i)(?:run|trial|exp|experiment|measurement|cycle|repeat|sample|tag){_NUMBERED}|id")
 PHASE = re.compile(r"(?i)phase|fase|stage|state")
+KEY = re.compile(r"(?i)(?:sensor|channel|entity)(?:[ _]?(?:id|index|name|no|type))?|variable|parameter|topic|_?field")
 STEP = re.compile(r"(?i)step|(?:gas|profile|heat(?:er)?)[ _]?(?:index|idx|temp|set)")
 PART = re.compile(
     r"(?i)(?<![a-z])(?:(?:mq|tgs|mics|sgp|ccs|bme|mp|gm|scd|ens)[-_ ]?\d|tvoc|eco2|co2[ _]?eq)"
     r"|^(?:sensor|d\d+(?:[_ ]\d+)?$|(?:delta[ _]?|δ)d|dissipation)"
 )
-_TEMPERATURE = re.compile(r"(?i)temp(?!late)|^t$|^bme\d*[ _]t$|温度|темпер|suhu")
+TEMPERATURE = re.compile(
+    r"(?i)temp(?!late)|^(?:(?:bme\d*|env[a-z]*|amb[a-z]*|air|room|climate)[ _.])?t$|温度|темпер|suhu"
+)
 _AMBIENT = re.compile(
     r"(?i)umid|feucht|kelemba|press(?!o\b)|druck|flow|heater|valve|pump|altitude|batter|湿度|влажн|^ah$|"
     r"^[das]ht\d*[ _]|^bme\d*[ _]h$|(?<![a-z])(?:r\.?h|hum(?!an|ul)[a-z]*|pres|fan|vcc|dew[ _]?point|status|state"
@@ -87,11 +90,14 @@ def split_heading(heading: str) -> tuple[str, str]:
         unit = any_unit(parts[2]) if parts[2][0] == "[" or "/" in parts[2] else spell(parts[2]) or ""
         if unit or parts[2][0] == "[" or TIME.fullmatch(parts[1]):
             name = parts[1]
+        if parts[2][1:-1] == "k" and not TEMPERATURE.search(name):
+            unit = "kohm"
         if not unit and len(name) > 1 and TIME.fullmatch(name):  # it stays, so that it is not taken for seconds
             unit = parts[2][1:-1]
     elif parts := _ENDING.fullmatch(heading):
-        if unit := _ending_unit(*parts.groups()):
-            name = parts[1]
+        if unit := ending_unit(*parts.groups()):
+            is_humidity = parts[2].lower() == "rh" and not _AMBIENT.search(parts[1])  # as only this ending says
+            name = heading if is_humidity else parts[1]
     elif TIME.fullmatch(heading):
         unit = spell(heading) or ""
     if unit in ("ppm", "ppb"):
@@ -103,13 +109,13 @@ def _tells_time(name: str) -> bool:
     return bool(TIME.fullmatch(name) or TIME_WORD.search(name))
 
 
-def _ending_unit(name: str, ending: str) -> str:
+def ending_unit(name: str, ending: str) -> str:
     """sensor_c, s1_min and uv_raw hold no unit."""
     unit = spell(ending) or ""
     if unit.lower() in SECONDS and unit != "uS":
         return unit if _tells_time(name) else ""
     if unit in ("degC", "degF", "K"):
-        return unit if len(ending) > 1 or _TEMPERATURE.search(name) else ""
+        return unit if len(ending) > 1 or TEMPERATURE.search(name) else ""
     is_word = ending.lower() in ("raw", "uv", "na", "ma", "count") and ending not in ("uV", "nA", "mA")
     return "" if is_word else unit
 
@@ -122,7 +128,7 @@ def role_of(name: str, unit: str) -> Role:
         return "ambient"
     if unit in RESISTIVE and PART.search(name) and "heat" not in name.lower():
         return "sensor"
-    if _TEMPERATURE.search(name) or _AMBIENT.search(name) or (unit == "%" and name.lower() == "h"):
+    if TEMPERATURE.search(name) or _AMBIENT.search(name) or (unit == "%" and name.lower() == "h"):
         return "ambient"
     if unit == "%" and load_catalog().compound_name(name):  # how much of it there is: the answer, not a reading
         return "input"

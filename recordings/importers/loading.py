@@ -9,7 +9,7 @@ import numpy as np
 
 from enose.physics.spelling import option
 from enose.recordings import InputError, some, unknown_name
-from enose.recordings.importers import columns
+from enose.recordings.importers import columns, together
 from enose.recordings.importers.clock import RESTARTS, take_time
 from enose.recordings.importers.cutting import cut
 from enose.recordings.importers.dates import date_in, is_instant
@@ -18,6 +18,7 @@ from enose.recordings.importers.options import Options
 from enose.recordings.importers.readers import read_file
 from enose.recordings.importers.table import NoTable, Piece, Table, check_size
 from enose.recordings.importers.tall import spread_sensors, spread_steps
+from enose.recordings.importers.units import take_units
 
 _OVERLOAD = 9.8e37
 """Bench multimeters write 9.9e37 for a reading beyond their range."""
@@ -82,8 +83,11 @@ def _pieces(table: Table, path: Path, options: Options, wanted: list[str], is_on
     time = None if table.features else take_time(table, options)
     is_timed = time is not None or bool(table.rate or options.hertz)
     if not (options.features or table.features):
-        time = spread_sensors(table, time, is_timed, options.label)
+        time = spread_sensors(table, time, is_timed, options)
         time = time if table.features else spread_steps(table, time)
+    take_units(table, options)
+    if options.label == together.BY_HEADING and not table.matching([options.label]):
+        together.label_by_heading(table)
     columns.set_roles(table, options)
     each = options.features or table.features
     labels = columns.take_labels(table, options, is_only_file)
@@ -94,7 +98,8 @@ def _pieces(table: Table, path: Path, options: Options, wanted: list[str], is_on
     properties = columns.take_properties(table, labels, [*wanted, RESTARTS], is_log)
     _blank_markers(table)
     columns.choose_roles(table, options)
-    if not any(column.role == "sensor" for column in table.columns):
+    sensors = [column for column in table.columns if column.role == "sensor"]
+    if not sensors:
         names = some([*(column.name for column in table.columns), *properties])
         raise NoTable(f"none of {names} looks like a sensor; name those that hold numbers with {option('sensors')}")
     named = date_in(path.stem)
@@ -109,7 +114,12 @@ def _pieces(table: Table, path: Path, options: Options, wanted: list[str], is_on
     else:
         for column, name in zip(table.columns, columns.numbered([c.name for c in table.columns]), strict=True):
             column.name = name
-        pieces = cut(table, _counted_time(table, counts, options) if time is None else time, properties, options)
+        time = _counted_time(table, counts, options) if time is None else time
+        if labels is None and not options.sensors:
+            together.check_together(sensors)
+        if table.is_printed and not options.sensors:
+            together.check_one_each(sensors, table, time)
+        pieces = cut(table, time, properties, options)
     if not pieces:
         raise NoTable(
             f"it holds no whole run of readings; check the options that split it, such as {option('split_every')}"

@@ -14,6 +14,7 @@ from enose.recordings.importers.grid import grid_rows, round_rate
 from enose.recordings.importers.headings import BOOKKEEPING, role_of
 from enose.recordings.importers.options import Options
 from enose.recordings.importers.table import Column, Piece, Table, check_size
+from enose.recordings.importers.together import BY_HEADING
 
 
 def take_constants(pieces: list[Piece], options: Options, fates: dict[str, str]) -> None:
@@ -98,6 +99,11 @@ def choose_array(pieces: list[Piece], options: Options, notes: list[str]) -> lis
         if any(all(name.startswith("ch") and name[2:].isdigit() for name in names) for names in by_set):
             raise InputError(
                 f"the files differ in columns and have no headings ({listing}); pick a set with {option('array')} N"
+            )
+        if all(len(names) == 1 for names in by_set):
+            raise InputError(
+                f"no two sensors are read together ({listing}); "
+                f"give {option('label', BY_HEADING)} if these names are samples, or pick one with {option('array')} N"
             )
         notes.append(
             f"different sets of sensors, NaN where a run lacks one; {option('array')} N keeps one set ({listing})"

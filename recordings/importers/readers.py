@@ -10,11 +10,12 @@ from enose.recordings import InputError
 from enose.recordings.importers.arrays import read_matlab, read_numpy, read_parquet, read_tdms
 from enose.recordings.importers.bosch import read_bosch
 from enose.recordings.importers.delimited import read_delimited
+from enose.recordings.importers.documents import read_document
 from enose.recordings.importers.labview import read_labview
 from enose.recordings.importers.libsvm import is_libsvm, read_libsvm
 from enose.recordings.importers.named import pairs, read_named, style_of
 from enose.recordings.importers.options import Options
-from enose.recordings.importers.records import DECODER, read_document, unpack_cells
+from enose.recordings.importers.records import DECODER, unpack_cells
 from enose.recordings.importers.table import MAX_BYTES, NoTable, Table
 from enose.recordings.importers.terminal import unwrapped
 from enose.recordings.importers.workbook import read_workbook
@@ -86,7 +87,7 @@ def _read_text(path: Path, blocks: Iterator[str], options: Options) -> list[Tabl
             return [read_named(text, pairs, options)]
     if is_libsvm(text):
         return [read_libsvm("".join([text, *blocks]))]
-    if style := style_of(text):
+    if style := style_of(text, options):
         return [read_named("".join([text, *blocks]), style, options)]
     table = read_delimited(unwrapped(text), options, map(unwrapped, blocks), path.stat().st_size)
     if not table.named and [column.values.dtype.kind for column in table.columns] == list("SSff"):

@@ -9,14 +9,14 @@ import numpy as np
 
 from enose.physics.spelling import option
 from enose.recordings import InputError
-from enose.recordings.importers.cells import MISSING, NUMBER, STAMP, is_value
+from enose.recordings.importers.cells import MISSING, NUMBER, STAMP, is_value, read_numbers
 from enose.recordings.importers.dialect import COMMENT, Dialect, split
 from enose.recordings.importers.headings import split_heading
-from enose.recordings.importers.named import pairs
+from enose.recordings.importers.named import READING, pairs
+from enose.recordings.importers.options import Options
 from enose.recordings.importers.table import Column, Table
 
 SUMMARY = re.compile(r"(?i)(?:grand |sub)?(?:total|sum|mean|average|avg|min|max|std|stdev)s?\W*")
-_READING = re.compile(r"(?i)[-+]?(?:\d+(?:[.,]\d+)?(?:e[-+]?\d+)?|nan|inf)")
 Remarks = list[tuple[int, str]]
 """Each line, after the number of the row below it."""
 
@@ -82,22 +82,26 @@ def _is_remark(cells: list[str], is_whole: bool, tags: set[str]) -> bool:
     return is_other_kind or (is_text and 2 * words >= sum(map(bool, cells)))
 
 
-def read_remarks(remarks: Remarks, rows: int, dialect: Dialect, table: Table) -> None:
+def read_remarks(remarks: Remarks, rows: int, dialect: Dialect, table: Table, options: Options) -> None:
     """Readings on lines of their own, such as `CO2: 412` or `DHT,21,40`, join the row below if they recur."""
     _add_titles(remarks, rows, dialect, table)
     readings = []
     for _, line in remarks:
         tag, *cells = split(line, dialect.separator)
-        named = {name: cell for name, cell in pairs(line)[0].items() if _READING.fullmatch(cell)}
+        named = {name: cell for name, cell in pairs(line)[0].items() if READING.fullmatch(cell)}
         if tag.isalnum() and dialect.separator and all(map(NUMBER.fullmatch, cells)) and not SUMMARY.fullmatch(tag):
             named = {f"{tag}_{n}" if cells[1:] else tag: cell for n, cell in enumerate(cells, 1)}
         readings.append({} if COMMENT.match(line) else named)
     counts = Counter(name for named in readings for name in named)
-    sparse = {name: np.full(rows, np.nan) for name, count in counts.items() if count > 2 and rows}
+    sparse: dict[str, dict[int, str]] = {name: {} for name, count in counts.items() if count > 2 and rows}
     for (row, _), named in zip(remarks, readings, strict=True):
         for name in named.keys() & sparse.keys():
-            sparse[name][min(row, rows - 1)] = float(named[name].replace(",", "."))
-    table.columns += [Column(*split_heading(name), values) for name, values in sparse.items()]
+            sparse[name][min(row, rows - 1)] = named[name].replace(",", ".")
+    for heading, by_row in sparse.items():
+        column = Column(*split_heading(heading), np.full(rows, np.nan))
+        column.values[list(by_row)], unit = read_numbers(list(by_row.values()), column.name, ".", options, table.notes)
+        column.unit = column.unit or unit
+        table.columns.append(column)
     others = [line for (_, line), named in zip(remarks, readings, strict=True) if not named.keys() & sparse.keys()]
     table.lines["data"] += len(remarks) - len(others)
     table.pass_over(others, rows * len(dialect.valued))

@@ -44,6 +44,10 @@ class Table:
     notes: list[str] = field(default_factory=list)
     named: bool = True
     """False where columns are known only by position."""
+    is_printed: bool = False
+    """Its rows are lines as a program printed them, with no headings to show that each is a whole sample."""
+    has_rounds: bool = False
+    """Its lone numbers come in short groups, with other lines between them."""
     rate: float | None = None
     date: np.datetime64 | None = None
     """When the first row was measured, to the day or finer."""

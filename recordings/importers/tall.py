@@ -9,28 +9,30 @@ import numpy as np
 from enose.physics.spelling import option
 from enose.recordings import InputError, some
 from enose.recordings.importers import behaviour
+from enose.recordings.importers.cells import typed_unit
 from enose.recordings.importers.headings import (
     COUNTER,
+    KEY,
     LABEL,
     PART,
     RUN,
     STEP,
     SUBSTANCE,
     role_of,
-    spell,
     split_heading,
 )
+from enose.recordings.importers.options import Options
 from enose.recordings.importers.table import MAX_COLUMNS, Column, Table, check_size
+from enose.recordings.importers.units import give_unit
 
 _MOST_STEPS = 64
-_KEY = re.compile(r"(?i)(?:sensor|channel|entity)(?:[ _]?(?:id|index|name|no|type))?|variable|parameter|topic|_?field")
-_SOURCE = re.compile(r"(?i)id|(?:device|node|board)[ _]?(?:id|name|no)?")
+_SOURCE = re.compile(r"(?i)id|ch|pin|(?:device|node|board)[ _]?(?:id|name|no)?")
 _VALUE = re.compile(r"(?i)_?(?:value|reading|state|ch\d+)")
 
 
-def spread_sensors(table: Table, time: np.ndarray | None, is_timed: bool, label: str | None) -> np.ndarray | None:
+def spread_sensors(table: Table, time: np.ndarray | None, is_timed: bool, options: Options) -> np.ndarray | None:
     """Where a column names the sensor of each line, make a row of each round. Returns the new rows' times."""
-    for key, must_cycle in _keys(table, is_timed, label):
+    for key, must_cycle in _keys(table, is_timed, options.label):
         codes, names = behaviour.codes_of(key.values)
         fits = behaviour.takes_turns(key.values) if must_cycle else 1 < len(names) <= min(len(codes) / 2, MAX_COLUMNS)
         if fits and codes.min() >= 0 and (rows := _rounds(table, codes, time)) is not None:
@@ -38,7 +40,7 @@ def spread_sensors(table: Table, time: np.ndarray | None, is_timed: bool, label:
     else:
         return time
     is_in_blocks = len(behaviour.changes(codes)) < len(codes) / 4
-    is_named_so = _KEY.fullmatch(key.name) or PART.search(str(names[0]))
+    is_named_so = KEY.fullmatch(key.name) or PART.search(str(names[0]))
     if is_in_blocks and not is_named_so and (time is None or not table.named):
         raise InputError(
             f"column {key.name} ({some(map(str, names), 3)}) could hold labels or the names of sensors; "
@@ -49,7 +51,8 @@ def spread_sensors(table: Table, time: np.ndarray | None, is_timed: bool, label:
     stems = Counter(column.name.rstrip("0123456789") for column in table.numbers)
     curve = [column for column in table.numbers if stems[column.name.rstrip("0123456789")] >= 20]
     own = [c for c in others if behaviour.decides(codes, c.values) and not behaviour.decides(rows, c.values)]
-    units = next((column for column in own if column.is_text and any(map(spell, set(column.values)))), None)
+    own += [c for c in table.matching(["unit"]) if c.is_text and c not in own and not behaviour.decides(rows, c.values)]
+    units = next((column for column in own if column.is_text and any(map(typed_unit, set(column.values)))), None)
     readings = curve or [c for c in others if not (c.is_text or behaviour.decides(rows, c.values) or c in own)]
     readings = readings or [column for column in table.numbers if column is not key]
     check_size(len(readings) * len(names) * len(firsts))
@@ -63,12 +66,14 @@ def spread_sensors(table: Table, time: np.ndarray | None, is_timed: bool, label:
     for code, value in enumerate(names):
         lines = np.flatnonzero(codes == code)
         name, unit = split_heading(str(value) if key.is_text else f"S{value:.15g}")
-        unit = unit or (spell(units.values[lines[0]]) if units else "") or ""
         for column in readings:
-            values = np.full(len(firsts), np.nan)
-            values[rows[lines]] = column.values[lines]
             full_name = name if curve or len(readings) == 1 else f"{name}_{column.name}"
-            table.columns.append(Column(full_name, column.unit or unit, values))
+            channel = Column(full_name, column.unit or unit, column.values[lines])
+            if units:
+                give_unit(channel, units.values[lines], options, table.notes)
+            channel.values, values = np.full(len(firsts), np.nan), channel.values
+            channel.values[rows[lines]] = values
+            table.columns.append(channel)
     table.features, table.named = len(curve) or None, True
     return None if time is None else time[firsts]
 
@@ -82,7 +87,7 @@ def _keys(table: Table, is_timed: bool, label: str | None) -> Iterator[tuple[Col
         is_name = column.is_text and column not in labels
         # Devices that take turns are one array, unless each has a label of its own.
         is_device = _SOURCE.fullmatch(column.name) and not any(behaviour.takes_turns(c.values) for c in labels)
-        if _KEY.fullmatch(column.name):
+        if KEY.fullmatch(column.name):
             yield column, not column.is_text and column.name.casefold() in ("sensor", "channel")
         elif is_name and (is_lone_value or PART.search(str(column.values[0]))):
             yield column, not is_lone_value
