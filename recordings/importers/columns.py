@@ -69,7 +69,7 @@ def _label_columns(table: Table, options: Options, is_only_file: bool) -> list[C
     found = [column for column in texts if LABEL.fullmatch(column.name)]
     found += [column for column in texts if SUBSTANCE.fullmatch(column.name)]
     found += [c for c in table.numbers if SUBSTANCE.fullmatch(c.name) and _codes_classes(c, table)]
-    if not table.named and len(texts) == 1:
+    if not table.named and len(texts) == 1 and (options.features or not hides_numbers(texts[0].values)):
         found += texts
     # A lone file's name labels nothing, so a column that sorts its rows into classes does.
     if is_only_file and not (found or options.join):
@@ -80,6 +80,12 @@ def _label_columns(table: Table, options: Options, is_only_file: bool) -> list[C
         ends = [c for c in (table.columns[-1], table.columns[0]) if options.features and c in free and not c.is_text]
         found += [column for column in ends if _is_code(column, table) and np.nanmin(column.values) in (0, 1)]
     return found + [column for column in texts if column.name.lower() == "sample"]
+
+
+def hides_numbers(cells: np.ndarray) -> bool:
+    """Text with another number in it on row after row holds readings that were not understood."""
+    cells = cells[:200]
+    return cells.dtype == object and len({cell for cell in cells if re.search(r"\b\d+\b", cell)}) > 5 + len(cells) / 4
 
 
 def _refuse_decimal_labels(table: Table) -> None:

@@ -10,6 +10,7 @@ from enose.physics.spelling import option
 from enose.recordings import InputError, some, unknown_name
 from enose.recordings.importers.behaviour import changes
 from enose.recordings.importers.clock import RESTARTS
+from enose.recordings.importers.columns import hides_numbers
 from enose.recordings.importers.grid import spread_ties, typical_step
 from enose.recordings.importers.headings import GROUP, PHASE, RUN
 from enose.recordings.importers.options import Options
@@ -51,11 +52,8 @@ def cut(table: Table, time: np.ndarray, properties: Properties, options: Options
     if "label" in varying:
         table.notes.append("a run with several labels takes its commonest" + (f" other than {rest}" if rest else ""))
     for name in varying - {"label"}:
-        cells = properties[name][:200]
-        if cells.dtype == object and len({cell for cell in cells if re.search(r"\b\d+\b", cell)}) > 5 + len(cells) / 4:
-            raise InputError(
-                f"column {name} holds numbers within text, such as {cells[-1][:40]!r}; {option('skip')} it"
-            )
+        if hides_numbers(cells := properties[name]):
+            raise InputError(f"column {name} holds numbers within text, such as {cells[1][:40]!r}; {option('skip')} it")
     table.fates |= dict.fromkeys(
         varying - {"label"}, f"left out: it changes within a run (see {option('label')} and {option('split_on')})"
     )

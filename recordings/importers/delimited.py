@@ -60,7 +60,7 @@ def read_delimited(text: str, options: Options, rest: Iterable[str] = (), size: 
         _name_from_cells(table)
     if not table.named and options.header is None:
         _check_first_row(table, lines[start])
-    table.is_printed = dialect.width == 1 or not (names or options.columns)
+    table.is_printed = len(dialect.valued) == 1 or not (names or options.columns)
     if dialect.width == 1:
         sizes = [len(list(group)) for is_number, group in groupby(map(is_value, map(str.strip, lines))) if is_number]
         table.has_rounds = len(sizes) >= 5 and bool(1 < np.median(sizes) <= MOST_IN_TURN)

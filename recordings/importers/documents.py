@@ -68,7 +68,7 @@ def _join_sensors(lists: list[_Records], options: Options) -> list[_Records]:
     readings = [name for name, cell in lists[0].rows[0].items() if is_value(cell) and not STAMP.fullmatch(cell)]
     if not all(_NO_NAME.fullmatch(name) or TIME.fullmatch(name) for name in readings):
         return lists
-    keys = [key for key, cell in firsts[0].items() if not (STAMP.fullmatch(cell) or TIME.fullmatch(key))]
+    keys = [key for key, cell in (firsts[-1] | firsts[0]).items() if not (STAMP.fullmatch(cell) or TIME.fullmatch(key))]
     keys = [key for key in keys if key not in (*readings, options.label, *options.group)]
     fields = {key: [_as_name(first.get(key, "")) for first in firsts] for key in keys}
     fields = {key: names for key, names in fields.items() if len(set(names)) > 1}
@@ -99,7 +99,7 @@ def _tall(lists: list[_Records], key: str, options: Options) -> list[_Records]:
 
 
 def _as_name(cell: str) -> str:
-    return f"S{cell}" if is_value(cell) else cell
+    return f"S{cell}" if is_value(cell) else cell or "unnamed"
 
 
 def _is_part(name: Any) -> bool:

@@ -9,13 +9,15 @@ from enose.recordings.importers.table import Column, Table, check_size
 
 _LINE = re.compile(r"([-+\w.]+)(?:[;, ] ?([\d.]+))?(?: +qid:\d+)?(?: +(\d+:.*))?")
 _FIRST_PAIR = re.compile(r"[-+\w.]+(?:[;,\s] ?[\d.]+)?\s+(?:qid:\d+ )?(\d+:[-+\d.eE]+)(?:\s+\d+:|\s*(?:#|$))")
+_NAMED = re.compile(r"[^\W\d]\w* \d+:\S+\s*")
+"""`Sensor 1:312` is a named reading."""
 _DRIFT_SENSORS, _DRIFT_FEATURES = 16, 8
 
 
 def is_libsvm(text: str) -> bool:
     """Most lines begin with a label and pairs, and not just with what could be a time of day."""
     lines = [line for line in text[:20_000].replace('"', "").split("\n", 20)[:20] if line.partition("#")[0].strip()]
-    pairs = [found[1] for line in lines if (found := _FIRST_PAIR.match(line))]
+    pairs = [found[1] for line in lines if (found := _FIRST_PAIR.match(line)) and not _NAMED.fullmatch(line)]
     return 2 * len(pairs) >= len(lines) and not all(re.fullmatch(r"\d\d:[0-5]\d(\.\d+)?", pair) for pair in pairs)
 
 

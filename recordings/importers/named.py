@@ -10,7 +10,7 @@ from enose.recordings import InputError
 from enose.recordings.importers.cells import CLOCK, CTIME, DATE, NUMBER, PREFIXES
 from enose.recordings.importers.columns import numbered
 from enose.recordings.importers.dates import date_in
-from enose.recordings.importers.headings import PART
+from enose.recordings.importers.headings import LABEL, PART
 from enose.recordings.importers.options import Options
 from enose.recordings.importers.records import DECODER, flatten, from_records
 from enose.recordings.importers.rounds import LEADING, Cells, Line, as_rows, drop_strays, tell_apart
@@ -22,9 +22,10 @@ _UNIT = (
     r"|[nuµm][AS]|[°*]?F|[uµm]g/m[3³]|[mu]?s|sec|min(?! [a-z])|h|[mMK]"
 )
 _SCALE = r"[eE][-+]?\d+|[kKM]\b| k\b(?![ \t]*[:=])| [KM](?= (?i:ohm|Ω))"
-_FRACTION = rf"\.\d+|,\d+(?=(?:k|{_UNIT})?\b)(?![,.]-?\d)"
-_NUMBER = rf"[-+]?(?:\d+(?:{_FRACTION})?(?:{_SCALE})?|(?i:nan|inf|ovf)\b)(?!\d|:\d|x[\dA-Fa-f])"
-_WORD = r"[\"'][^\"']{1,80}[\"']|[^\W\d][\w-]*(?= *(?:[,;|\t]|$))|(?<==)[^\W\d][\w-]*(?= \w+=)|(?<!=)[<>]\d[\d.]*"
+_COMMAS = rf"(?:,\d{{3}}){{2,}}(?= ?(?:{_UNIT})\b)|,\d+(?=(?:k|{_UNIT})?\b)(?![,.]-?\d)"
+_NUMBER = rf"[-+−]?(?:(?:\d+(?:\.\d+|{_COMMAS})?|\.\d+)(?:{_SCALE})?|(?i:nan|inf|ovf)\b)(?![.:]?\d|x[\dA-Fa-f])"
+_TEXT = r"[^\W\d][\w-]*(?: [^\W\d][\w-]*)*|(?i:(?<=label: )|(?<=class: )|(?<=sample: ))[^\W\d][\w -]*?"
+_WORD = rf"[\"'][^\"']{{1,80}}[\"']|(?:{_TEXT})(?= *(?:[,;|\t]|$))|(?<==)[^\W\d][\w-]*(?= \w+=)|(?<!=)[<>]\d[\d.]*"
 _DAY = r"20\d\d[-/.]\d\d?[-/.]\d\d?|\d\d?[-/.]\d\d?[-/.]20\d\d"
 _WHEN = rf"(?:(?:{_DAY})[ T])?(?=\d+:\d\d:\d\d){CLOCK}|(?:{_DAY})\b"
 _THEN_UNIT = rf"(?: ?({_UNIT})(?![\w/]| ?[:=]))?"
@@ -34,8 +35,8 @@ _PAIR = re.compile(
 )
 """A name and its value; or else a number alone, with the word before it. Then a unit."""
 _BARE = re.compile(
-    r"(?<!\w)((?i:sensor|channel|mq|tgs) \d+|[^\W\d][\w./-]*(?: [^\W\d][\w.-]*){0,5}) +(?:->? +)?"
-    rf"({_NUMBER}){_THEN_UNIT}(?![^ \t,;|])"
+    r"(?<!\w)((?i:sensor|channel|mq|tgs) \d+|[^\W\d][\w./-]*(?: [^\W\d][\w.-]*){0,5})[ \t]+(?:->? +)?"
+    rf"(?!\d+,\d)({_NUMBER}){_THEN_UNIT}(?![^ \t,;|])"
 )
 """A name, its number and a unit, with only blanks between them."""
 READING = re.compile(rf"{_NUMBER}(?: [KM])?")
@@ -62,8 +63,9 @@ def pairs(line: str, is_bare: bool = False) -> Line:
     found, rest = _PAIR.findall(line), _PAIR.sub("", line).strip(_MARKS)
     if not any(name for name, *_ in found):
         found, rest = [], line.strip(_MARKS)
-        if (is_bare or rest.endswith(("ppm", "ppb"))) and not _BARE.sub("", rest).strip(_MARKS):
-            found, rest = [(name, number, "", "", unit) for name, number, unit in _BARE.findall(rest)], ""
+        left = _BARE.sub("", rest).strip(_MARKS) if is_bare or rest.endswith(("ppm", "ppb")) else rest
+        if not left or (is_bare and not re.search(r"\d", left)):
+            found, rest = [(name, number, "", "", unit) for name, number, unit in _BARE.findall(rest)], left
     given = [re.sub(r"^(\w+)\] ?", r"\1 ", marked or word).strip() for marked, _, word, *_ in found if marked or word]
     names = iter(numbered(given))
     cells = {}
@@ -73,7 +75,7 @@ def pairs(line: str, is_bare: bool = False) -> Line:
         name = stem if place == 1 else f"{stem}_{place}"
         cell = (value + alone).strip("\"'")
         cell = cell.replace(" ", "") if unit and cell[-1] in PREFIXES else cell  # the M of `1.9 M ohm` is not molar
-        cell, unit = (f"{cell} {unit}", "") if unit in PREFIXES else (cell, unit)
+        cell, unit = (f"{cell} {unit}", "") if unit in PREFIXES or (unit and LABEL.fullmatch(name)) else (cell, unit)
         cells[f"{name} [{unit}]" if unit else name] = cell
     return cells, rest
 
@@ -98,7 +100,7 @@ def style_of(text: str, options: Options) -> Style | None:
     """How most lines in the middle of the text name their numbers, if they do and the names come round again."""
     middle = text[max(len(text) // 2 - 3000, 0) : len(text) // 2 + 3000]
     marks = len(re.findall(r"(?<!\w)\d*[^\W\d][\w\"' )\]]*[:=]|>>", middle)) if any(m in middle for m in ":=>") else 0
-    is_wordy = " " in middle and len(re.findall(r"[A-Za-z][\w-]* +-?\d", middle[:1000])) > 3
+    is_wordy = " " in middle and len(re.findall(r"[A-Za-z][\w-]* +-?\d| [A-Za-z]\w*\t-?\d", middle[:1000])) > 3
     is_bare = is_wordy and 5 * marks < middle.count("\n") and not (options.columns or options.label in ("ch1", "ch2"))
     if not (marks or is_bare):
         return None
@@ -126,10 +128,14 @@ def _is_table(lines: list[Cells], text: str) -> bool:
 
 
 def _is_row(line: str) -> bool:
-    """A table's row may have a tag or one cell that looks like a pair: `ADC: 1, 2`."""
+    """A table's row may have a tag, as in `ADC: 1, 2`, or cells that look like pairs after its numbers."""
+    if '{"' in line:
+        return False
+    before = re.split(r"[,;\t]", re.split(r"[:=]", line)[0])[:-1]
     names = [pair[0] for pair in _PAIR.findall(line)]
-    is_list = len(names) > 2 or re.search(r"\d, -?[\d.]+$", line)
-    return bool(is_list) and names.count("") == len(names) - 1 and not re.search(r'\{"|\d ?[=(]', line)
+    is_list = (len(names) > 2 or re.search(r"\d, -?[\d.]+$", line)) and not re.search(r"\d ?[=(]", line)
+    is_tagged = bool(is_list) and names.count("") == len(names) - 1
+    return is_tagged or sum(bool(NUMBER.fullmatch(cell.strip())) for cell in before) > 1
 
 
 def read_named(text: str, style: Style, options: Options) -> Table:
@@ -143,7 +149,7 @@ def read_named(text: str, style: Style, options: Options) -> Table:
     lines = [line for line in text.split("\n") if line.strip()]
     stamps, messages = zip(*map(_unstamped, lines), strict=True)
     read = list(map(style, messages))
-    tell_apart(read)
+    tell_apart(read, stamps)
     strays = drop_strays(read)
     rows, others = as_rows(read, stamps)
     table = from_records(rows, options, "ESPHome log" if style is _esphome else "lines of named readings")

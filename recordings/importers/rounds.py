@@ -9,7 +9,7 @@ import numpy as np
 from enose.recordings import InputError, some
 from enose.recordings.importers.behaviour import takes_turns, wanders
 from enose.recordings.importers.cells import are_alike, is_value
-from enose.recordings.importers.headings import spell, split_heading
+from enose.recordings.importers.headings import TIME, spell, split_heading
 
 LEADING = "ch1"
 """The heading of a number that opens a line."""
@@ -19,9 +19,17 @@ Line = tuple[Cells, str]
 """A line's cells by heading, and the text that is left."""
 
 
-def tell_apart(read: list[Line]) -> None:
+def tell_apart(read: list[Line], stamps: Sequence[Cells]) -> None:
     """Give each sensor one heading, and each heading one sensor."""
     _name_by_number([line for line in read if LEADING in line[0]])
+    # Every line of a round may repeat a time or a count, so these end no round.
+    names = {heading: split_heading(heading)[0] for heading in {heading for cells, _ in read for heading in cells}}
+    clocks = {heading for heading, name in names.items() if name == LEADING or TIME.fullmatch(name)}
+    for stamp, (cells, _) in zip(stamps, read, strict=True):
+        if cells.keys() - clocks:
+            # A T that does not open the line is rather a temperature.
+            own = [name for place, name in enumerate(cells) if name in clocks and (names[name][1:] or not place)]
+            stamp |= {heading: cells.pop(heading) for heading in own}
     uses = defaultdict(list)
     title = ""
     for cells, rest in read:
@@ -90,8 +98,9 @@ def as_rows(read: list[Line], stamps: Sequence[Cells]) -> tuple[list[Cells], lis
     for index, (stamp, (cells, rest), wait) in enumerate(zip(stamps, read, _waits(read), strict=True)):
         count = max((counts[name] for name in cells), default=0)
         is_rare = 5 * count <= most
-        is_banner = is_rare and count < 5 and all(last[name] < opening for name in cells)
-        is_title = is_rare and (not rows[0] or cells.keys() <= titles.keys()) and not any(map(is_value, cells.values()))
+        is_text = (is_rare or index < opening) and not any(map(is_value, cells.values()))
+        is_banner = (is_text or (is_rare and count < 5)) and all(last[name] < opening for name in cells)
+        is_title = is_text and is_rare and (not rows[0] or cells.keys() <= titles.keys())
         if count < 2 or is_banner or (is_rare and "0x" in rest):  # a board prints addresses when it starts again
             others.append(index)
             stamp_above = stamp or stamp_above

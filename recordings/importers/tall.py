@@ -51,7 +51,12 @@ def spread_sensors(table: Table, time: np.ndarray | None, is_timed: bool, option
     stems = Counter(column.name.rstrip("0123456789") for column in table.numbers)
     curve = [column for column in table.numbers if stems[column.name.rstrip("0123456789")] >= 20]
     own = [c for c in others if behaviour.decides(codes, c.values) and not behaviour.decides(rows, c.values)]
-    own += [c for c in table.matching(["unit"]) if c.is_text and c not in own and not behaviour.decides(rows, c.values)]
+    stating = [c for c in table.matching(["unit", "unit_of_measurement"]) if c.is_text and c not in own]
+    own += [
+        c
+        for c in stating
+        if not behaviour.decides(rows, c.values) or all(u[1:] and typed_unit(u) for u in set(c.values))
+    ]
     units = next((column for column in own if column.is_text and any(map(typed_unit, set(column.values)))), None)
     readings = curve or [c for c in others if not (c.is_text or behaviour.decides(rows, c.values) or c in own)]
     readings = readings or [column for column in table.numbers if column is not key]

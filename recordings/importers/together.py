@@ -6,7 +6,7 @@ import numpy as np
 
 from enose.physics.spelling import option
 from enose.recordings import InputError, some
-from enose.recordings.importers.behaviour import changes, comes_round, has_rhythm
+from enose.recordings.importers.behaviour import changes, comes_round, has_rhythm, rising_share, takes_turns
 from enose.recordings.importers.headings import role_of
 from enose.recordings.importers.table import Column, Table
 
@@ -28,7 +28,8 @@ def check_one_each(sensors: list[Column], table: Table, time: np.ndarray) -> Non
     """Where lines do not say whose they are, several sensors may share a column."""
     is_bare = len(table.columns) == 1 and not table.named
     is_doubtful = table.has_rounds or (is_bare and (has_rhythm(sensors[0].values) or _comes_in_bursts(time)))
-    if is_doubtful or (len(sensors) <= _MOST_A_SENSOR and all(comes_round(column.values) for column in sensors)):
+    readings = [c.values for c in sensors if rising_share(c.values) < 1] if len(sensors) <= _MOST_A_SENSOR else []
+    if is_doubtful or (readings and all(map(comes_round, readings))):
         names = ",".join(column.name for column in sensors)
         raise InputError(
             "its lines seem to come from several sensors in turn; write each round on one line, "
@@ -66,12 +67,14 @@ def label_by_heading(table: Table) -> None:
 
 
 def _apart(columns: list[Column]) -> list[Column]:
-    """Those that share no row with some other, and take turns with it only every five readings or less often."""
+    """Those that share no row with some other: they come in blocks, or a word such as `high R` renames one."""
     known = {column: np.isfinite(column.values) for column in columns if np.isnan(column.values.min())}
     partial = [column for column, rows in known.items() if rows.sum() >= 5]
     found = set()
     for one, other in combinations(partial[:200], 2):
         if not (known[one] & known[other]).any():
             whose = known[one][known[one] | known[other]]
-            found |= {one, other} if 5 * (len(changes(whose)) + 1) <= len(whose) else set()
+            is_renamed = one.name.split()[-1:] == other.name.split()[-1:] and not takes_turns(whose)
+            if is_renamed or 5 * (len(changes(whose)) + 1) <= len(whose):
+                found |= {one, other}
     return [column for column in columns if column in found]

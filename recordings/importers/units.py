@@ -5,10 +5,11 @@ import re
 import numpy as np
 
 from enose.recordings.importers.cells import PREFIXES, read_numbers, typed_unit
-from enose.recordings.importers.headings import COUNTER, GROUP, RUN, ending_unit, role_of
+from enose.recordings.importers.headings import COUNTER, GROUP, RESISTIVE, RUN, ending_unit, role_of
 from enose.recordings.importers.options import Options
 from enose.recordings.importers.table import Column, Table
 
+_SIGNALS = (*RESISTIVE, "V", "mV", "Hz", "nA", "uA", "count")
 _STATES_UNIT = re.compile(r"(?i)(.*?)(?:_u|[ _.]?units?)(?:_of_measurement)?(?:[ _.](?:\d|(.+)))?|ch\d+")
 """`unit`, `mq2_unit`, `TempUnit`, `units_mq2`, or a column with no heading."""
 
@@ -27,12 +28,16 @@ def take_units(table: Table, options: Options) -> None:
         if stem := (parts[1] or parts[2] or "").casefold():
             owners = table.matching([stem]) or [c for c in table.numbers if stem in c.name.casefold()]
         elif before and not before[0].is_text and (len(stating) > 1 or parts[1] is None):
-            owners = before
+            owners = [] if parts[1] is None and units <= {"K", "M"} else before
         else:
             owners = [c for c in table.numbers if not any(form.fullmatch(c.name) for form in (COUNTER, GROUP, RUN))]
-            owners = [c for c in owners if role_of(c.name, c.unit) == "sensor"]
+            # Among several readings, ppm or °C is the unit of just one, and nothing says which.
+            is_signal = all(unit in PREFIXES or typed_unit(unit) in _SIGNALS for unit in units)
+            owners = [c for c in owners if len(owners) == 1 or (is_signal and role_of(c.name, c.unit) == "sensor")]
         # A lone C or S may as well name a board or a class.
-        owners = [c for c in owners if stem or all(unit in PREFIXES or ending_unit(c.name, unit) for unit in units)]
+        owners = [
+            c for c in owners if all(unit in PREFIXES or len(unit) > 3 or ending_unit(c.name, unit) for unit in units)
+        ]
         if owners := [owner for owner in owners if not (owner.is_text or owner.unit)]:
             for owner in owners:
                 give_unit(owner, column.values, options, table.notes)

@@ -121,6 +121,10 @@ def test_a_board_named_like_a_unit_stays_a_group(read, log):
         ("x: {a}  =  {b}V", "", ["x", "x_2"]),
         ("x: {a} ({b} V)", "", ["x", "x_2"]),
         ("[{i}.5] x: {a} y: {b}", "", ["x", "y"]),
+        ("t={i} x={a}\nt={i} y={b}", "", ["x", "y"]),
+        ("{i} x: {a}\n{i} y: {b}", "", ["x", "y"]),
+        ("x {a} V\ny {b} V OK", "", ["x", "y"]),
+        ("Sensor 1:{a}\nSensor 2:{b}", "", ["Sensor 1", "Sensor 2"]),
         ("#{i} x: {a} y: {b}", "", ["x", "y"]),
         ("[1]R: {a}\n[2]R: {b}", "", ["1 R", "2 R"]),
         ("Node 1 | R: {a}\nNode 2 | R: {b}", "", ["Node 1 R", "Node 2 R"]),
@@ -131,6 +135,7 @@ def test_a_board_named_like_a_unit_stays_a_group(read, log):
         ("Mar 14 09:00:{i:02} pi nose[812]: x={a} y={b}", "", ["x", "y"]),
         ("x: {a} y: {b} at 09:00:{i:02}", "", ["x", "y"]),
         ('[{{"n":"x","u":"Ohm","v":{a}}},{{"n":"y","u":"Ohm","v":{b}}}]', "", ["x", "y"]),
+        ("x: {a} y: {b}", "Heater: please wait\n" * 9, ["x", "y"]),
         ("x: {a} y: {b}", "R0 = 9.8\nR0 = 10.4", ["x", "y"]),
         (lambda i, a, b, **_: "load:0x3fff0030,len:1184\n" * (i % 9 == 4) + f"x: {a} y: {b}", "", ["x", "y"]),
         (lambda i, a, b, **_: f"x: {a}{' 7' * (i == 4)} y: {b}", "", ["x", "y"]),
@@ -140,6 +145,28 @@ def test_each_number_on_a_named_line_has_its_place(read, log, row, header, names
     data = read(log(row, header), rate="1 Hz").dataset
     assert list(data.channel.values) == names
     np.testing.assert_array_equal(data.signal, [SIGNAL])
+
+
+@pytest.mark.parametrize(
+    ("row", "header", "label"),
+    [
+        ("x: {a}, y: {b}, label: 10 ppm", "", "10 ppm"),
+        ("x: {a}, y: {b}, label: red wine 2", "", "red wine 2"),
+        ("wine 2,{a},{b}", "label,x,y", "wine 2"),
+        ("{a},{b},rig: 2,gain: 4", "x,y,label,note", "rig: 2"),
+        ("{a},{b},M", "", "M"),
+        ("{a},{b},50,ppm", "x,y,dose,unit", "log"),
+    ],
+)
+def test_text_beside_readings_is_not_taken_for_a_reading_or_its_unit(read, log, row, header, label):
+    data = read(log(row, header), rate="1 Hz").dataset
+    assert (data.label.item(), list(data.unit.values)) == (label, ["", ""])
+    np.testing.assert_array_equal(data.signal, [SIGNAL])
+
+
+def test_a_word_that_renames_a_sensor_now_and_then_is_refused(read, log):
+    with pytest.raises(InputError, match="never read at the same time"):
+        read(log(lambda a, b, **_: f"x: {a} {'high' if a > 1305 else 'low'} y: {b}"), rate="1 Hz")
 
 
 def test_a_failed_reading_does_not_rename_the_next(read, log):
