@@ -4,7 +4,7 @@ import math
 from abc import abstractmethod
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import replace
-from typing import Annotated, Any, ClassVar, Protocol, Self
+from typing import Annotated, Any, ClassVar, NamedTuple, Protocol, Self
 
 import numpy as np
 from pydantic import Field, model_validator
@@ -12,12 +12,13 @@ from pydantic import Field, model_validator
 from enose.physics.air import Air
 from enose.physics.compounds import WATER, Compound
 from enose.physics.display import Shown
+from enose.physics.heater import Heater
 from enose.physics.parameters import PER_GAS, Parameters
 from enose.physics.provenance import Kind, Traced
 from enose.physics.readouts import Adc, Electronics, Readout
 from enose.physics.scatter import Changeable, Changes, Scatter
 from enose.physics.schema import Spec, Unit
-from enose.physics.unknowns import Clues, Unknown
+from enose.physics.unknowns import Clues, FirstLook, Unknown
 from enose.physics.vapour import Real
 
 Deviation = Annotated[float, Unit("", "%", high=300)]
@@ -36,6 +37,19 @@ class Spread(Spec):
     selectivity: Deviation = 0.1
     """Drawn for each gas."""
     kinetics: Deviation = 0.15
+
+
+class Heating(NamedTuple):
+    """How a sensor's heater changes. The law gets its level over `nominal` as `air.heater`."""
+
+    heater: Heater
+    unit: str
+    """Of its level: "V" or "K"."""
+    nominal: float
+    lag: float
+    """The seconds in which the sensor follows a change."""
+    is_scanned: bool
+    """Whether it is read as each step ends, with a channel for each."""
 
 
 class Pools(Protocol):
@@ -114,6 +128,11 @@ class Transducer(Shown, Traced):
     def __repr__(self) -> str:
         return self._one_line(self.name, ", ".join(self.gases))
 
+    @classmethod
+    def as_written(cls, entry: dict[str, Any]) -> dict[str, Any]:
+        """A rig file's entry before it is read. One of its fields may call for another `kind`."""
+        return entry
+
     # The law and the readout.
 
     @classmethod
@@ -123,6 +142,18 @@ class Transducer(Shown, Traced):
 
     @abstractmethod
     def readout(self, electronics: Electronics) -> Readout: ...
+
+    @property
+    def heating(self) -> Heating | None:
+        """None for a constant heater, or none at all."""
+        return None
+
+    @property
+    def channels(self) -> list[str]:
+        """The names of its channels. Those of steps are as in an imported Bosch file."""
+        if not (heating := self.heating) or not heating.is_scanned:
+            return [self.name]
+        return [f"{self.name}_step{number}_{step.label}" for number, step in enumerate(heating.heater.cycle)]
 
     def reading_in(self, unit: str) -> Self:
         """With its channel in `unit`, if the sensor can be read so; else as it is."""
@@ -186,6 +217,15 @@ class Transducer(Shown, Traced):
             gases[name] = entry.replace(**{self.strength: getattr(entry, self.strength) * gain})
         return self.replace(gases=gases).multiplied({"baseline": baseline} if self.has("baseline") else {})
 
+    @property
+    def body(self) -> str:
+        """Channels with the same body are one manufactured sensor: they share its departures and its ageing."""
+        return self.name
+
+    def as_unit(self, luck: Callable[[str], float]) -> Self:
+        """With what differs between units beyond `spread`. `luck(name)` is a standard normal value of the unit's."""
+        return self
+
     def aged(self, life: Life) -> Self:
         sensitivity, baseline = (life.change(name) + life.burn_in(name) for name in ("sensitivity", "baseline"))
         return self.scaled(math.exp(sensitivity), baseline=math.exp(baseline))
@@ -220,9 +260,23 @@ class Transducer(Shown, Traced):
         """A sensor to start from, if a channel's unit alone shows that it is of this kind."""
         return None
 
+    @classmethod
+    def suggested_by(cls, channel: str, unit: str, parts: Sequence[str]) -> dict[str, Any] | None:
+        """A rig file's entry, if a channel's name shows that it is of this kind. `parts` are the catalogue's."""
+        return None
+
+    @classmethod
+    def usual_sign(cls, compound: Compound) -> float:
+        """Which way the compound moves the response, unless a recording clearly shows otherwise."""
+        return 1.0
+
     def as_recorded(self, unit: str, rises: bool) -> Self:
         """Ready to be fitted to a channel in `unit`, which exposure raises or lowers."""
         return self.reading_in(unit)
+
+    def after_first_look(self, look: FirstLook) -> Self:
+        """With what must be taken from the readings before they can be fitted, such as an amplifier's gain."""
+        return self
 
     @classmethod
     def unknowns(cls, clues: Clues) -> Mapping[str, Unknown]:

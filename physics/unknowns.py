@@ -1,7 +1,8 @@
 """What a kind of sensor tells calibration to fit, and what calibration tells it of the data."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import Any
+from typing import Any, Protocol
 
 import numpy as np
 
@@ -56,3 +57,24 @@ class Clues:
     """Of a run, in seconds."""
     overshoots: bool = False
     """Whether some response falls back while the valve is still open."""
+    spreads: Any = 1.0
+    """(sensor, 1): the standard deviation of each level."""
+    gases: Sequence[str] = ()
+    """Their names, or none where each run has an odour of its own, which may hold anything."""
+
+    def is_among(self, names: Sequence[str]) -> Any:
+        """(gas)."""
+        return np.isin(self.gases, names) if self.gases else np.False_
+
+
+class FirstLook(Protocol):
+    """What plain regression shows of a channel, in the channel's own unit."""
+
+    @property
+    def temperature(self) -> float:
+        """The air's mean, in K."""
+
+    def slope(self, gas: str) -> float:
+        """The change of the reading for a mole fraction of 1; NaN unless it is clear."""
+
+    def in_clean_air(self) -> float: ...
