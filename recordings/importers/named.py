@@ -99,7 +99,7 @@ def _esphome(line: str) -> Line:
 def style_of(text: str, options: Options) -> Style | None:
     """How most lines in the middle of the text name their numbers, if they do and the names come round again."""
     middle = text[max(len(text) // 2 - 3000, 0) : len(text) // 2 + 3000]
-    marks = len(re.findall(r"(?<!\w)\d*[^\W\d][\w\"' )\]]*[:=]|>>", middle)) if any(m in middle for m in ":=>") else 0
+    marks = len(re.findall(r"(?<!\w)\d*[^\W\d][\w\"' ()\]]*[:=]|>>", middle)) if any(m in middle for m in ":=>") else 0
     is_wordy = " " in middle and len(re.findall(r"[A-Za-z][\w-]* +-?\d| [A-Za-z]\w*\t-?\d", middle[:1000])) > 3
     is_bare = is_wordy and 5 * marks < middle.count("\n") and not (options.columns or options.label in ("ch1", "ch2"))
     if not (marks or is_bare):

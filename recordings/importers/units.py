@@ -4,6 +4,7 @@ import re
 
 import numpy as np
 
+from enose.recordings.importers.behaviour import counts_up
 from enose.recordings.importers.cells import PREFIXES, read_numbers, typed_unit
 from enose.recordings.importers.headings import COUNTER, GROUP, RESISTIVE, RUN, ending_unit, role_of
 from enose.recordings.importers.options import Options
@@ -31,6 +32,7 @@ def take_units(table: Table, options: Options) -> None:
             owners = [] if parts[1] is None and units <= {"K", "M"} else before
         else:
             owners = [c for c in table.numbers if not any(form.fullmatch(c.name) for form in (COUNTER, GROUP, RUN))]
+            owners = [column for column in owners if not counts_up(column.values)]
             # Among several readings, ppm or °C is the unit of just one, and nothing says which.
             is_signal = all(unit in PREFIXES or typed_unit(unit) in _SIGNALS for unit in units)
             owners = [c for c in owners if len(owners) == 1 or (is_signal and role_of(c.name, c.unit) == "sensor")]

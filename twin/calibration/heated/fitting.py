@@ -172,7 +172,9 @@ def _against_the_weakest(stimulus: Stimulus, recording: Recording, labels: np.nd
         return in_clean_air(stimulus)
     points = recording.points()
     departures = quiet_median(points - quiet_median(points, 0), (1, 2))
-    weakest = min(sorted(set(labels)), key=lambda label: np.nan_to_num(quiet_median(departures[labels == label], 0), nan=np.inf))
+    weakest = min(
+        sorted(set(labels)), key=lambda label: np.nan_to_num(quiet_median(departures[labels == label], 0), nan=np.inf)
+    )
     notes.append(f"No run shows clean air before its odour, so {weakest}, which has the least effect, counts as that.")
     samples = [
         replace(sample, gas=dict.fromkeys(sample.gas, 0.0)) if label == weakest else sample

@@ -120,7 +120,9 @@ def _in_si(levels: np.ndarray, unit: str, name: str) -> np.ndarray:
     scale, offset = conversion(unit or wanted, wanted)
     levels = np.maximum(levels * scale + offset, 0.0)
     if wanted == "V" and levels.max() > HIGHEST_VOLTAGE:
-        raise InputError(f"the sensors follow {name}, which is too high for volts; import it with its unit: mV, degC or %")
+        raise InputError(
+            f"the sensors follow {name}, which is too high for volts; import it with its unit: mV, degC or %"
+        )
     return levels
 
 

@@ -63,7 +63,9 @@ class Chambers:
         water = fractions[:1] * molar_density(ATMOSPHERE, temperature) / vapours.saturation(temperature)[:1]
         nominal = np.array([[cast(Heating, self._recording.sensors[place].heating).nominal] for place in places])
         heater = np.repeat(stretch.steps.levels, NODES) / nominal
-        return Air(self.slots.names, vapours, fractions, temperature, humidity + water, heater, np.full((1, 1), SETTLED))
+        return Air(
+            self.slots.names, vapours, fractions, temperature, humidity + water, heater, np.full((1, 1), SETTLED)
+        )
 
 
 class Curves:

@@ -41,7 +41,9 @@ class Stretch:
         """From (sensor, node) to (sensor, reading)."""
         step = np.maximum(np.searchsorted(self.steps.starts, self.read_at - 1e-6) - 1, 0)
         v0, v1, v2, v3 = (curves[:, step * NODES + node] for node in range(NODES))
-        return np.asarray(between_nodes(v0, v1, v2, v3, (self.read_at - self.steps.starts[step]) / self.steps.lengths[step]))
+        return np.asarray(
+            between_nodes(v0, v1, v2, v3, (self.read_at - self.steps.starts[step]) / self.steps.lengths[step])
+        )
 
 
 class Sampled(NamedTuple):
@@ -87,7 +89,11 @@ def logged_stretches(
         count = int(np.clip(cycles // (FEWEST_CYCLES + 1), 1, MOST_WINDOWS))
         length = max(cycles / count - 1, FEWEST_CYCLES) * period
         middles = first + (np.arange(count) + 0.5) / count * (last - first)
-        windows = [(max(middle - length / 2, 0.0), middle + length / 2) for middle in middles] if count * length < last else windows
+        windows = (
+            [(max(middle - length / 2, 0.0), middle + length / 2) for middle in middles]
+            if count * length < last
+            else windows
+        )
     found = []
     for start, end in windows:
         if len(own := samples[(times[samples] >= start) & (times[samples] <= end)]):
