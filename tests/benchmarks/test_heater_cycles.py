@@ -1,18 +1,10 @@
 """Sensors whose heater changes, against real recordings. The splits and baselines are in docs/figures.md."""
 
-import json
-
 import numpy as np
-import pandas as pd
 import pytest
-from scipy.optimize import least_squares
 
 import enose
-from enose.controllers import Sample
-from enose.physics.catalog import load_catalog
 from enose.physics.heater import Heater
-from enose.recordings import Channel, Layout, Run, from_runs
-from enose.recordings.dataset import HEATERS
 from enose.twin import Options, Rig, Twin
 
 PROFILES = ("HP-301", "HP-411", "HP-354", "HP-501")
@@ -64,7 +56,7 @@ def test_a_profile_that_was_never_fitted(profile_logs, figure):
     blank |= {"is_regulated": True, "has_converter": True, "surface_temperature": "320 degC", "plate_time": "8 ms"}
     blank |= {"recovery": "1 s", "slow_recovery": "5 s", "lasting_recovery": "25 s", "highest_reading": "102.4 Mohm"}
     rig = Rig.parse({"sensors": [blank | {"name": f"S{number}", "load_resistor": "1 Mohm"} for number in range(8)]})
-    errors, arrhenius = {profile: [] for profile in PROFILES}, []
+    errors = {profile: [] for profile in PROFILES}
     for first, second in map(halves, profile_logs):
         for place, profile in enumerate(PROFILES):
             hidden = [
@@ -80,7 +72,7 @@ def test_a_profile_that_was_never_fitted(profile_logs, figure):
 
 
 def test_a_cycled_heater_in_air(real_data, figure):
-    data = enose.import_files((real_data / "uci-heater-cycle")).dataset
+    data = enose.import_files(real_data / "uci-heater-cycle").dataset
     rig = enose.calibrate(data, since="100 s", until="500 s").rig
     result = enose.compare(rig, data.sel(time=slice(880)))
     is_scored = result.measured["time"].values >= 500
@@ -125,3 +117,65 @@ def test_pulses_at_unseen_concentrations(real_data, figure):
     figure("pulsed-ethanol, RMS in mV, mean of 4", twin, "70")
     figure("pulsed-ethanol, a parabola through each sample", parabola)
     assert twin < 2 * parabola
+
+
+@pytest.fixture(scope="module")
+def scents(real_data):
+    """By class, the two halves of its rows as ln R in ohm, each (row, scan, step)."""
+    tables = {
+        path.stem: pd.read_csv(path, header=None).values for path in sorted(real_data.glob("bme688-scents/*.csv"))
+    }
+    scans = {name: np.log(np.where(table > 0, table, np.nan)).reshape(-1, 5, 10) for name, table in tables.items()}
+    return {name: np.array_split(rows, 2) for name, rows in scans.items()}
+
+
+def climb(scans):
+    """Each of the first four scans after waking, less the fifth."""
+    return scans[..., :-1, :] - scans[..., -1:, :]
+
+
+def as_recording(scans_by_label):
+    """One run for each label, laid out as the Bosch importer would: five scans, then ten samples asleep."""
+    sensor = load_catalog().sensor({"part": "BME688", "name": "S0", "heater": AFTER_SLEEP})
+    runs = [
+        Run(np.pad(np.exp(rows), ((0, 0), (0, 10), (0, 0)), constant_values=np.nan).reshape(-1, 10).T, label)
+        for label, rows in scans_by_label.items()
+    ]
+    channels, attrs = [Channel(name, "ohm") for name in sensor.channels], {HEATERS: json.dumps({"S0": AFTER_SLEEP})}
+    return from_runs(Layout(channels, 1 / sensor.heater.scan_time, "measured", attrs=attrs), runs)
+
+
+def test_the_climb_after_sleep(scents, figure):
+    first = as_recording({name: rows for name, (rows, _) in scents.items()})
+    predicted = enose.compare(enose.calibrate(first).rig, first).predicted["signal"].values
+    climbs = np.array([climb(rows) for _, rows in scents.values()])
+    usual, scatter = np.nanmedian(climbs, axis=1), np.nanstd(climbs, axis=1)
+    twins = {
+        "calibrated": climb(np.log(predicted[:, :, :5]).swapaxes(1, 2)),
+        "the catalogue's part in clean air": climb(settled_scans(load_catalog().sensor("BME688"), AFTER_SLEEP)),
+    }
+    figure("the climb after sleep, its size", rms(usual))
+    figure("the climb after sleep, its scatter between rows", rms(scatter))
+    for name, twin in twins.items():
+        figure(f"the climb after sleep, RMS error, {name}", rms(twin - usual), "the scatter")
+        figure(
+            f"the climb after sleep, share within one deviation, {name}", float(np.mean(abs(twin - usual) < scatter))
+        )
+    assert rms(twins["calibrated"] - usual) < rms(usual) / 3
+
+
+def test_an_hour_of_a_board(best_time, figure):
+    rig = Rig.parse({"sensors": [{"part": "BME688", "name": f"S{number}"} for number in range(8)]})
+    gases = {"ethanol": 2e-6, "acetone": 1e-6, "acetaldehyde": 1e-6, "acetic acid": 5e-7}
+
+    def simulate():
+        twin = Twin(rig, f"{1 / 10.78} Hz", options=Options(compounds=list(gases)))
+        twin.write("pump", 1)
+        for cycle in range(12):
+            twin.present(Sample("", gas=gases))
+            twin.write("valve", 1 - cycle % 2)
+            twin.env.run(300 * (cycle + 1))
+        return twin.samples(rig.channels, range(333))
+
+    assert np.isfinite(simulate()).all()
+    figure("an hour of eight BME688s with four gases, s", best_time(simulate), "1")

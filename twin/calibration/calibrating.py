@@ -77,7 +77,9 @@ def calibrate(
     data, stimuli = without_heaters(data, inputs)
     with threadpool_limits(1):  # the matrices are small, and idle BLAS threads would spin
         task = Task(data, given, stimuli, exposure, since, fitted, credit, progress)
-        calibration, stimulus, scatter = fit_heated(task, heaters, notes) if heaters else _fit_steady(task, notes)
+        calibration, stimulus, scatter, skews = (
+            fit_heated(task, heaters, notes) if heaters else _fit_steady(task, notes)
+        )
     if scatter is None and len(stimulus.samples) > 1:
         notes.append("Too few runs repeat a label to show their scatter, so catalogue parts keep their own.")
 
@@ -93,7 +95,7 @@ def calibrate(
         runs=len(design.labels),
         options=options,
         values=calibration.rig.digest(),
-    )
+    ).replace(skews=skews or None)
     record = with_ranges(record, stimulus, run_length(whole), time_to_recover(calibration.rig))
     calibration = replace(calibration, rig=calibration.rig.replace(calibration=record))
     if reason := why_no_scenario(stimulus, whole, calibration.rig):
@@ -111,7 +113,7 @@ def _fit_steady(task: Task, notes: list[str]) -> Outcome:
     seen, start = read_channels(task.data, stimulus, task.inputs, start, task.rig is None, task.since, notes)
     notes += _about_the_stimulus(stimulus, is_start_fitted=task.since is None)
     fit = _fit(Model(seen, stimulus, start), task.design, task.progress)
-    return Outcome(calibration_of(fit, task.credit, notes), stimulus, fit.scatter)
+    return Outcome(calibration_of(fit, task.credit, notes), stimulus, fit.scatter, {})
 
 
 def _fit(model: Model, design: Design, progress: Progress | None) -> Fit:

@@ -34,6 +34,8 @@ class Outcome(NamedTuple):
     calibration: Calibration
     stimulus: Stimulus
     scatter: FittedScatter | None
+    skews: dict[str, float]
+    """As in a rig's record."""
 
 
 def with_compounds_of(stimulus: Stimulus, rig: Rig) -> Rig:

@@ -13,11 +13,12 @@ from enose.physics.unknowns import Clues
 from enose.twin.calibration import result
 from enose.twin.calibration.each_run import fit_each_run
 from enose.twin.calibration.fitted_rig import DRAWS, Found, baseline_found, credited
-from enose.twin.calibration.heated.model import Chambers, Curves
+from enose.twin.calibration.heated.logged import LoggedHeater
+from enose.twin.calibration.heated.model import SKEW, Chambers, Curves
 from enose.twin.calibration.heated.recording import Heaters, Recording, in_clean_air, stimulus_of
 from enose.twin.calibration.heated.replica import LinearReplica
 from enose.twin.calibration.heated.starting import starting_sensors
-from enose.twin.calibration.least_squares import Problem, Term, Values
+from enose.twin.calibration.least_squares import SHARED, Problem, Term, Values
 from enose.twin.calibration.model import FEWEST_RUNS, SETTLED, highest_fractions
 from enose.twin.calibration.observations import guess_adc, quiet_median
 from enose.twin.calibration.result import Calibration, Estimate
@@ -43,7 +44,9 @@ POOR = 0.2
 class HeatedModel:
     """The terms to fit, and the readings that their values give."""
 
-    def __init__(self, recording: Recording, stimulus: Stimulus, rig: Rig, runs: set[int]) -> None:
+    def __init__(
+        self, recording: Recording, stimulus: Stimulus, rig: Rig, runs: set[int], logged: LoggedHeater | None
+    ) -> None:
         self.recording, self.stimulus, self.sensors, self._runs = recording, stimulus, recording.sensors, runs
         chambers = Chambers(recording, stimulus, rig)
         self.slots, self.curves, self.seen = chambers.slots, Curves(recording, chambers), recording.points()
@@ -54,15 +57,17 @@ class HeatedModel:
         places = list(range(len(self.sensors)))
         self.groups = [KindTerms(type(self.sensors[0]), places, clues, self.slots, len(places), False)]
         self.terms |= {name: self._shared(name, term) for name, term in self.groups[0].terms.items()}
+        skew, owners = np.full((1, len(places)), logged.skew if logged else 0.0), np.array([places])
+        self.terms[SKEW] = Term(owners, skew, logged.interval / 2, step=0.01) if logged else Term(SHARED - 1, skew, 1.0)
         misses = self.differences(self._centres() | {"level": np.zeros((1, len(places)))})
-        self.terms["level"] = Term(np.array([places]), -np.nan_to_num(quiet_median(misses, (0, 2)))[None], 1.0)
+        self.terms["level"] = Term(owners, -np.nan_to_num(quiet_median(misses, (0, 2)))[None], 1.0)
 
     def path(self, values: Values) -> dict[str, float]:
         return {name: np.asarray(values[name]).item() for name in self.path_names}
 
     def trial(self, values: Values) -> dict[str, np.ndarray]:
         baselines = [s.baseline_at(x[None])["baseline"] for s, x in zip(self.sensors, values["level"][0], strict=True)]
-        return self.groups[0].trial(values) | {"baseline": np.array([baselines])}
+        return self.groups[0].trial(values) | {"baseline": np.array([baselines]), SKEW: values[SKEW][..., None]}
 
     def differences(self, values: Values) -> np.ndarray:
         return self.curves.levels(self.path(values), self.trial(values), self._runs) - self.seen
@@ -116,7 +121,7 @@ def fit_heated(task: Task, heaters: Heaters, notes: list[str]) -> Outcome:
         stimulus = _against_the_weakest(stimulus, recording, design.labels, notes)
     notes += _about(stimulus, heaters)
 
-    model = HeatedModel(recording, stimulus, rig, runs)
+    model = HeatedModel(recording, stimulus, rig, runs, heaters.logged)
     floors = np.full(len(rig.sensors), LEAST_MISFIT[model.is_scanned])
     problem = Problem(model.terms, model.differences, np.zeros(model.seen.shape, bool), floors, False)
     problem.solve(task.progress)
@@ -127,7 +132,8 @@ def fit_heated(task: Task, heaters: Heaters, notes: list[str]) -> Outcome:
         replica = LinearReplica(model.curves, model.path(best), model.trial(best), recording, stimulus, model.slots)
         scatter = fit_scatter(fit_each_run(replica), replica, design)
     calibration = _calibration(model, problem, curves, scatter, rig, task.credit, notes)
-    return Outcome(calibration, stimulus, scatter)
+    skews = {s.name: float(f"{skew:.3g}") for s, skew in zip(rig.sensors, best[SKEW][0], strict=True) if heaters.logged}
+    return Outcome(calibration, stimulus, scatter, skews)
 
 
 def _spread_over_labels(labels: np.ndarray) -> set[int]:

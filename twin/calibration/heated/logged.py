@@ -47,15 +47,16 @@ class LoggedHeater:
     interval: float
     jumps: dict[str, float]
     """For each sensor that follows it, how its reading moves as the heat goes up."""
-    lead: float
-    """The share of a row by which a change comes before the first row that shows it."""
+    skew: float
+    """A first guess of how much later than the heater the sensors are read, in seconds."""
 
     @property
     def highest(self) -> float:
         return float(f"{max(run.levels.max() for run in self.runs):.4g}")
 
     def times(self, run: int) -> np.ndarray:
-        return np.maximum(self.runs[run].rows - self.lead, 0) * self.interval
+        """A change is put halfway between the rows before and after it."""
+        return np.maximum(self.runs[run].rows - 0.5, 0) * self.interval
 
     def heater(self) -> Heater:
         """The cycle that all runs repeat, or else an actuator."""
@@ -95,7 +96,8 @@ def find_logged_heater(data: "xr.Dataset", inputs: Sequence[str]) -> LoggedHeate
         if jumps:
             unit = str(data["unit"].sel(channel=name).item())
             runs = [Changes(run.rows, _in_si(run.levels, unit, name)) for run in runs]
-            found.append(LoggedHeater(name, _is_temperature(unit), runs, 1 / sample_rate(data), jumps, lead))
+            interval = 1 / sample_rate(data)
+            found.append(LoggedHeater(name, _is_temperature(unit), runs, interval, jumps, (lead - 0.5) * interval))
     # A heater's voltage, current and power all show the same steps.
     if any(each.jumps.keys() != found[0].jumps.keys() for each in found):
         names = some([each.name for each in found])
@@ -155,7 +157,7 @@ def _stairs(values: np.ndarray, span: float) -> list[int]:
 
 
 def _followed(signals: "xr.DataArray", runs: list[Changes]) -> tuple[dict[str, float], float]:
-    """The `jumps` and the `lead` of a heater with these changes."""
+    """The `jumps` of a heater with these changes, and the share of a row that the sensors have had to follow one."""
     values = signals.values.astype(float)
     in_run = np.concatenate([np.full(len(run.rows) - 1, number) for number, run in enumerate(runs)])
     rows = np.concatenate([run.rows[1:] for run in runs])

@@ -20,6 +20,8 @@ from enose.twin.calibration.transport import Slots, transport_of
 from enose.twin.pools import SolvedPools
 from enose.twin.rig import Rig
 
+SKEW = "skew"
+"""How much later than the heater a logger reads a sensor, in seconds. It belongs to the log, and not to the twin."""
 GAS_POINTS = 20_000
 """The gas path is sampled at most this often in a run."""
 GAS_INTERVAL = 1.0
@@ -81,7 +83,10 @@ class Curves:
     def levels(
         self, path: Mapping[str, float], trial: Mapping[str, np.ndarray], runs: Collection[int] | None = None
     ) -> np.ndarray:
-        """As (run, sensor, point). `trial` values are (run, sensor, 1 or gas), where one run may stand for all."""
+        """As (run, sensor, point). `trial` values are (run, sensor, 1 or gas), where one run may stand for all.
+
+        They hold `SKEW` too.
+        """
         result = np.full(self._recording.shape, np.nan)
         for number, part in enumerate(self._recording.parts):
             if runs is None or part.run in runs:
@@ -90,7 +95,7 @@ class Curves:
                 air = self._chambers.air(tuple(path.items()), number)
                 with np.errstate(all="ignore"):
                     response = kind.respond(parameters, air, SolvedPools(stretch.grid, sensors=len(part.places)))
-                    result[part.run, part.places, part.points] = stretch.read(kind.level(response))
+                    result[part.run, part.places, part.points] = stretch.read(kind.level(response), parameters[SKEW])
         return result
 
 

@@ -8,7 +8,7 @@ from enose.physics.compounds import WATER
 from enose.physics.errors import InputError
 from enose.physics.readouts import Readout
 from enose.physics.spelling import option
-from enose.twin.calibration.heated.model import Chambers, Curves
+from enose.twin.calibration.heated.model import SKEW, Chambers, Curves
 from enose.twin.calibration.heated.recording import Heaters, Recording
 from enose.twin.calibration.stimulus import Stimulus
 from enose.twin.resolving import resolved
@@ -27,8 +27,10 @@ def predict_heated(rig: Rig, data: "xr.Dataset", heaters: Heaters | None, stimul
             f"the heater of {rig.sensors[0].name} changes, but no channel shows how; name it in {option('inputs')}"
         )
     rig = resolved(rig, [WATER, *stimulus.gases])
+    fitted = (rig.calibration and rig.calibration.skews) or {}
+    skews = np.array([fitted.get(s.name, heaters.logged.skew) if heaters.logged else 0.0 for s in rig.sensors])
     recording = Recording.of(data, rig, heaters, stimulus.is_steady)
-    points = Curves(recording, Chambers(recording, stimulus, rig)).levels({}, {})
+    points = Curves(recording, Chambers(recording, stimulus, rig)).levels({}, {SKEW: skews[None, :, None]})
     curves = zip(rig.sensors, recording.at_samples(points), strict=True)
     return np.concatenate([_read(rig.readout(s), np.exp(x) if s.is_logarithmic else x) for s, x in curves], 1)
 

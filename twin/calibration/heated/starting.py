@@ -90,7 +90,7 @@ def _scaled_to(sensor: Any, curves: np.ndarray, logged: LoggedHeater) -> Transdu
         for change in np.flatnonzero(falls > falls.max(initial=0.0) / 2)[:200]:
             drop = curve[rows[change + 1] - 1] - curve[rows[change + 1] : ends[change]]
             if (deepest := np.fmax.reduce(drop, initial=0.0)) > 0:
-                half_times.append((np.argmax(drop > deepest / 2) + logged.lead + 0.1) * logged.interval)
+                half_times.append((np.argmax(drop > deepest / 2) + 0.6) * logged.interval + logged.skew)
                 energies.append(GAS_CONSTANT * deepest / falls[change])
     if not half_times:
         return sensor

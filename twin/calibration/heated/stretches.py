@@ -37,13 +37,13 @@ class Stretch:
     def node_times(self) -> np.ndarray:
         return (self.steps.starts[:, None] + self.steps.lengths[:, None] * NODE_SHARES).ravel()
 
-    def read(self, curves: np.ndarray) -> np.ndarray:
-        """From (sensor, node) to (sensor, reading)."""
-        step = np.maximum(np.searchsorted(self.steps.starts, self.read_at - 1e-6) - 1, 0)
-        v0, v1, v2, v3 = (curves[:, step * NODES + node] for node in range(NODES))
-        return np.asarray(
-            between_nodes(v0, v1, v2, v3, (self.read_at - self.steps.starts[step]) / self.steps.lengths[step])
-        )
+    def read(self, curves: np.ndarray, skews: np.ndarray) -> np.ndarray:
+        """From (sensor, node) to (sensor, reading). Each sensor is read its (sensor, 1) `skews` later."""
+        starts, lengths, _ = self.steps
+        times = np.clip(self.read_at + skews, starts[0], starts[-1] + lengths[-1])
+        step = np.maximum(np.searchsorted(starts, times - 1e-6) - 1, 0)
+        v0, v1, v2, v3 = (np.take_along_axis(curves, step * NODES + node, 1) for node in range(NODES))
+        return between_nodes(v0, v1, v2, v3, (times - starts[step]) / lengths[step])
 
 
 class Sampled(NamedTuple):
@@ -97,7 +97,7 @@ def logged_stretches(
     found = []
     for start, end in windows:
         if len(own := samples[(times[samples] >= start) & (times[samples] <= end)]):
-            span = start - (period or 1e-3), times[own[-1]]
+            span = start - (period or times[1]), times[own[-1]] + times[1]
             stretch = _stretch(timeline, pace, span, period, times[own], np.empty(0), is_steady)
             found.append(Sampled(stretch, own, np.arange(len(own))[None]))
     return found
