@@ -24,6 +24,8 @@ SAME_LEVEL = 0.05
 """Of the heater's range. A smaller change is noise, or the supply settling."""
 STAIR = 0.025
 """Of that range: the steps in which a smooth change is followed."""
+SMOOTHING_ROUNDS = 300
+"""They tie a change's time to that of about a dozen cycles on either side."""
 FEWEST_CHANGES = 4
 """From which a channel counts as the sensors' heater without being named as an input."""
 CLEARLY = 3.0
@@ -55,8 +57,16 @@ class LoggedHeater:
         return float(f"{max(run.levels.max() for run in self.runs):.4g}")
 
     def times(self, run: int) -> np.ndarray:
-        """A change is put halfway between the rows before and after it."""
-        return np.maximum(self.runs[run].rows - 0.5, 0) * self.interval
+        """A change lies between the rows before and after it. A steady cycle shows where, as it slips past the rows."""
+        rows, cycle = self.runs[run].rows, _cycle(self.runs[run], self.interval)
+        places = rows - 0.5
+        if cycle is not None:
+            apart = cycle.shape[1]
+            inner = slice(1 + apart, len(rows) - apart)
+            for _ in range(SMOOTHING_ROUNDS):
+                between = (places[1 : -2 * apart] + 2 * places[inner] + places[1 + 2 * apart :]) / 4
+                places[inner] = np.clip(between, rows[inner] - 1, rows[inner])
+        return np.maximum(places, 0) * self.interval
 
     def heater(self) -> Heater:
         """The cycle that all runs repeat, or else an actuator."""
