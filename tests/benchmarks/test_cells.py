@@ -16,10 +16,18 @@ TARGETS = {"CO_A4": 8.55, "NO_B4": 3.80, "NO2_B43F": 0.90, "OX_A431": 2.97}
 CLIMATE = ["Temperature_int", "Absolute_humidity"]
 BOARD_GAIN = -2.2
 """In mV/nA, and unlike any default."""
-ZERO_TERMS = (
-    "baseline zero_per_kelvin zero_growth zero_per_humidity thermal_transient thermal_time "
-    "humidity_transient humidity_time humidity_spike humidity_spike_time"
-).split()
+ZERO_TERMS = [
+    "baseline",
+    "zero_per_kelvin",
+    "zero_growth",
+    "zero_per_humidity",
+    "thermal_transient",
+    "thermal_time",
+    "humidity_transient",
+    "humidity_time",
+    "humidity_spike",
+    "humidity_spike_time",
+]
 
 
 def as_published(table):
