@@ -262,6 +262,10 @@ class Oxide(Transducer):
         }
         return super().doubted(factor).replace(gases=gases)
 
+    @classmethod
+    def usual_sign(cls, compound: Compound) -> float:
+        return -1.0 if compound.oxidising else 1.0
+
     def as_recorded(self, unit: str, rises: bool) -> Self:
         gases = {gas: curve.replace(sharpness=None) for gas, curve in self.gases.items()}
         return self.reading_in(unit).replace(gases=gases, pooled_power=1.0, memory=0.0, settling=0.0, mixing=None)
@@ -272,20 +276,16 @@ class Oxide(Transducer):
 
     @classmethod
     def from_unknowns(cls, values: Mapping[str, np.ndarray], clues: Clues) -> dict[str, np.ndarray]:
-        # A strength is the steady response to the gas's highest concentration, which the data show directly.
-        strength, exponent = np.exp(values["gases.strength"]), np.exp(values["gases.exponent"])
-        knee = np.where(clues.is_supplied, clues.peaks / np.expm1(np.minimum(strength / exponent, 25)), NO_RESPONSE)
         positive = ("mixing", "pooled_power", "memory_time", "memory_persistence", "warm_up_time", "settling_time")
         signed = ("memory", "warm_up", "settling", "humidity_coefficient", "temperature_coefficient")
         trial = {
-            "gases.knee": knee,
-            "gases.exponent": exponent * clues.signs,
+            **fitted_curves(values, clues),
             **two_pool_parameters(values),
             **{name: np.exp(values[name]) for name in positive},
             **{name: values[name] for name in signed},
         }
         if clues.is_supplied.sum() == 1:  # the rig file then leaves it to its default
-            trial["mixing"] = exponent[..., clues.is_supplied]
+            trial["mixing"] = np.abs(trial["gases.exponent"][..., clues.is_supplied])
         return trial
 
 
@@ -389,6 +389,13 @@ class Mos(Oxide):
 
     def guesses(self) -> list[str]:
         return [] if math.isclose(self.voltage, self.nominal_voltage) else ["effect of the heater voltage"]
+
+
+def fitted_curves(values: Mapping[str, np.ndarray], clues: Clues) -> dict[str, np.ndarray]:
+    """A strength is the steady response to the gas's highest concentration, which the data show directly."""
+    strength, exponent = np.exp(values["gases.strength"]), np.exp(values["gases.exponent"])
+    knee = np.where(clues.is_supplied, clues.peaks / np.expm1(np.minimum(strength / exponent, 25)), NO_RESPONSE)
+    return {"gases.knee": knee, "gases.exponent": exponent * clues.signs}
 
 
 def _stronger(curve: GasCurve, gain: float) -> GasCurve:
