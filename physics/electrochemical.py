@@ -33,6 +33,8 @@ COUNT = "count"
 """A converter of unknown scale, whose every count is taken as a millivolt."""
 STEEPEST_GROWTH = 0.12
 """Of a fitted zero, per K. A log of one season would otherwise predict absurd currents for another."""
+CREDIBLE = 10.0
+"""A known current this many times beyond what the readings show comes of a wrong unit, and is not used."""
 LONG_LOG = 86400.0
 """Seconds of one continuous recording that can tell a settling zero from the day's climate."""
 CLIMATE_SPREAD = 0.3
@@ -279,15 +281,19 @@ class Electrochemical(Rated):
 
         def current(name: str, cause: float, is_free: bool) -> Unknown:
             """A `cause` of this size might explain the channel's whole spread."""
-            return Unknown(known[name], np.abs(known[name]) + clues.spreads / cause, is_free)
+            size = clues.spreads / cause
+            centre = np.where(is_free & (np.abs(known[name]) > CREDIBLE * size), 0.0, known[name])
+            return Unknown(centre, np.abs(centre) + size, is_free)
 
         def time(name: str, is_free: Any) -> Unknown:
             return Unknown(np.log(known[name]), 1.0, is_free)
 
         # A strength is the steady response to the gas's highest concentration, which the data show directly.
         strengths = known["gases.sensitivity"] * clues.peaks
-        # With none of them known, any gas may be the cell's own.
-        is_blank = np.abs(strengths).max(axis=-1, keepdims=True) < clues.spreads
+        largest = np.abs(strengths).max(axis=-1, keepdims=True)
+        is_credible = largest < CREDIBLE * (clues.strengths.max(axis=-1, keepdims=True) + clues.spreads)
+        is_blank = ~is_credible | (largest < clues.spreads)  # then any gas may be the cell's own
+        strengths = strengths * is_credible
         doubt = clues.strengths + np.abs(strengths) + 4 * clues.spreads * is_blank
         growth = np.minimum(known.zero_growth / STEEPEST_GROWTH, 0.9)
         return {

@@ -31,6 +31,7 @@ RUN = [
     "compensation",
     "drift",
     "extending",
+    "gas-instruments",
     "hardware",
     "physics",
     "safety",

@@ -51,6 +51,11 @@ def test_a_cell_is_predicted_to_its_noise_whatever_its_board(tmp_path, heading, 
         assert cell.lag == pytest.approx(120, rel=0.15)
 
 
+def test_a_parts_values_do_not_spoil_the_fit_of_a_channel_in_the_wrong_unit(tmp_path):
+    data = field_log(tmp_path, "NO2-B43F [nA]", gain=1e-3)
+    assert compare(calibrate(data).rig, data).errors[0].error < 1.4e-3 * NOISE
+
+
 def test_a_board_that_the_rig_gives_is_kept(tmp_path):
     board = {"part": "NO2-B43F", "name": "left", "gain": "2 mV/nA", "offset": "1 V"}
     (cell,) = calibrate(field_log(tmp_path, "left_mV", 1, 2, 1000), rig=Rig.parse({"sensors": [board]})).rig.sensors

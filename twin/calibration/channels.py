@@ -41,6 +41,7 @@ def read_channels(
 ) -> tuple[Observations, Rig]:
     used = {name.casefold() for name in inputs}
     roles = zip(data["channel"].values, data["role"].values, strict=True)
+    notes += _about_inputs_with_no_unit(data, used)
     data = data.sel(channel=[name for name, role in roles if role == "sensor" and name.casefold() not in used])
     names, units = ([str(x) for x in data[key].values] for key in ("channel", "unit"))
     units_by_name = dict(zip(names, units, strict=True))
@@ -99,6 +100,14 @@ def read_channels(
             f"Assumed: 10 kohm loads, {rig.adc.supply:g} V and {rig.adc.bits} bits; {option('rig')} can say otherwise."
         )
     return observe(sensors, np.stack(kept, axis=1), rate), rig
+
+
+def _about_inputs_with_no_unit(data: "xr.Dataset", used: set[str]) -> list[str]:
+    channels = zip(*(data[key].values.astype(str).tolist() for key in ("channel", "unit", "role")), strict=True)
+    names = [
+        name for name, unit, role in channels if not unit and (name.casefold() in used if used else role == "input")
+    ]
+    return [f"Inputs with no unit are taken as ppm: {some(names)}."] if names else []
 
 
 def _is_read_by_divider(name: str, unit: str, rig: Rig) -> bool:
