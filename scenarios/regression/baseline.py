@@ -126,7 +126,9 @@ def _compounds(scenario: Scenario) -> dict[str, Any]:
 
 def _settings(scenario: Scenario, compounds: Mapping[str, Any]) -> dict[str, Any]:
     leaves = _leaves(scenario.to_data() | {"compounds": compounds})
-    return {name: value for name, value in leaves if not {name, name.split(".")[0]} & _NOT_IN_TEST_RUNS}
+    wears = any("wear" in sensor.ages_by for sensor in scenario.rig.sensors)
+    unused = _NOT_IN_TEST_RUNS if wears else {*_NOT_IN_TEST_RUNS, "drift.wear"}
+    return {name: value for name, value in leaves if not {name, name.split(".")[0]} & unused}
 
 
 def _leaves(data: Any, path: str = "") -> Iterator[tuple[str, Any]]:

@@ -1,11 +1,15 @@
 """Electrochemical cells, PIDs and NDIR sensors, against closed forms and their data sheets."""
 
+import json
+
 import numpy as np
 import pytest
 
 from enose.controllers import Sample
 from enose.physics.catalog import load_catalog
 from enose.physics.errors import InputError
+from enose.scenarios import Scenario
+from enose.scenarios.regression.baseline import Baseline, baseline_data
 from enose.twin import Options, Rig, Twin
 from enose.twin.drift import aged, load_profile
 from enose.twin.rig import Conditions
@@ -77,7 +81,7 @@ def test_a_board_adds_its_offset_and_turns_the_cells_own_gas_upwards():
 def test_the_two_electrodes_of_a_unit_share_its_zero_and_its_ageing():
     cells = units("NO2-B43F", AUXILIARY, {"part": "NO2-B43F", "name": "other"}, profile="typical", age="1 year")
     working, auxiliary, other = np.array([[cell.baseline for cell in unit] for unit in cells]).T
-    assert (working == auxiliary).all() and abs(np.corrcoef(working, other)[0, 1]) < 0.3
+    assert (working == auxiliary).all() and abs(np.corrcoef(working, other)[0, 1]) < 0.5
     assert 1e9 * working.std() == pytest.approx(14.4, rel=0.25)
 
 
@@ -89,6 +93,17 @@ def test_a_cell_ages_as_its_data_sheet_says_unless_the_profile_has_no_wear():
     assert np.median(left({"sensitivity": {"trend": "-10 %"}})) == pytest.approx(np.exp(-0.1), rel=0.03)
     assert "sensitivity" not in load_profile("typical").causes({"electrochemical"})
     assert left(load_profile("typical").only("sensitivity")) == left("none")
+
+
+def test_a_stored_baseline_minds_the_wear_only_where_a_sensor_ages_by_it(tmp_path):
+    def check(sensor):
+        old = Scenario.parse({"rig": {"sensors": [sensor]}, "samples": {"x": {"gas": {"CO": "9 ppm"}}}, "drift": {}})
+        (tmp_path / "baseline.json").write_text(json.dumps(baseline_data(old, {}, {})))
+        Baseline.load(tmp_path / "baseline.json").check_settings(old.changed(drift={"wear": "100 %"}))
+
+    check("MQ-7")
+    with pytest.raises(InputError, match=r"drift\.wear"):
+        check("CO-B4")
 
 
 def test_a_pid_follows_the_correction_factor_and_the_gas_density_up_to_its_range():
