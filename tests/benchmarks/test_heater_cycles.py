@@ -1,10 +1,17 @@
 """Sensors whose heater changes, against real recordings. The splits and baselines are in docs/figures.md."""
 
+import json
+
 import numpy as np
+import pandas as pd
 import pytest
 
 import enose
+from enose.controllers import Sample
+from enose.physics.catalog import load_catalog
 from enose.physics.heater import Heater
+from enose.recordings import Channel, Layout, Run, from_runs
+from enose.recordings.dataset import HEATERS
 from enose.twin import Options, Rig, Twin
 
 PROFILES = ("HP-301", "HP-411", "HP-354", "HP-501")
@@ -84,7 +91,11 @@ def test_a_cycled_heater_in_air(real_data, figure):
 
 def pulsed_runs(real_data, levels):
     paths = [(real_data / "pulsed-ethanol") / f"dataset{ppm}ppm_eth.csv" for ppm in levels]
-    return enose.import_files(paths, unit="V", pattern="dataset{ppm}ppm_{label}", amount="ethanol [ppm] = ppm").dataset
+    data = enose.import_files(paths, unit="V", pattern="dataset{ppm}ppm_{label}", amount="ethanol [ppm] = ppm").dataset
+    late = data["signal"].sel(channel="pulse").isel(time=slice(int(data["samples"].min()) // 2, None))
+    return data.isel(
+        run=late.count("time").values > 1000
+    )  # one file's rows that are out of order make a run of their own
 
 
 def median_pulses(data):
