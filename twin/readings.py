@@ -103,7 +103,7 @@ class Readings:
         if not indices:
             return block
         self._engine.cover(indices[-1] / self._rate)
-        if self._heated:
+        if not self._heated.keys().isdisjoint(channels):
             self._sensing.catch_up(self._engine, indices[-1] / self._rate)
         if block.size < _WORTH_THREADS:
             for channel, row in zip(channels, block, strict=True):
