@@ -63,11 +63,12 @@ class HeatedTrace:
         """The newest scan that is complete at each time."""
         return np.floor((times + _EARLY / 2) / self.heater.scan_time).astype(int) - 1
 
-    def readings(self, row: int, step: int, scans: np.ndarray) -> np.ndarray:
-        """One sensor's response at a step of these scans; NaN before it was switched on."""
-        places = scans * len(self.heater.cycle) + step - self._first_reading
-        known = np.append(self.nodes[row, : self.rows, 0], np.nan)
-        return known[np.where(places >= 0, places, -1)]
+    def readings(self, scans: np.ndarray) -> np.ndarray:
+        """(sensor, step, scan): the responses in these scans; NaN before the sensors were switched on."""
+        steps = len(self.heater.cycle)
+        places = scans * steps + np.arange(steps)[:, None] - self._first_reading
+        known = np.column_stack([self.nodes[:, : self.rows, 0], np.full(len(self.nodes), np.nan)])
+        return np.ascontiguousarray(known[:, np.where(places >= 0, places, -1)])
 
     def release(self, before: float) -> None:
         if self.is_scanned:

@@ -53,19 +53,27 @@ def logged_heaters(sensors: Sequence[Transducer]) -> dict[str, LoggedHeater]:
     return logged
 
 
-def scanned(sampler: Sampler, trace: HeatedTrace, row: int, step: int, times: np.ndarray) -> np.ndarray:
-    """One step's reading in the newest complete scan, and NaN after a scan that the sensor slept through.
+class Scans:
+    """At each time, the newest complete scan of one group of sensors.
 
-    The noise belongs to the scan, so sampling faster than the sensor scans gains nothing.
+    The noise belongs to the scan, so sampling faster than a sensor scans gains nothing.
     """
-    scans = trace.scans_at(times)
-    wanted = range(scans[0], scans[-1] + 1)
-    responses = trace.readings(row, step, np.array(wanted))
-    # The sampler gets a flat step for each scan, and counts from 1, as the scan before time 0 is read too.
-    clock, indices = np.zeros(1, a.CLOCK), range(wanted.start + 1, wanted.stop + 1)
-    clock["rows"] = len(wanted)
-    spans = np.column_stack([np.array(indices) - 0.5, np.ones(len(wanted))]) / sampler.rate
-    nodes, values = np.repeat(np.nan_to_num(responses)[None, :, None], a.NODES, axis=2), np.empty(len(wanted))
-    sampler.fill(a.Trace(clock, spans), nodes, 0, indices, values)
-    values[np.isnan(responses) | ~is_awake(trace.heater, np.array(wanted))] = np.nan
-    return values[scans - wanted.start]
+
+    def __init__(self, trace: HeatedTrace, times: np.ndarray) -> None:
+        scans = trace.scans_at(times)
+        wanted = np.arange(scans[0], scans[-1] + 1)
+        readings = trace.readings(wanted)
+        self._places, self._is_missing = scans - scans[0], np.isnan(readings) | ~is_awake(trace.heater, wanted)
+        # A sampler gets a flat step for each scan, and counts from 1, as the scan before time 0 is read too.
+        self._indices = range(scans[0] + 1, scans[-1] + 2)
+        self._nodes = np.repeat(np.nan_to_num(readings)[..., None], a.NODES, axis=3)
+        clock = np.zeros(1, a.CLOCK)
+        clock["rows"] = len(wanted)
+        self._steps = a.Trace(clock, np.column_stack([wanted + 0.5, np.ones(len(wanted))]) * trace.heater.scan_time)
+
+    def read(self, sampler: Sampler, row: int, step: int) -> np.ndarray:
+        """One step of one sensor; NaN after a scan that it slept through."""
+        values = np.empty(len(self._indices))
+        sampler.fill(self._steps, self._nodes[row], step, self._indices, values)
+        values[self._is_missing[row, step]] = np.nan
+        return values[self._places]

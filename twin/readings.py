@@ -14,7 +14,8 @@ from enose.twin import arrays as a
 from enose.twin.commanded import Commanded
 from enose.twin.engine import Engine
 from enose.twin.faults import ActiveFaults
-from enose.twin.heater_channels import logged_heaters, scanned
+from enose.twin.heated import HeatedTrace
+from enose.twin.heater_channels import Scans, logged_heaters
 from enose.twin.options import Options
 from enose.twin.rig import Rig
 from enose.twin.sampling import Sampler
@@ -105,13 +106,14 @@ class Readings:
         self._engine.cover(indices[-1] / self._rate)
         if not self._heated.keys().isdisjoint(channels):
             self._sensing.catch_up(self._engine, indices[-1] / self._rate)
+        scans: dict[HeatedTrace, Scans] = {}
         if block.size < _WORTH_THREADS:
             for channel, row in zip(channels, block, strict=True):
-                self._fill(channel, indices, row)
+                self._fill(channel, indices, row, scans)
             return block
         self.sensing()  # before any thread asks
         with thread_limit(self._options.jobs):
-            for_each(lambda row: self._fill(channels[row], indices, block[row]), range(len(channels)))
+            for_each(lambda row: self._fill(channels[row], indices, block[row], scans), range(len(channels)))
         return block
 
     def release(self, before: float) -> None:
@@ -148,7 +150,9 @@ class Readings:
     def _nodes_of(self, channel: str) -> np.ndarray:
         return self.sensing().nodes if channel in self._plain else self._engine.progress.nodes
 
-    def _fill(self, channel: str, indices: range, result: np.ndarray) -> None:
+    def _fill(self, channel: str, indices: range, result: np.ndarray, scans: dict[HeatedTrace, Scans]) -> None:
+        """`scans` is shared by the channels of one block."""
+
         def times() -> np.ndarray:
             return np.arange(indices.start, indices.stop, indices.step) / self._rate + 1e-9
 
@@ -159,7 +163,9 @@ class Readings:
             place, step = self._heated[channel]
             trace, row = self._sensing.heated(place)
             if trace.is_scanned:
-                result[:] = scanned(self._samplers[channel], trace, row, step, times())
+                if trace not in scans:
+                    scans[trace] = Scans(trace, times())
+                result[:] = scans[trace].read(self._samplers[channel], row, step)
             else:
                 self._samplers[channel].fill(a.Trace(trace.clock, trace.spans), trace.nodes, row, indices, result)
         elif heater := self.heaters.get(channel):
