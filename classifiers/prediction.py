@@ -9,6 +9,7 @@ from typing import Any
 
 import numpy as np
 
+from enose.classifiers.curves.inputs import sleep_in, stubs_in
 from enose.classifiers.faults.answers import NO_ANSWER, Diagnosis, diagnose, is_refused, quietly
 from enose.classifiers.registry import unfitted
 from enose.recordings import (
@@ -23,6 +24,7 @@ from enose.recordings import (
     unknown_name,
     without_long_tails,
 )
+from enose.recordings.steps import are_steps, by_sensor, with_steps
 
 
 @dataclass(frozen=True)
@@ -58,9 +60,9 @@ def select(
     until: Any = None,
 ) -> Any:
     """The dataset without some channels and runs, and cut to a span such as `until="60 s"`."""
-    data = load(dataset)
+    data, names = load(dataset), [skip_channels] if isinstance(skip_channels, str) else skip_channels
     for axis, skipped in (
-        ("channel", [skip_channels] if isinstance(skip_channels, str) else skip_channels),
+        ("channel", with_steps(names, data["channel"].values.tolist())),
         ("run", skip_runs),
     ):
         for name in set(skipped) - set(data[axis].values.tolist()):
@@ -92,11 +94,15 @@ def predict(model: Any, dataset: Source) -> Predictions:
     data = load(dataset)
     if hasattr(model, "targets_"):
         return _concentrations(model, data)
+    stubs = stubs_in(data, model.inputs_) if hasattr(model, "inputs_") else {}
+    if 0 < len(stubs) < data.sizes["run"]:  # a logger's file often begins or ends with one
+        return _with_stubs(predict(model, data.drop_isel(run=list(stubs))), data, stubs)
     data = without_long_tails(data)
     data = data.assign(signal=data["signal"].compute())
     with quietly():  # the table gives the reasons
         columns = _label_columns(model, data)
-    diagnoses = diagnose(model, data)
+    channels = data["channel"].values.tolist()
+    diagnoses = [Diagnosis(one.reason, tuple(by_sensor(one.dead, channels))) for one in diagnose(model, data)]
     refused = is_refused(diagnoses)
     if any(diagnosis.dead for diagnosis in diagnoses):
         columns["dead"] = np.array([",".join(diagnosis.dead) for diagnosis in diagnoses])
@@ -104,7 +110,22 @@ def predict(model: Any, dataset: Source) -> Predictions:
     if refused.any():
         columns["predicted"] = np.where(refused, NO_ANSWER, columns["predicted"].astype(str))
         columns["reason"] = np.array([diagnosis.reason for diagnosis in diagnoses])
-    return Predictions(columns, summary, _warnings(diagnoses), int(refused.sum()))
+    return Predictions(columns, summary, _warnings(diagnoses) + _other_duty(model, data), int(refused.sum()))
+
+
+def _with_stubs(others: Predictions, data: Any, stubs: dict[int, str]) -> Predictions:
+    """With a row for each run that was too short to be examined."""
+    is_stub = np.isin(np.arange(data.sizes["run"]), list(stubs))
+    columns = {}
+    for name, known in (others.columns | {"reason": others.columns.get("reason", np.array([""]))}).items():
+        is_text = known.dtype.kind in "OUS"
+        columns[name] = np.full(len(is_stub), "" if is_text else np.nan, object if is_text else float)
+        columns[name][~is_stub] = known
+    columns |= {name: data[name].values for name in ("run", "file", "label") if name in columns}
+    columns["predicted"] = np.where(is_stub, NO_ANSWER, columns["predicted"].astype(str))
+    columns["reason"][is_stub] = list(stubs.values())
+    warning = f"no answer for {len(stubs)} of {len(is_stub)} runs, which are too short"
+    return Predictions(columns, others.summary, [warning, *others.warnings], others.unanswered + len(stubs))
 
 
 def _label_columns(model: Any, data: Any) -> dict[str, np.ndarray]:
@@ -133,6 +154,19 @@ def _warnings(diagnoses: list[Diagnosis]) -> list[str]:
     return lines + [
         f"{name} responded in training but is dead in {count} of {total} runs, which the other sensors answered"
         for name, count in spared.items()
+    ]
+
+
+def _other_duty(model: Any, data: Any) -> list[str]:
+    """A sensor reads lower after a sleep, so a model holds only for the duty cycle that it has learnt."""
+    inputs = getattr(model, "inputs_", None)
+    if not (inputs and inputs.rate and are_steps(inputs.channels).any()):
+        return []
+    if abs((sleep := sleep_in(data, inputs)) - inputs.sleep) * inputs.rate < 2.5:
+        return []
+    return [
+        f"the sensors sleep for {sleep:.0f} s at a time in these runs, and for {inputs.sleep:.0f} s in training. "
+        "That changes their readings; train on runs with this duty cycle"
     ]
 
 

@@ -108,6 +108,7 @@ def train(
     from enose import classifiers
     from enose.classifiers.faults.answers import quietly
     from enose.recordings import Kind, check_writable
+    from enose.recordings.steps import by_sensor
 
     check_writable(output, file, kind=Kind.MODEL)
     data = classifiers.select(file, skip_channel or (), skip_run or (), since, until)
@@ -124,7 +125,8 @@ def train(
     rate = f" at {inputs.rate:g} Hz" if inputs.rate else ""
     typer.echo(f"Wrote {output}: {model} for {', '.join(answers)}")
     start = f", from {inputs.start:g} s on" if inputs.start else ""
-    typer.echo(f"from {inputs.shape[1]} values{rate} of {', '.join(inputs.channels)}{start}")
+    sensors = by_sensor(inputs.channels, inputs.channels)
+    typer.echo(f"from {inputs.shape[1]} values{rate} of {', '.join(sensors)}{start}")
     if ignored := getattr(fitted, "ignored_channels_", None):
         typer.echo(f"ignoring what does not follow the gases: {', '.join(ignored)}")
 

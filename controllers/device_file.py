@@ -10,6 +10,7 @@ from pydantic import BeforeValidator, Field, SerializeAsAny, model_validator
 
 from enose.controllers.device import EVAPORATOR, HEATER, HEATER_DUTY, SETPOINT, Actuator
 from enose.controllers.drivers import Input, InstrumentSpec, find_driver
+from enose.controllers.drivers.wire import LEVEL_UNITS
 from enose.controllers.plant import Plant
 from enose.physics.divider import sensor_resistance
 from enose.physics.errors import InputError, unknown_name
@@ -176,7 +177,7 @@ class DeviceFile(Spec):
         actuator = replace(driver.output(terminal), name=name)
         _check_spelling(name, [HEATER, SETPOINT])
         is_heater = spec.is_heater or name == SETPOINT or _is_heaters_name(name)
-        is_guarded = driver.is_fail_safe and terminal in (HEATER, SETPOINT)
+        is_guarded = driver.is_fail_safe and terminal in (HEATER, SETPOINT, *LEVEL_UNITS)
         if is_heater and not is_guarded and not driver.independent_cutout:
             raise InputError(
                 f"output {spec.output} of {instrument} cannot cut a heater's power by itself. Fit a thermal fuse or "

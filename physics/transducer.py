@@ -14,7 +14,7 @@ from enose.physics.compounds import WATER, Compound
 from enose.physics.display import Shown
 from enose.physics.heater import Heater
 from enose.physics.parameters import PER_GAS, Parameters
-from enose.physics.provenance import Kind, Traced
+from enose.physics.provenance import Kind, Traced, merged
 from enose.physics.readouts import Adc, Electronics, Readout
 from enose.physics.scatter import Changeable, Changes, Scatter
 from enose.physics.schema import Spec, Unit
@@ -154,6 +154,11 @@ class Transducer(Shown, Traced):
         if not (heating := self.heating) or not heating.is_scanned:
             return [self.name]
         return [f"{self.name}_step{number}_{step.label}" for number, step in enumerate(heating.heater.cycle)]
+
+    def with_heater(self, heater: Heater) -> Self:
+        """For a sensor that has `heating`."""
+        origins = merged({"sourced": self.sourced, "fitted": self.fitted}, {"heater": heater})
+        return self.replace(**origins)
 
     def reading_in(self, unit: str) -> Self:
         """With its channel in `unit`, if the sensor can be read so; else as it is."""

@@ -34,6 +34,7 @@ class Kind(StrEnum):
     EXPORT = "an exported table"
     PREDICTIONS = "a table of predictions"
     SWEEP = "a sweep's table"
+    BOARD_CONFIG = "a generated Bosch board configuration"
 
 
 _BEGINNINGS = {
@@ -45,6 +46,7 @@ _BEGINNINGS = {
     Kind.EXPORT: rb'run,label,samples,start,|\{"enose_export": ',
     # A logger could head its columns as estimated concentrations are headed, but would round its readings.
     Kind.PREDICTIONS: rb"run,(file,)?label,predicted\b|run,time \[s\],.+\r\n\d+,\d+\.\d+,(?s:.*)\.\d{10}",
+    Kind.BOARD_CONFIG: rb'\{\s+"configHeader": \{[^}]*\s+"createdBy": "enose-twin",',
     Kind.SWEEP: rb".+,seed,(.*,)?(failure|cycle \[s\])[,\r\n]",
 }
 # We write every default out, which nobody does by hand.

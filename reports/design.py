@@ -42,7 +42,7 @@ def parts_table(design: Design) -> Table:
     rows = [
         [
             row["name"],
-            row["heater_voltage"] or "",
+            row["heater_voltage"] or row.get("heater", ""),
             row["load_resistor"] or "",
             f"{1e3 * row['power']:.0f} mW" if row["power"] else "",
             f"{row['price']:g}" if math.isfinite(row["price"]) else "",
@@ -193,7 +193,7 @@ def _roles(design: Design) -> Section:
         [
             role.sensor.name,
             *((role.stand_in[0], _predicted(role.stand_in[1])) if role.stand_in else ("", "")),
-            f"{role.carry_over:.1%}",
+            "" if math.isnan(role.carry_over) else f"{role.carry_over:.1%}",
         ]
         for role in design.roles
     ]

@@ -57,7 +57,7 @@ def rig_figure(rig: Rig, gases: str | Sequence[str] = ()) -> Figure:
             (lines[gas],) = axes.plot(PPM, steady_response(rig, sensor, gas, 1e-6 * PPM), **style)
         axes.set(xscale="log", xlabel="ppm", yscale="log" if sensor.is_logarithmic else "linear")
         axes.set_ylabel(_response_name(rig, sensor))
-        axes.set_title(sensor.name, size=10)
+        axes.set_title(f"{sensor.name}, at nominal heating" if sensor.heating else sensor.name, size=10)
     figure.legend(lines.values(), lines.keys(), loc="outside right center", frameon=False, fontsize=8)
     which = f", the first {len(sensors)} of {len(rig.sensors)} sensors" if len(rig.sensors) > len(sensors) else ""
     figure.suptitle(f"The model's settled response to each gas alone{which}", size=11)

@@ -57,12 +57,13 @@ def scenario_sections(scenario: "Scenario") -> list[Section]:
 
 
 def _sensor_table(rig: "Rig") -> Table:
-    rows = []
+    rows, is_cycled = [], any(sensor.heating for sensor in rig.sensors)
     for sensor in rig.sensors:
         counts = Counter(parameter.kind for parameter in sensor.parameters())
         head = [sensor.name, sensor.kind, rig.readout(sensor).unit, some(list(sensor.gases))]
-        rows.append([*head, *(counts[kind] for kind in get_args(Kind))])
-    return Table(["sensor", "kind", "reads in", "own values for", *get_args(Kind)], rows)
+        heater = str(sensor.heating.heater) if sensor.heating else "constant"
+        rows.append([*head, *[heater] * is_cycled, *(counts[kind] for kind in get_args(Kind))])
+    return Table(["sensor", "kind", "reads in", "own values for", *["heater"] * is_cycled, *get_args(Kind)], rows)
 
 
 def _given(spec: Any, exclude: set[str] | None = None) -> dict[str, Any]:

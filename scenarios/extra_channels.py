@@ -12,6 +12,7 @@ from enose.physics.schema import Spec
 from enose.physics.units import conversion, is_convertible
 from enose.recordings import Channel, Layout, Run
 from enose.recordings.climate_names import CLIMATE_UNITS
+from enose.recordings.steps import with_steps
 
 
 class ExtraChannel(Spec):
@@ -49,6 +50,7 @@ def with_channels(
     """The channels in this order, and then the twin's others. A sensor that the rig lacks is skipped."""
     if not wanted:
         return layout, runs
+    wanted = _by_channel(wanted, [channel.name for channel in layout.channels])
     layout, scales = _as_recorded(wanted, layout)
     rows = {channel.name: row for row, channel in enumerate(layout.channels)}
     extras = [entry for entry in wanted if isinstance(entry, ExtraChannel) and entry.name not in rows]
@@ -65,6 +67,15 @@ def with_channels(
             yield replace(run, signal=np.vstack([own, added])[order])
 
     return replace(layout, channels=[channels[row] for row in order]), extended()
+
+
+def _by_channel(wanted: Sequence[str | ExtraChannel], channels: Sequence[str]) -> list[str | ExtraChannel]:
+    """An entry that names a sensor with steps stands for all their channels."""
+    return [
+        name if isinstance(entry, str) else entry.replace(name=name)
+        for entry in wanted
+        for name in with_steps([entry if isinstance(entry, str) else entry.name], channels)
+    ]
 
 
 def _as_recorded(wanted: Sequence[str | ExtraChannel], layout: Layout) -> tuple[Layout, np.ndarray]:

@@ -131,8 +131,8 @@ class Scenario(Shown, Spec):
     @model_validator(mode="after")
     def _within_limits(self) -> Self:
         self._truth = self.seed
-        if "rate" not in self.model_fields_set and (scan_rate := _scan_rate(self.rig)):
-            self.__dict__["rate"] = scan_rate
+        if "rate" not in self.model_fields_set and (rate := scan_rate(self.rig)):
+            self.__dict__["rate"] = rate
         cycle, recorded = self.protocol.longest(), self.protocol.longest(recorded_only=True)
         if self.drift is None and self.age != [0.0]:
             raise InputError("age: say how the sensors age, such as 'drift: typical'")
@@ -185,8 +185,9 @@ class Scenario(Shown, Spec):
         return Scenario.parse(_laid_over(self.data_to_change(), _gathered(changes, Path())))
 
     def data_to_change(self) -> dict[str, Any]:
-        """`to_data` without the climate that came from the rig, so that another rig brings its own."""
-        return self.to_data() | {"ambient": self.ambient.model_dump(mode="json", exclude_unset=True)}
+        """`to_data` without the climate and the rate that came from the rig, so that another rig brings its own."""
+        data = self.to_data() | {"ambient": self.ambient.model_dump(mode="json", exclude_unset=True)}
+        return {name: value for name, value in data.items() if name != "rate" or name in self.model_fields_set}
 
     def save(self, path: str | Path) -> None:
         write_text(path, self.to_yaml())
@@ -230,7 +231,8 @@ def load_scenario(
         if not changes:
             return source
         ambient = source.ambient.model_dump(mode="json", exclude_unset=True)
-        kept = source.model_dump(mode="json", exclude={"rig"}) | {"rig": source.rig, "ambient": ambient}
+        from_the_rig = {"rig", *({"rate"} - source.model_fields_set)}
+        kept = source.model_dump(mode="json", exclude=from_the_rig) | {"rig": source.rig, "ambient": ambient}
         return Scenario.parse(kept | changes)
     if not isinstance(source, str | PathLike):
         raise InputError(f"{type(source).__name__} is not a scenario; give a name, a file or its entries")
@@ -255,7 +257,7 @@ def _gathered(given: Mapping[str, Any], folder: Path, depth: int = 0) -> dict[st
     if isinstance(data.get("rig"), str | Path):
         data["rig"] = Rig.load(folder / data["rig"])
     elif isinstance(data.get("rig"), Mapping):
-        data["rig"] = _anchored(data["rig"], "catalog", folder)
+        data["rig"] = _anchored(_anchored(data["rig"], "catalog", folder), "heaters", folder)
     if isinstance(drift := data.get("drift"), str | Path):
         data["drift"] = load_profile(drift, folder)
     elif isinstance(drift, Mapping):
@@ -289,7 +291,7 @@ def _anchored(entry: Mapping[str, Any], field: str, folder: Path) -> dict[str, A
     return data | {field: str(folder / data[field])} if isinstance(data.get(field), str | Path) else data
 
 
-def _scan_rate(rig: Rig) -> float | None:
+def scan_rate(rig: Rig) -> float | None:
     """That of the quickest profile, as in an imported Bosch file."""
     heatings = [sensor.heating for sensor in rig.sensors]
     times = [heating.heater.scan_time for heating in heatings if heating and heating.is_scanned]

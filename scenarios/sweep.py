@@ -78,7 +78,9 @@ def sweep(
         create(model)
     rows = _hypercube(axes, random, base.seed) if random else _grid(axes, points)
     paths = [path.strip().casefold() for name in axes for path in name.split("&")]
-    moves_the_rig = any(path == "rig" or path.startswith("rig.ambient") for path in paths)
+    moves_the_rig = any(
+        path == "rig" or path.startswith(("rig.ambient", "rig.sensors", "rig.heaters")) for path in paths
+    )
     data = base.data_to_change() if moves_the_rig else base.to_data()
     changed = [_changed(data, dict(zip(axes, row, strict=True))) for row in rows]
     tasks = [
@@ -166,7 +168,8 @@ def _measured(point: _Point) -> dict[str, Any]:
     row["heater power [W]"] = sum(sensor.power for sensor in scenario.rig.sensors)
     smelling = sensors(dataset)
     signal = smelling["signal"].values
-    rise, fall = np.nanmax(signal, axis=2) - signal[..., 0], np.nanmin(signal, axis=2) - signal[..., 0]
+    first = np.take_along_axis(signal, np.isfinite(signal).argmax(axis=2)[..., None], axis=2)[..., 0]  # it may sleep
+    rise, fall = np.fmax.reduce(signal, axis=2) - first, np.fmin.reduce(signal, axis=2) - first
     peaks = np.where(rise > -fall, rise, fall).mean(axis=0).tolist()
     names = zip(smelling["channel"].values, smelling["unit"].values, peaks, strict=True)
     return row | {f"response {name} [{unit}]": peak for name, unit, peak in names}

@@ -35,7 +35,8 @@ def extrapolations(scenario: Scenario) -> list[str]:
     sensors = scenario.rig.sensors
     if others := [s.name for s in sensors if not any(source.startswith(record.recording) for source in s.fitted)]:
         reasons.append(f"{some(others)}, which the recording did not have")
-    reasons += [f"the {guess} on {sensor.name}" for sensor in sensors for guess in sensor.guesses()]
+    for guess in dict.fromkeys(guess for sensor in sensors for guess in sensor.guesses()):
+        reasons.append(f"the {guess} on {some([sensor.name for sensor in sensors if guess in sensor.guesses()])}")
     if scenario.rig.unit:
         reasons.append("another unit than the one that was recorded")
     return reasons

@@ -1,8 +1,9 @@
 """The description of a virtual rig. It is what a rig file holds."""
 
 import json
+import re
 from collections import Counter
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from functools import cache
 from pathlib import Path
 from typing import Annotated, Any, Self, get_args
@@ -35,6 +36,7 @@ from enose.physics.schema import (
 )
 from enose.physics.transducer import Transducer
 from enose.recordings import some
+from enose.recordings.bosch_config import read_heaters
 from enose.recordings.files import write_text
 from enose.twin.record import Record
 
@@ -125,6 +127,9 @@ class Rig(Shown, Traced):
     """A file of your own sensors, coatings and compounds."""
     sensors: list[SerializeAsAny[Transducer]] = Field(max_length=MAX_SENSORS)
     """Each a part's name, or an entry with `part` and the values to change."""
+    heaters: str | None = None
+    """A .bmeconfig or .bmerawdata file. Its sensors 0, 1 and so on give their heaters to S0, S1 and so on, or else
+    to the sensors that are read at their steps, in order."""
     unit: int = Field(0, ge=0)
     """Which manufactured copy this is. Unit 0 has the values as written; others scatter by each sensor's spread."""
     powered_for: Duration = 604800.0
@@ -151,7 +156,8 @@ class Rig(Shown, Traced):
         if "samples" in data or "instruments" in data:
             raise InputError(f"this is a {'scenario' if 'samples' in data else 'device file'}, not a rig file")
         file = data.pop("catalog", None)
-        catalog = load_catalog(file and Path((info.context or {}).get("folder", ""), str(file)))
+        folder = (info.context or {}).get("folder", "")
+        catalog = load_catalog(file and Path(folder, str(file)))
         catalog = catalog.extended(CatalogFile.parse({"compounds": data.get("compounds")}))
         bundled = load_catalog().compounds
         data["compounds"] = {name: entry for name, entry in catalog.compounds.items() if entry is not bundled.get(name)}
@@ -163,6 +169,8 @@ class Rig(Shown, Traced):
             if not 0 < len(entries) <= MAX_SENSORS:
                 raise InputError(f"sensors: give 1 to {MAX_SENSORS} sensors, not {len(entries)}")
             data["sensors"] = _named([_sensor(catalog, entry, index) for index, entry in enumerate(entries)])
+            if config := data.pop("heaters", None):
+                data["sensors"] = _configured(data["sensors"], Path(folder, str(config)))
         return data
 
     @field_validator("sensors")
@@ -230,6 +238,22 @@ def _sensor(catalog: Catalog, entry: object, index: int) -> Transducer:
         return entry if isinstance(entry, Transducer) else catalog.sensor(entry)
     except InputError as error:
         raise InputError(f"sensors[{index}]: {error}") from None
+
+
+def _configured(sensors: list[Transducer], path: Path) -> list[Transducer]:
+    heaters, sockets = read_heaters(path), board_sockets(sensors)
+    if not sockets:
+        raise InputError("heaters: no sensor of the rig is read at its heater's steps, as a BME688 is")
+    if missing := [name for name, socket in sockets.items() if socket not in heaters]:
+        raise InputError(f"heaters: {path.name} sets no sensor {sockets[missing[0]]}; take {missing[0]} out of the rig")
+    return [each.with_heater(heaters[sockets[each.name]]) if each.name in sockets else each for each in sensors]
+
+
+def board_sockets(sensors: Sequence[Transducer]) -> dict[str, int]:
+    """By name, each scanned sensor's index on a Bosch board."""
+    names = [sensor.name for sensor in sensors if sensor.heating and sensor.heating.is_scanned]
+    are_numbered = all(re.fullmatch(r"S(0|[1-9]\d*)", name) for name in names)
+    return {name: int(name[1:]) if are_numbered else place for place, name in enumerate(names)}
 
 
 def _named(sensors: list[Transducer]) -> list[Transducer]:

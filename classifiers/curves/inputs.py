@@ -7,12 +7,15 @@ from typing import Any
 
 import numpy as np
 
-from enose.recordings import InputError, conversion, load, option, sample_rate, sensors
+from enose.recordings import InputError, conversion, load, option, sample_rate, sensors, some
+from enose.recordings.steps import are_steps, bridged, usual_sleep
 
 SHORTEST_CURVE = 12
 """A last axis with fewer values holds features, not a curve."""
 LONGEST_GAP = 0.02
 """The share of a run that may be bridged in one piece."""
+STUB = 0.8
+"""A run that lasts less than this share of the others was cut off."""
 
 
 @dataclass(frozen=True)
@@ -29,6 +32,8 @@ class Inputs:
     """Seconds from the first sample to the exposure."""
     start: float = 0.0
     """The time of the first sample in seconds, which is above zero if the beginning of the runs was cut off."""
+    sleep: float = 0.0
+    """Seconds for which sensors with a duty cycle usually give no reading."""
 
     @property
     def baseline_samples(self) -> int:
@@ -56,7 +61,7 @@ def read_training(X: Any) -> tuple[np.ndarray, Inputs]:
     if np.isfinite(onsets).all():
         given = replace(given, onset=float(onsets.min()))
     spans = ends - _delays(onsets, given, given) * (given.rate or 1.0)
-    if spans.min() < 0.8 * np.median(spans):
+    if spans.min() < STUB * np.median(spans):
         raise InputError(
             f"run {names[spans.argmin()]} ends after {spans.min():.0f} samples, but most have {np.median(spans):.0f}; "
             f"leave it out with {option('skip_runs', in_python='enose.classifiers.select')}, "
@@ -71,7 +76,7 @@ def read_like(X: Any, inputs: Inputs, keep_gaps: bool = False) -> np.ndarray:
 
     With `keep_gaps`, a gap that is too long to bridge stays NaN, where it would be an error.
     """
-    values, given, onsets, names = _unpack(X, inputs.channels)
+    values, given, onsets, names = _unpack(X, inputs.channels, inputs.sleep)
     if values.shape[1] != inputs.shape[0]:
         raise InputError(f"the model takes {inputs.shape[0]} channels, but the data have {values.shape[1]}")
     if given.units and inputs.units and given.units != inputs.units:
@@ -109,8 +114,24 @@ def fill_silence(curves: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
     return curves, silent
 
 
-def _unpack(X: Any, channels: tuple[str, ...] = ()) -> tuple[np.ndarray, Inputs, np.ndarray, np.ndarray]:
-    """The values, their form, each run's onset, and the runs' numbers."""
+def stubs_in(dataset: Any, inputs: Inputs) -> dict[int, str]:
+    """The runs that are far too short for the model, by their place, each with the reason."""
+    if inputs.is_table or not inputs.rate or "samples" not in dataset or not dataset.attrs.get("rate"):
+        return {}
+    seconds, needed = dataset["samples"].values / dataset.attrs["rate"], inputs.shape[1] / inputs.rate
+    places = np.flatnonzero(seconds < STUB * needed).tolist()
+    return {run: f"it lasts {seconds[run]:.4g} s, and the model needs {needed:.4g}" for run in places}
+
+
+def sleep_in(X: Any, inputs: Inputs) -> float:
+    """`Inputs.sleep` of other recordings, on the same channels."""
+    return _unpack(X, inputs.channels)[1].sleep
+
+
+def _unpack(
+    X: Any, channels: tuple[str, ...] = (), sleep: float = 0.0
+) -> tuple[np.ndarray, Inputs, np.ndarray, np.ndarray]:
+    """The values, their form, each run's onset, and the runs' numbers. `sleep` is that of the training runs."""
     dataset = as_dataset(X)
     if dataset is None:
         values = _numbers(X)
@@ -122,7 +143,7 @@ def _unpack(X: Any, channels: tuple[str, ...] = ()) -> tuple[np.ndarray, Inputs,
         present = list(dataset["channel"].values)
         if missing := [name for name in channels if name not in present]:
             raise InputError(
-                f"the model needs channel {', '.join(missing)}, which is missing; the data have {', '.join(present)}"
+                f"the model needs channel {some(missing, 16)}, which is missing; the data have {some(present, 16)}"
             )
         order = [present.index(name) for name in channels]
         dataset = dataset if order == list(range(len(present))) else dataset.isel(channel=order)
@@ -140,8 +161,30 @@ def _unpack(X: Any, channels: tuple[str, ...] = ()) -> tuple[np.ndarray, Inputs,
         None if holds_features else sample_rate(dataset),
         start=float(dataset["time"].values[0]),
     )
+    if form.rate and are_steps(form.channels).any() and np.isnan(values).any():
+        values, form = _awake(values, form, _lengths(dataset, values), sleep)
     onsets = dataset["exposure_start"].values if "exposure_start" in dataset else np.full(len(values), np.nan)
     return values, form, onsets - form.start, dataset["run"].values
+
+
+def _lengths(dataset: Any, values: np.ndarray) -> np.ndarray:
+    """Of each run. Only the dataset can tell its padding from a sleep."""
+    if "samples" not in dataset:
+        return _ends(values)
+    own_rate = dataset.attrs.get("rate") or sample_rate(dataset)  # it may have been thinned or cut since
+    return np.searchsorted(dataset["time"].values, (dataset["samples"].values - 0.5) / own_rate)
+
+
+def _awake(values: np.ndarray, form: Inputs, lengths: np.ndarray, sleep: float) -> tuple[np.ndarray, Inputs]:
+    """With every sleep bridged."""
+    assert form.rate
+    if form.is_table:  # a run of a few long scans holds one more or one less, by when it began
+        values = values[..., : max(lengths.min(), values.shape[2] - 1)]
+    runs = [run[:, :length] for run, length in zip(values, lengths, strict=True)]
+    usual, result = usual_sleep(runs, form.channels), values.copy()
+    for target, run in zip(result, runs, strict=True):
+        target[:, : run.shape[1]] = bridged(run, form.channels, max(usual, sleep * form.rate))
+    return result, replace(form, shape=values.shape[1:], sleep=usual / form.rate)
 
 
 def _numbers(X: Any) -> np.ndarray:

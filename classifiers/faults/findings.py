@@ -1,12 +1,13 @@
 """The faults found in some runs, and the words for them."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Self
 
 import numpy as np
 
 from enose.classifiers.curves.inputs import Inputs
 from enose.classifiers.faults.answers import Diagnosis
+from enose.recordings.steps import by_sensor
 
 FLAT_REASON = "no sensor responds, as when the pump is off or the valve stays shut"
 MOST_DEAD = 0.5
@@ -38,6 +39,10 @@ class Findings:
         """(run,): whether no model can use the run."""
         return self.is_flat | self.is_broken.any(axis=1)
 
+    def with_dead(self, is_dead: np.ndarray) -> Self:
+        """With these (run, channel) places dead, and not broken."""
+        return replace(self, broken_at=np.where(is_dead, np.nan, self.broken_at), is_dead=self.is_dead | is_dead)
+
     def diagnoses(self, inputs: Inputs, copes: np.ndarray | bool = False, share: float = 1.0) -> list[Diagnosis]:
         """`copes` says for each run whether the model can do without its dead channels.
 
@@ -58,8 +63,8 @@ class Findings:
 
 
 def broken_reason(inputs: Inputs, channels: np.ndarray, sample: float = 0) -> str:
-    names = ", ".join(inputs.names(channels))
-    reason = f"{names} {'reads' if len(channels) == 1 else 'read'} as an open or shorted wire"
+    names = by_sensor(inputs.names(channels), inputs.channels)
+    reason = f"{', '.join(names)} {'reads' if len(names) == 1 else 'read'} as an open or shorted wire"
     if len(channels) == inputs.shape[0] > 1:
         reason = "all sensors read as if the power or the link was lost"
     if not sample:
@@ -70,5 +75,5 @@ def broken_reason(inputs: Inputs, channels: np.ndarray, sample: float = 0) -> st
 
 
 def dead_reason(inputs: Inputs, channels: np.ndarray) -> str:
-    names = ", ".join(inputs.names(channels))
-    return f"{names} responded in training but {'is' if len(channels) == 1 else 'are'} dead now"
+    names = by_sensor(inputs.names(channels), inputs.channels)
+    return f"{', '.join(names)} responded in training but {'is' if len(names) == 1 else 'are'} dead now"

@@ -16,7 +16,7 @@ from enose.classifiers.faults.log_watch import LogCheck, LogWatch, log_reason
 from enose.classifiers.learning.reservoir import Reservoir, step_means
 from enose.classifiers.models.set_points import delayed, find_followers, find_lags, fit_readout
 from enose.classifiers.models.streams import Stream
-from enose.recordings import InputError, conversion, sample_rate
+from enose.recordings import InputError, conversion, is_convertible, sample_rate
 
 STEP_RATE = 2.0
 """Hz. Faster samples are averaged."""
@@ -56,12 +56,12 @@ class ReservoirRegressor(RegressorMixin, CurveEstimator):
         check_parameters(self, units=(1, 2000), random_state=(0, 2**32 - 1))
         dataset, self.targets_, self.target_units_ = as_dataset(X), [], []
         if y is None:
-            if dataset is None or "input" not in dataset["role"].values:
+            if dataset is None or not _are_targets(dataset).any():
                 raise InputError(
                     "ReservoirRegressor requires y to be passed, but the target y is None: "
-                    "give concentrations, or a dataset with channels whose role is 'input'"
+                    "give concentrations, or a dataset with channels whose role is 'input', other than a heater's"
                 )
-            given = dataset.isel(channel=np.flatnonzero(dataset["role"].values == "input"))
+            given = dataset.isel(channel=np.flatnonzero(_are_targets(dataset)))
             self.targets_, self.target_units_ = (list(map(str, given[name].values)) for name in ("channel", "unit"))
             y = given["signal"].values
         # Targets share the signal's clock, so runs must not be shifted to a common onset.
@@ -201,3 +201,11 @@ class ReservoirRegressor(RegressorMixin, CurveEstimator):
     def _step(self, memory: dict[str, Any], values: np.ndarray) -> np.ndarray:
         memory["state"] = self.reservoir_.advance(memory.get("state"), self._drive(values)[..., 0])
         return self._read_out(memory["state"])[0]
+
+
+def _are_targets(dataset: Any) -> np.ndarray:
+    """The input channels, but for a heater's voltage or temperature."""
+    is_heater = [
+        bool(unit) and any(is_convertible(unit, own) for own in ("V", "degC")) for unit in dataset["unit"].values
+    ]
+    return (dataset["role"].values == "input") & ~np.array(is_heater)

@@ -18,6 +18,7 @@ from enose.controllers.pid import Pid
 from enose.controllers.plant import Plant
 from enose.controllers.sample import Sample
 from enose.physics.errors import InputError, unknown_name
+from enose.physics.heater import HIGHEST_CELSIUS, HIGHEST_VOLTAGE
 from enose.physics.schema import Unit, Voltage
 from enose.recordings import Kind, check_writable, replacing
 
@@ -77,6 +78,8 @@ class BoardSpec(InstrumentSpec):
             raise unknown_name("output", name, wire.OUTPUTS)
         if name == "setpoint":
             return Actuator(name, "degC", high=self.limit)
+        if unit := wire.LEVEL_UNITS.get(name):
+            return Actuator(name, unit, high=HIGHEST_VOLTAGE if unit == "V" else HIGHEST_CELSIUS)
         return Actuator(name, is_switch=name.startswith("valve"))
 
     def connect(self, wiring: Wiring, host: Host) -> "Board":

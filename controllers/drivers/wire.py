@@ -23,6 +23,9 @@ WRAP = 2**32
 IS_EMULATED, IS_LOCKSTEP = 1, 2
 OUTPUTS = {"heater": 10000, "setpoint": 100, "pump": 10000, "valve1": 1, "valve2": 1, "valve3": 1, "valve4": 1}
 """In wire order, with the steps that make one unit."""
+LEVEL_UNITS = {"volts1": "V", "volts2": "V", "celsius1": "degC", "celsius2": "degC"}
+"""Further outputs that only the emulator has, for sensors' heaters."""
+OUTPUTS |= {name: 1000 if unit == "V" else 100 for name, unit in LEVEL_UNITS.items()}
 
 HEADER = struct.Struct("<cH")  # kind, tag
 PING = struct.Struct("<Q")  # horizon
@@ -30,6 +33,7 @@ START = struct.Struct("<HIHBBhHfff")  # session, period, analog mask, ADC bits, 
 PLANT = struct.Struct("<HBB6f")  # session, pump and valve outputs, then the fields of `Plant` in order
 SET = struct.Struct("<HBH")  # session, output, value
 STATE = struct.Struct("<HBBBHBBIII7H")
+LEVELS = struct.Struct(f"<{len(LEVEL_UNITS)}H")  # they follow the state, unless all are off
 
 _END, _ESCAPE = b"\xc0", b"\xdb"
 _CRC_RESIDUE = 0x2144DF1C
@@ -60,12 +64,14 @@ class State(NamedTuple):
     outputs: tuple[int, ...]
 
     def pack(self) -> bytes:
-        return b"R" + STATE.pack(*self[:-1], *self.outputs)
+        outputs, levels = self.outputs[:7], self.outputs[7:]
+        return b"R" + STATE.pack(*self[:-1], *outputs) + (LEVELS.pack(*levels) if any(levels) else b"")
 
     @classmethod
     def unpack(cls, body: bytes) -> "State":
         fields = STATE.unpack_from(body, 1)
-        return cls._make((*fields[:10], fields[10:]))
+        levels = LEVELS.unpack_from(body[1 + STATE.size :].ljust(LEVELS.size, b"\0"))
+        return cls._make((*fields[:10], fields[10:] + levels))
 
 
 def sample_record(analog: int, extras: int) -> np.dtype:

@@ -11,7 +11,8 @@ import numpy as np
 from enose.controllers import Controller
 from enose.physics.errors import InputError
 from enose.physics.units import Quantity, to_unit
-from enose.recordings import Layout, Run, from_runs
+from enose.recordings import Layout, Run, from_runs, some
+from enose.recordings.steps import is_asleep
 from enose.scenarios.bench.shadow import Shadow
 from enose.scenarios.planning import Planned
 from enose.scenarios.scenario import Scenario
@@ -79,10 +80,10 @@ class Judge:
         )
         needed = getattr(getattr(checks.model, "inputs_", None), "channels", ())
         if missing := [name for name in needed if name not in {channel.name for channel in layout.channels}]:
-            raise InputError(f"the model needs channel {', '.join(missing)}, which the device lacks")
+            raise InputError(f"the model needs channel {some(missing, 16)}, which the device lacks")
 
     def verdict(self, index: int, run: Run) -> Verdict:
-        verdict = Verdict(index, run.label, lost_samples(run))
+        verdict = Verdict(index, run.label, lost_samples(run, [channel.name for channel in self._layout.channels]))
         if self._shadow:
             with _noting(verdict, "twin"):
                 verdict.departing = {name: x for name, x in self._shadow.departures(run).items() if x > self._tolerance}
@@ -105,9 +106,9 @@ class Judge:
         return meta
 
 
-def lost_samples(run: Run) -> int:
-    """The instants at which any channel has a gap."""
-    return int(np.isnan(run.signal).any(axis=0).sum())
+def lost_samples(run: Run, channels: Sequence[str]) -> int:
+    """The instants at which any channel has a gap, other than while its sensor sleeps."""
+    return int((np.isnan(run.signal) & ~is_asleep(run.signal, channels)).any(axis=0).sum())
 
 
 @contextmanager

@@ -80,7 +80,10 @@ class _LinkedTwin(Bench):
 
 
 def _on_analog_inputs(rig: Rig) -> Rig:
-    wired = [sensor.name for sensor in rig.sensors if isinstance(rig.readout(sensor), Divider)][:ANALOG_INPUTS]
+    dividers = [sensor for sensor in rig.sensors if isinstance(rig.readout(sensor), Divider)]
+    # A sensor with a converter of its own, or with a channel for each step, sends numbers.
+    analog = [each for each in dividers if rig.readout(each).adc == rig.adc and each.channels == [each.name]]
+    wired = [sensor.name for sensor in analog][:ANALOG_INPUTS]
     sensors = [sensor.reading_in("count") if sensor.name in wired else sensor for sensor in rig.sensors]
     return rig.replace(sensors=sensors)
 
@@ -96,7 +99,7 @@ def _cable(scenario: Scenario) -> Cable:
 
 def _device_file(scenario: Scenario, emulator: Emulator, port: str) -> DeviceFile:
     rig, interlock = scenario.rig, scenario.protocol.interlock
-    readouts = {sensor.name: rig.readout(sensor) for sensor in rig.sensors}
+    readouts = {name: rig.readout(sensor) for sensor in rig.sensors for name in sensor.channels}
     channels = {}
     for name, terminal in emulator.inputs.items():
         channel, readout = emulator.device.channels[name], readouts.get(name)

@@ -84,7 +84,7 @@ class Recorder:
         is_same = written.start == round(run.start * self._device.rate) and len(written) <= run.signal.shape[1]
         kept = len(written) if is_same else 0
         if not self._device.is_repeatable:
-            run = replace(run, meta={**run.meta, "lost_samples": lost_samples(run)})
+            run = replace(run, meta={**run.meta, "lost_samples": lost_samples(run, self._names)})
         run = self._on_campaign_clock(run)
         is_empty = all(np.isnan(run.signal[row]).all() for row in self._sensor_rows or range(len(run.signal)))
         with shielded():

@@ -12,7 +12,8 @@ from enose.physics.errors import InputError
 from enose.physics.readouts import divider_output
 from enose.physics.scatter import Scatter
 from enose.physics.units import ZERO_CELSIUS, conversion
-from enose.recordings import Layout, Run
+from enose.recordings import Layout, Run, some
+from enose.recordings.steps import bridged
 from enose.scenarios.campaign import campaign_runs, make_twin
 from enose.scenarios.planning import Planned
 from enose.scenarios.scenario import Scenario
@@ -38,14 +39,16 @@ class Shadow:
     ) -> None:
         self._layout = layout
         self._units = units = {channel.name: channel.unit for channel in layout.channels}
-        self._names = [sensor.name or "" for sensor in rig.sensors if sensor.name in units]
+        self._names = [name for name in rig.channels if name in units]
         if not self._names:
-            raise InputError(f"the rig file has none of the device's channels, which are {', '.join(units)}")
-        sensors = [sensor.reading_in(units.get(sensor.name, "")) for sensor in rig.sensors]
+            raise InputError(f"the rig file has none of the device's channels, which are {some(list(units), 16)}")
+        sensors = [sensor.reading_in(units.get(sensor.channels[0], "")) for sensor in rig.sensors]
         rig = resolved(rig.replace(sensors=sensors), scenario.compounds)
         scenario = scenario.replace(rig=_with_ends(rig, scenario.variation.scatter), rate=layout.rate, faults=[])
         self._twin = twin = make_twin(scenario, noise_names=_own_names(rig))
         self._rows = [channel.name for channel in layout_of(twin).channels]
+        own = [rig.channels.index(name) for name in self._names]
+        self._twin_rows = np.array([own]) + len(rig.channels) * np.arange(len(_ENDS))[:, None]
         self._scales = [conversion(twin.channels[name].unit, units[name])[0] for name in self._names]
         self._room: dict[str, float] = {}
         planned = [replace(item, occasion=item.occasion and replace(item.occasion, size=0.0)) for item in planned]
@@ -65,9 +68,9 @@ class Shadow:
             return {}
         order = np.argsort(ours)
         rows = [list(self._units).index(name) for name in self._names]
-        measured = run.signal[rows][:, np.array(ours)[order]].astype(float)
-        twin_rows = np.array([[self._rows.index(name + end) for name in self._names] for end in _ENDS])
-        expected = predicted.signal[twin_rows][..., np.array(theirs)[order]] * np.array(self._scales)[:, None]
+        measured = bridged(run.signal[rows], self._names)[:, np.array(ours)[order]].astype(float)
+        expected = bridged(predicted.signal, self._rows)[self._twin_rows][..., np.array(theirs)[order]]
+        expected = expected * np.array(self._scales)[:, None]
         units = np.array([self._units[name] for name in self._names])
         return dict(zip(self._names, _shares(measured, expected, units, rate).tolist(), strict=True))
 

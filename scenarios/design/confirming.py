@@ -181,7 +181,7 @@ class _Runs:
     def of(self, array: Array) -> tuple[Any, Any]:
         if self.is_table:
             return self.data.features[:, self.places(array)].reshape(len(self.data.wanted), -1), self.data.wanted
-        dataset = self.data.sel(channel=[*array, *self.job.targets])
+        dataset = self.data.sel(channel=[*only(self.rig, array).channels, *self.job.targets])
         return dataset, None if self.job.targets else np.array([self.job.classes[x] for x in dataset["label"].values])
 
     def score(self, model: Any, array: Array, with_margin: bool = False) -> Outcome:

@@ -194,7 +194,7 @@ class Design(Shown):
             notes.append(f"Drift raises the error to {aged:.0%}. Plan to retrain; 'enose regress' shows how often.")
         if clipped := named(lambda role: role.clips):
             notes.append(f"{clipped} can pass the ADC's range. Lower the dose or the load, or raise the reference.")
-        if (most := max(role.carry_over for role in self.roles)) > MUCH_CARRY_OVER:
+        if (most := max(np.nan_to_num(role.carry_over) for role in self.roles)) > MUCH_CARRY_OVER:
             notes.append(f"Up to {most:.0%} of a response is left when the next run begins. The error allows for it.")
         if self.spec.max_cost is not None:
             notes.append("With a limit on cost, only the parts that have a price were candidates.")

@@ -1,5 +1,6 @@
 """Campaigns for a study, and the few numbers that the criterion takes from each sensor."""
 
+import math
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from itertools import pairwise
@@ -12,6 +13,7 @@ from enose.physics.noise import stream, stream_key
 from enose.physics.readouts import divider_output
 from enose.physics.transducer import Transducer
 from enose.recordings import Layout, Run
+from enose.recordings.steps import bridged
 from enose.scenarios.design.criterion import Criterion
 from enose.scenarios.design.job import Job
 from enose.scenarios.planning import Planned, plan_over_many_days
@@ -48,6 +50,8 @@ class Campaign:
     """Campaigns with the same have the same draw of what a calibration left unknown about each label."""
     is_training: bool = False
     """A model learns from as few bottles or subjects as the scenario's groups give. Other runs each have their own."""
+    is_one_array: bool = False
+    """All arrays are the same sensors under other settings, and so share their unit, noise and ageing."""
 
     @classmethod
     def as_used(cls, scenario: Scenario, job: Job, units: Sequence[object], *purpose: object) -> "Campaign":
@@ -60,7 +64,7 @@ class Campaign:
         scenario = self.scenario.replace(seed=stream_key(self.scenario.seed, *self.purpose))
 
         def rigs(run: int) -> list[Rig]:
-            return [self._rig(scenario, sensors, number, run) for number, sensors in enumerate(arrays)]
+            return [self._rig(scenario, own, 0 if self.is_one_array else at, run) for at, own in enumerate(arrays)]
 
         def later_rigs(run: int) -> list[Rig] | None:
             is_due = None in (self.units, self.age) and (self.job.is_stream or run % RUNS_IN_A_STATE == 0)
@@ -69,7 +73,7 @@ class Campaign:
         planned = [self._with_its_truth(item) for item in plan_over_many_days(scenario, keeps_groups=self.is_training)]
         if self.age or self.job.service_life:
             planned = in_season(planned, scenario, self.job.drift, self.age or 0.0)
-        return record_together(scenario, planned, rigs(0), later_rigs, tolerance=TOLERANCE)
+        return record_together(scenario, planned, rigs(0), later_rigs, self.is_one_array, tolerance=TOLERANCE)
 
     def _with_its_truth(self, item: Planned) -> Planned:
         assert item.occasion
@@ -103,13 +107,37 @@ def examples(campaign: Campaign, arrays: Sequence[Sensors]) -> list[Examples]:
 
 
 def examples_in(layout: Layout, runs: Sequence[Run], rig: Rig, job: Job) -> Examples:
-    is_logarithmic = np.array([sensor.is_logarithmic for sensor in rig.sensors])
+    found = examples_by_channel(layout, runs, rig, job)
+    if len(rig.channels) == len(rig.sensors):
+        return found
+    blocks = np.split(found.features, np.cumsum([len(sensor.channels) for sensor in rig.sensors])[:-1], axis=1)
+    features = [_of_steps(block, sensor) for block, sensor in zip(blocks, rig.sensors, strict=True)]
+    return Examples(np.stack(features, axis=1), found.wanted)
+
+
+def _of_steps(features: np.ndarray, sensor: Transducer) -> np.ndarray:
+    """From (example, step, width) to as many features as a sensor with one channel has.
+
+    They are its mean level, and the slowest feature of its steps in four groups, from the coldest to the hottest.
+    """
+    _, steps, width = features.shape
+    if steps == 1 or not sensor.heating:
+        return features[:, 0]
+    by_level = np.argsort([step.level for step in sensor.heating.heater.cycle], kind="stable")
+    groups = np.array_split(np.repeat(by_level, width - 1), width - 1)
+    return np.column_stack([features[..., 0].mean(axis=1), *(features[:, own, -1].mean(axis=1) for own in groups)])
+
+
+def examples_by_channel(layout: Layout, runs: Sequence[Run], rig: Rig, job: Job) -> Examples:
+    """With a row of features for each channel, where `examples_in` has one for each sensor."""
+    channels = rig.channels
+    is_logarithmic = np.array([sensor.is_logarithmic for sensor in rig.sensors for _ in sensor.channels])
     signs = np.array([-1 if divider_output(channel.unit) == "ohm" else 1 for channel in layout.channels])
-    signs = signs[: len(rig.sensors), None][is_logarithmic]
+    signs = signs[: len(channels), None][is_logarithmic]
     features: list[np.ndarray] = []
     wanted: list[Any] = []
     for run in runs:
-        levels = run.signal[: len(rig.sensors)].astype(float)
+        levels = bridged(run.signal[: len(channels)].astype(float), channels, usual=math.inf)
         levels[is_logarithmic] = np.log(np.maximum(levels[is_logarithmic], 1e-12))
         if job.is_stream:
             # A conductance is nearer to linear in a concentration.
@@ -121,7 +149,7 @@ def examples_in(layout: Layout, runs: Sequence[Run], rig: Rig, job: Job) -> Exam
         else:
             features.append(_windows(levels, np.nan_to_num(run.exposure[0]) * layout.rate)[None])
             wanted.append([run.amounts.get(name, (0.0,))[0] for name in job.targets] if job.targets else run.label)
-    return Examples(np.concatenate(features), np.array(wanted))
+    return Examples(np.nan_to_num(np.concatenate(features)), np.array(wanted))
 
 
 def criterion_of(unit: Examples, job: Job) -> Criterion:

@@ -9,6 +9,7 @@ import numpy as np
 
 from enose.controllers.protocol import Phase
 from enose.physics.errors import InputError
+from enose.physics.transducer import Transducer
 from enose.physics.units import ZERO_CELSIUS, to_unit
 from enose.scenarios.campaign import campaign_runs, make_twin
 from enose.scenarios.design.job import with_recipes
@@ -38,7 +39,9 @@ class Tuned:
     scenario: Scenario
     cycle: float
     carry_over: np.ndarray
-    """For each sensor, the most that is left of earlier samples as a run begins, as a share of its response."""
+    """For each sensor, the most that is left of earlier samples as a run begins, as a share of its response.
+
+    NaN for one whose runs begin at different places in its heater's cycle."""
     responses: np.ndarray
     """(sensor, 2): the lowest and the highest."""
 
@@ -143,6 +146,11 @@ def _warmed(phase: Phase, hottest: float, warmer: float) -> Phase:
     return phase
 
 
+def _starts_alike(sensor: Transducer) -> bool:
+    heating = sensor.heating
+    return not heating or bool(heating.heater.actuator) or (heating.is_scanned and not heating.heater.sleeps)
+
+
 def _pilot(scenario: Scenario) -> Tuned:
     """Each sample in turn, in the coldest room, where heating takes longest, and with nothing to clip."""
     rig = scenario.rig.reading_in("ohm").replace(adc=scenario.rig.adc.replace(reference=scenario.rig.adc.supply))
@@ -157,10 +165,13 @@ def _pilot(scenario: Scenario) -> Tuned:
     planned = [replace(item, conditions=room) for item in plan(pilot)]
     twin = make_twin(pilot, noisy=False, conditions=room)
     runs = list(campaign_runs(pilot, twin, planned))
-    readouts = [twin.rig.readout(sensor) for sensor in twin.rig.sensors]
+    readouts = [twin.rig.readout(sensor) for sensor in twin.rig.sensors for _ in sensor.channels]
     responses = [np.array([x.inverse(row) for x, row in zip(readouts, run.signal, strict=False)]) for run in runs]
     whole = np.hstack(responses)
     spans = np.column_stack([np.fmin.reduce(whole, axis=1), np.fmax.reduce(whole, axis=1)])
     starts = np.column_stack([response[:, 0] for response in responses])
     carry_over = np.abs(starts - starts[:, :1]).max(axis=1) / np.maximum(np.ptp(spans, axis=1), 1e-30)
+    firsts = np.cumsum([0, *(len(sensor.channels) for sensor in rig.sensors[:-1])])
+    spans = np.column_stack([np.fmin.reduceat(spans[:, 0], firsts), np.fmax.reduceat(spans[:, 1], firsts)])
+    carry_over = np.where(list(map(_starts_alike, rig.sensors)), np.maximum.reduceat(carry_over, firsts), np.nan)
     return Tuned(scenario, max(float(np.ptp(list(run.phases.values()))) for run in runs), carry_over, spans)

@@ -76,7 +76,7 @@ def record(cells: Sequence[Cell]) -> list["xr.Dataset"]:
 
 def _at_once(cell: Cell) -> int:
     scenario = cell.scenario
-    values = scenario.protocol.longest(recorded_only=True) * scenario.rate * len(scenario.rig.sensors)
+    values = scenario.protocol.longest(recorded_only=True) * scenario.rate * len(scenario.rig.channels)
     return max(int(_GROUP_VALUES / (values * _case(cell).repeats * len(scenario.samples))), 1)
 
 
@@ -138,13 +138,14 @@ def _stressed(item: Planned, stress: Stress) -> Planned:
     return replace(item, sample=sample, conditions=shifted)
 
 
-def with_one_aged(new: "xr.Dataset", old: "xr.Dataset", sensor: int, runs: int) -> "xr.Dataset":
-    """Sensors do not act on each other, so one aged channel among new ones is a recording with one aged sensor."""
+def with_one_aged(new: "xr.Dataset", old: "xr.Dataset", channels: Sequence[str], runs: int) -> "xr.Dataset":
+    """Sensors do not act on each other, so a recording with one aged sensor has its `channels` from `old`."""
     new, old = (
         data.isel(run=slice(runs), time=slice(min(new.sizes["time"], old.sizes["time"]))) for data in (new, old)
     )
     signal = new["signal"].values.copy()
-    signal[:, sensor] = old["signal"].values[:, sensor]
+    rows = np.isin(new["channel"].values, channels)
+    signal[:, rows] = old["signal"].values[:, rows]
     return new.assign(signal=(new["signal"].dims, signal))
 
 

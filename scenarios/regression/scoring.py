@@ -55,7 +55,7 @@ def score_unit(job: Job) -> Scores:
 def _score_unit(job: Job) -> Scores:
     scores = Scores()
     model, explained = open_model(job.model, job.folder), [case for case in job.cases if case.kind == "sensor"]
-    names = [sensor.name for sensor in job.scenario.rig.sensors]
+    channels = {sensor.name: sensor.channels for sensor in job.scenario.rig.sensors}
     before: dict[float, Candidate] = {}
     alone: dict[tuple[str, str], Candidate] = {}
     latest = day_0 = None
@@ -88,7 +88,7 @@ def _score_unit(job: Job) -> Scores:
             latest, day_0 = follower, runs if day_0 is None else day_0
             for each in (each for each in explained if each.age == case.age):
                 count = each.repeats * len(job.scenario.samples)
-                answer(each, with_one_aged(day_0, runs, names.index(each.name), count))
+                answer(each, with_one_aged(day_0, runs, channels[each.name], count))
     return scores
 
 

@@ -135,7 +135,7 @@ def _cases(scenario: Scenario, train: bool) -> tuple[list[Case], int, float]:
     cases = matrix.cases(profile.causes({sensor.kind for sensor in sensors}), [sensor.name for sensor in sensors])
     repeats = [case.repeats for case in cases if case.kind != "sensor"] + [scenario.repeats] * train
     runs = matrix.units * len(scenario.samples) * sum(repeats)
-    run_bytes = 4 * scenario.protocol.longest(recorded_only=True) * scenario.rate * len(sensors)
+    run_bytes = 4 * scenario.protocol.longest(recorded_only=True) * scenario.rate * len(scenario.rig.channels)
     if runs > MAX_RUNS:
         raise InputError(f"the suite would make {runs:,} runs; the limit is {MAX_RUNS:,}")
     if (largest := max(repeats) * len(scenario.samples) * run_bytes) > MAX_CELL_BYTES:

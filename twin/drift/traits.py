@@ -36,7 +36,7 @@ class Traits(NamedTuple):
 
 def read_traits(data: "xr.Dataset", rig: Rig | None = None) -> Traits:
     names, units = (data[key].values.astype(str).tolist() for key in ("channel", "unit"))
-    given = {sensor.name: sensor for sensor in rig.sensors} if rig else {}
+    given = {channel: sensor for sensor in rig.sensors for channel in sensor.channels} if rig else {}
     if given and not given.keys() & set(names):
         raise InputError(f"the rig has none of the dataset's channels, which are {some(names)}")
     sensors = [given.get(name) or _blank(unit) for name, unit in zip(names, units, strict=True)]

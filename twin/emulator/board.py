@@ -2,11 +2,11 @@
 
 import math
 import struct
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 
 import numpy as np
 
-from enose.controllers.device import EVAPORATOR, HEATER, HEATER_DUTY, SETPOINT, Device
+from enose.controllers.device import EVAPORATOR, HEATER, HEATER_DUTY, PUMP, SETPOINT, Actuator, Device
 from enose.controllers.drivers import wire
 from enose.controllers.drivers.board import DUTY, THERMOMETER
 from enose.controllers.drivers.wire import Fault
@@ -33,9 +33,7 @@ class Emulator:
         self._analog, self._extras = counted, [name for name in channels if name not in (*counted, *_BUILT_IN)]
         if len(self._extras) > 250:
             raise InputError(f"the protocol carries at most {wire.ANALOG_INPUTS + 250} channels")
-        valves = [name for name in self.device.actuators if name not in wire.OUTPUTS]
-        self.outputs = {name: name for name in self.device.actuators if name in wire.OUTPUTS}
-        self.outputs |= {f"valve{number}": name for number, name in enumerate(valves[:4], 1)}
+        self.outputs = _wired(self.device.actuators.values())
         """The twin's actuator behind each output."""
         self.clock_offset = self._tag = 0
         self._period = round(1e6 / rate)
@@ -131,7 +129,7 @@ class Emulator:
         if steps and (not may_turn_on or (output == SETPOINT and steps > self._limit)):
             return False
         name, value = self.outputs[output], steps / wire.OUTPUTS[output]
-        self.device.write(name, f"{value} degC" if output == SETPOINT else value)
+        self.device.write(name, f"{value} {unit}" if (unit := self.device.actuators[name].unit) else value)
         return True
 
     def _load(self, payload: bytes) -> bool:
@@ -198,6 +196,19 @@ class Emulator:
         identity = tag, wire.VERSION, wire.IS_EMULATED | wire.IS_LOCKSTEP * self.is_lockstep, len(self._extras)
         times = (count % wire.WRAP for count in (self._sequence, self.clock_offset, self.clock_offset + self.elapsed))
         return wire.State._make((*identity, self.session, self.fault, is_refused, *times, outputs)).pack()
+
+
+def _wired(actuators: Iterable[Actuator]) -> dict[str, str]:
+    """Each actuator on the output of its name, or else on the first free one that has its unit."""
+    free = {f"valve{number}": "" for number in range(1, 5)} | wire.LEVEL_UNITS
+    outputs = {}
+    for actuator in actuators:
+        fitting = [actuator.name] if actuator.name in (HEATER, SETPOINT, PUMP) else []
+        fitting += [output for output, unit in free.items() if unit == actuator.unit and output not in outputs]
+        if not fitting:
+            raise InputError(f"the emulated board has no output left for {actuator.name}; let sensors share a heater")
+        outputs[fitting[0]] = actuator.name
+    return outputs
 
 
 def _is_plausible(celsius: np.ndarray) -> np.ndarray:

@@ -51,7 +51,9 @@ def test_one_aged_channel_among_new_ones_is_what_the_twin_would_record(run):
     both = scenario.changed(drift={"events": [{"kind": "dead", "at": "1 month"}], "baseline": {"spread": "0 %"}})
     new, old = (cells.record([cells.Cell(both, 0, case)])[0] for case in (year._replace(age=0.0), year))
     expected = cells.record([cells.Cell(alone, 0, year)])[0]["signal"].values
-    assert cells.with_one_aged(new, old, 0, 3)["signal"].values == pytest.approx(expected, rel=3e-3)
+    assert cells.with_one_aged(new, old, new["channel"].values[:1], 3)["signal"].values == pytest.approx(
+        expected, rel=3e-3
+    )
 
 
 def test_conditions_and_faults_reach_the_twin(run):
