@@ -23,6 +23,7 @@ from enose.cli.common import (
 from enose.physics.errors import InputError
 
 if TYPE_CHECKING:
+    from enose.scenarios.design import Design, HeaterDesign
     from enose.scenarios.design.matching import Match
 
 app = typer.Typer()
@@ -51,6 +52,14 @@ def design(
     service_life: Annotated[str | None, typer.Option(help="Without retraining, such as '6 months'.")] = None,
     model: Annotated[str | None, typer.Option(help="The classifier that confirms. [default: default]")] = None,
     fixed: Annotated[bool, typer.Option("--fixed", help="Leave the loads and the protocol as written.")] = False,
+    heater: Annotated[
+        bool | None,
+        typer.Option(
+            "--heater/--array",
+            help="Design the heater profile, or the array. [default: by the rig]",
+            show_default=False,
+        ),
+    ] = None,
     match: Annotated[
         bool, typer.Option("--match", help="Find the smallest array and shortest cycle as good as the scenario's own.")
     ] = False,
@@ -62,14 +71,16 @@ def design(
 ) -> None:
     """Choose the sensors and the protocol for a scenario's job. Options override its design section.
 
+    For a Bosch board, such as the scenario bme688, design the heater profile instead. -o then also writes NAME.bmeconfig.
+
     Example: enose design liquor --size 4 --max-power "1 W" -o rig.yaml --report design.html
     """
     from enose.recordings import Kind, check_writable, note_input
     from enose.scenarios import design as study
     from enose.scenarios import load_scenario
+    from enose.scenarios.design.result import design_files
     from enose.scenarios.parallel import Workers
     from enose.scenarios.sections.design import is_file_name
-    from enose.twin.rig import scenario_path
 
     lists = {"candidates": candidates, "keep": keep, "avoid": avoid, "quantify": quantify}
     options: dict[str, Any] = {name: ",".join(given) for name, given in lists.items() if given}
@@ -77,7 +88,7 @@ def design(
     options |= {"model": model, "tune": False if fixed else None, "measured_only": measured_only or None, "seed": seed}
     options["workers"] = Workers(jobs, scheduler, cache or True)
     if match:
-        if size or output or report or max_cycle:
+        if size or output or report or max_cycle or heater:
             raise InputError("--match finds the size and the cycle, and only prints; leave out those options and files")
         with progress("Matching") as bar:
             matches = study.match(scenario, progress=bar, **options)
@@ -87,22 +98,27 @@ def design(
 
     if output and output.suffix.casefold() not in (".yaml", ".yml"):
         raise InputError(f"-o names the rig file, which ends in .yaml, not {output}; --report names the HTML page")
-    section = load_scenario(scenario).design
-    named = [*names(candidates), *(section.candidates if section else ())]
+    given = load_scenario(scenario)
+    named = [*names(candidates), *(given.design.candidates if given.design else ())]
     note_input(*(name.strip() for name in named if is_file_name(name)))
-    written = [output, output and scenario_path(output), report]
-    for path, kind in zip(written, (Kind.RIG, Kind.SCENARIO, Kind.PAGE), strict=True):
+    for path, kind in [*(design_files(output, given.rig).items() if output else ()), (report, Kind.PAGE)]:
         check_writable(path, kind=kind)
     with progress("Designing") as bar:
-        result = study.design(scenario, size, progress=bar, **options)
-    if output:
-        result.save(output)
-    from enose.reports.design import errors_table, finalists_table, headline, parts_table, write_design
+        result = study.design(scenario, size, progress=bar, heater=heater, **options)
+    written = [*(result.save(output) if output else ()), report]
+    from enose.reports.design import write_design
 
     if report:  # last, so that a report that fails does not take the design with it
         write_design(result, report)
     if as_json:
         return print_json(result.summary() | {"files": list(filter(None, written))})
+    _print_heater(result) if isinstance(result, study.HeaterDesign) else _print_array(result)
+    print_written(*written) if any(written) else typer.echo("Save it with -o and --report.")
+
+
+def _print_array(result: "Design") -> None:
+    from enose.reports.design import errors_table, finalists_table, headline, parts_table
+
     print_table(**vars(parts_table(result)))
     typer.echo("\n".join(["", *headline(result), ""]))
     print_table(**vars(errors_table(result)))
@@ -111,7 +127,15 @@ def design(
     lines = [f"RMS error of {name}: {error}" for name, error in result.target_errors().items()]
     lines += [f"Still confused: {a} and {b} ({share:.1%} of their runs)" for a, b, share in result.confusions()[:3]]
     typer.echo("\n".join(["", *lines, *result.warnings()]))
-    print_written(*written) if any(written) else typer.echo("Save it with -o and --report.")
+
+
+def _print_heater(result: "HeaterDesign") -> None:
+    from enose.reports.heater_design import heater_headline, rivals_table, steps_table
+
+    print_table(**vars(steps_table(result)))
+    typer.echo("\n".join(["", *heater_headline(result), ""]))
+    print_table(**vars(rivals_table(result)))
+    typer.echo("\n".join(["", *result.warnings()]))
 
 
 def _print_matches(matches: dict[str, "Match"]) -> None:

@@ -12,8 +12,9 @@ from matplotlib.ticker import MaxNLocator, NullFormatter
 
 from enose.classifiers import NO_ANSWER
 from enose.reports.blocks import Section, Table
+from enose.reports.heater_design import CHOSEN, OTHER, heater_sections
 from enose.reports.page import new_figure, write_page
-from enose.scenarios.design import Design
+from enose.scenarios.design import Design, HeaterDesign
 from enose.scenarios.design.criterion import as_margin
 from enose.scenarios.design.matching import Match
 from enose.scenarios.design.result import described
@@ -24,7 +25,6 @@ from enose.scenarios.intervals import in_percent
 
 FLOOR = 0.01
 """In per cent. Smaller errors are drawn here."""
-CHOSEN, OTHER = "#c2410c", "#64748b"
 MOST_BARS = 20
 
 
@@ -33,8 +33,9 @@ def design_sections(design: Design) -> list[Section]:
     return [section for make in sections if (section := make(design)).blocks]
 
 
-def write_design(design: Design, path: str | Path) -> None:
-    write_page(path, f"A design for {design.scenario.name or 'the scenario'} (synthetic)", design_sections(design))
+def write_design(design: Design | HeaterDesign, path: str | Path) -> None:
+    sections = heater_sections(design) if isinstance(design, HeaterDesign) else design_sections(design)
+    write_page(path, f"A design for {design.scenario.name or 'the scenario'} (synthetic)", sections)
 
 
 def parts_table(design: Design) -> Table:

@@ -39,6 +39,7 @@ VIEWS = {
     "Predictions": View("summaries:prediction_summary", "answers:prediction_figure"),
     "Reproduction": View("classification:reproduction_sections", "classification:reproduction_figure"),
     "Regression": View("regression:regression_sections", "regression:age_figure"),
+    "HeaterDesign": View("heater_design:heater_sections", "heater_design:heater_figure"),
     "Design": View("design:design_sections", "design:fronts_figure"),
 }
 """By the name of the class, or of one that it derives from."""

@@ -17,6 +17,7 @@ from enose.physics.constants import REFERENCE_HUMIDITY, REFERENCE_TEMPERATURE
 from enose.physics.delivery import Delivery
 from enose.physics.display import Shown
 from enose.physics.errors import InputError
+from enose.physics.heater import Heater
 from enose.physics.noise import stream_key
 from enose.physics.provenance import Parameter, Traced
 from enose.physics.readouts import Adc, Electronics, Readout
@@ -36,7 +37,7 @@ from enose.physics.schema import (
 )
 from enose.physics.transducer import Transducer
 from enose.recordings import some
-from enose.recordings.bosch_config import read_heaters
+from enose.recordings.bosch_config import board_config, read_heaters
 from enose.recordings.files import write_text
 from enose.twin.record import Record
 
@@ -194,6 +195,17 @@ class Rig(Shown, Traced):
     def channels(self) -> list[str]:
         """Those of all its sensors."""
         return [name for sensor in self.sensors for name in sensor.channels]
+
+    @property
+    def board_heaters(self) -> dict[int, Heater]:
+        """Those of its scanned sensors, by their index on a Bosch board. Empty if a board could not run them."""
+        heaters = {sensor.name: sensor.heating.heater for sensor in self.sensors if sensor.heating}
+        by_socket = {socket: heaters[name] for name, socket in board_sockets(self.sensors).items()}
+        try:
+            board_config(by_socket)
+        except InputError:
+            return {}
+        return by_socket
 
     def compound(self, name: str) -> Compound:
         return self.compounds.get(name) or _bundled_compound(name)

@@ -160,11 +160,10 @@ class CurveClassifier(ClassifierMixin, CurveEstimator):
         if runs.outlines is None or self.liveness_ is None:
             return Findings.none(len(runs.described), self.inputs_.shape[0])
         examine = self.liveness_.examine_table if self.inputs_.is_table else self.liveness_.examine
-        findings = examine(runs.outlines)
         if not (is_step := are_steps(self.inputs_.channels)).any():
-            return findings
-        # Such a sensor has no wire of its own to break. If it is silent, the others can answer.
-        return findings.with_dead(is_step & (runs.outlines.silent > 0))
+            return examine(runs.outlines)
+        # A scanned sensor stands still while it sleeps, and leaps when it wakes. If it is silent, the others can answer.
+        return examine(runs.outlines.calmed(is_step)).with_dead(is_step & (runs.outlines.silent > 0))
 
     def _admit(self, batch: Summaries) -> np.ndarray:
         """Which runs of a new batch a model may adapt to. The checks learn from them how weak the sensors now are."""

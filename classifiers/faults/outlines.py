@@ -1,6 +1,6 @@
 """The few numbers about each channel of a run from which a failed measurement can be told. Nothing here is fitted."""
 
-from dataclasses import dataclass, fields
+from dataclasses import dataclass, fields, replace
 from typing import Any, Self
 
 import numpy as np
@@ -52,6 +52,11 @@ class Outlines:
             return cls(curves.astype(float), extremes, zero, no_step, no_step, zero, zero > 0, no_step, held, silent)
         steady = _without_spikes(points)
         return cls(_course(curves), _extremes(steady), _noise(points), _jitter(steady), *_steps(steady), held, silent)
+
+    def calmed(self, channels: np.ndarray) -> Self:
+        """Without the jumps, jitter and holds of the `channels` that are true. One that never moves still shows so."""
+        jump, jitter = (np.where(channels[:, None], pair[..., :1], pair) for pair in (self.jump, self.jitter))
+        return replace(self, jump=jump, jitter=jitter, held=np.where(channels & (self.held < 1), 0.0, self.held))
 
     def __getitem__(self, runs: Any) -> Self:
         return type(self)(*(getattr(self, field.name)[runs] for field in fields(self)))

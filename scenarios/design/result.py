@@ -14,6 +14,7 @@ from enose.physics.drift import MONTH
 from enose.physics.transducer import Transducer
 from enose.physics.units import ZERO_CELSIUS
 from enose.recordings import Kind, check_writable
+from enose.recordings.bosch_config import write_heaters
 from enose.recordings.messages import some
 from enose.scenarios.design.confirming import USUAL_AGE, Array
 from enose.scenarios.design.job import Job
@@ -139,13 +140,7 @@ class Design(Shown):
 
     @property
     def stages(self) -> dict[str, str]:
-        months = (self.job.service_life or USUAL_AGE) / MONTH
-        words = {
-            "new": "new, with the shared model" if self.job.shared_model else "new",
-            "aged": f"after {months:.3g} month{'s' * (months != 1)} of '{self.job.drift.name}' drift, not retrained",
-            "transferred": "with another unit's model",
-        }
-        return {stage: words[stage] for stage in self.score.errors}
+        return stage_names(self.job, self.score)
 
     @property
     def tied(self) -> list[Finalist]:
@@ -238,11 +233,38 @@ class Design(Shown):
             "warnings": self.warnings(),
         }
 
-    def save(self, path: str | Path) -> None:
-        """Write the rig file, and beside it NAME.scenario.yaml, which adds the samples, the dose and the protocol."""
-        check_writable(scenario_path(path), kind=Kind.SCENARIO)  # both files, or neither
-        self.rig.save(path)
-        self.scenario.save(scenario_path(path))
+    def save(self, path: str | Path) -> list[Path]:
+        """Write the rig file, and beside it NAME.scenario.yaml, which adds the samples, the dose and the protocol.
+
+        Sensors that fit a Bosch board also get NAME.bmeconfig. Returns the files.
+        """
+        return save_design(self.scenario, path)
+
+
+def design_files(path: str | Path, rig: Rig) -> dict[Path, Kind]:
+    files = {Path(path): Kind.RIG, scenario_path(path): Kind.SCENARIO}
+    return files | {Path(path).with_suffix(".bmeconfig"): Kind.BOARD_CONFIG} if rig.board_heaters else files
+
+
+def save_design(scenario: Scenario, path: str | Path) -> list[Path]:
+    files = design_files(path, scenario.rig)
+    for file, kind in files.items():  # all of them, or none
+        check_writable(file, kind=kind)
+    scenario.rig.save(path)
+    scenario.save(scenario_path(path))
+    for file in list(files)[2:]:
+        write_heaters(scenario.rig.board_heaters, file)
+    return list(files)
+
+
+def stage_names(job: Job, score: Score) -> dict[str, str]:
+    months = (job.service_life or USUAL_AGE) / MONTH
+    words = {
+        "new": "new, with the shared model" if job.shared_model else "new",
+        "aged": f"after {months:.3g} month{'s' * (months != 1)} of '{job.drift.name}' drift, not retrained",
+        "transferred": "with another unit's model",
+    }
+    return {stage: words[stage] for stage in score.errors}
 
 
 def described(setting: Setting) -> dict[str, str]:

@@ -54,10 +54,12 @@ class Campaign:
     """All arrays are the same sensors under other settings, and so share their unit, noise and ageing."""
 
     @classmethod
-    def as_used(cls, scenario: Scenario, job: Job, units: Sequence[object], *purpose: object) -> "Campaign":
+    def as_used(
+        cls, scenario: Scenario, job: Job, units: Sequence[object], *purpose: object, **more: Any
+    ) -> "Campaign":
         """With all the variation that one trained model will meet."""
         age = None if job.service_life else 0.0
-        return cls(scenario, job, purpose, None if job.shared_model else units, age, truth=purpose)
+        return cls(scenario, job, purpose, None if job.shared_model else units, age, truth=purpose, **more)
 
     def record(self, arrays: Sequence[Sensors]) -> list[tuple[Layout, list[Run]]]:
         """The same samples on each array. Each is another unit, with its own noise and its own ageing."""

@@ -37,6 +37,28 @@ CHANGE_WEIGHT = 0.1
 TIMES = ("exposure", "cleaning")
 
 
+def read_spec(written: Scenario, changes: Mapping[str, Any]) -> DesignSpec:
+    given = {name: value for name, value in lower_keys(changes).items() if value is not None}
+    return DesignSpec.parse((written.design.to_data() if written.design else {}) | given)
+
+
+def read_job(written: Scenario, spec: DesignSpec) -> tuple[Scenario, Job]:
+    """As `job_of`, for a job that can be run."""
+    classifiers = [name for name in model_names() if name != ESTIMATOR]
+    if spelled(spec.model) not in classifiers:
+        raise unknown_name("classifier", spec.model, classifiers)
+    reference, job = job_of(written, spec)
+    check_feasible(reference)
+    return reference, job
+
+
+def needed_sensors(scenario: Scenario) -> list[str]:
+    """The protocol cannot run without them: those that it waits for, and one on each heater that it sets."""
+    settings = {name for phase in scenario.protocol.phases for name in phase.set}
+    driven = {each.heating.heater.actuator: each.name for each in reversed(scenario.rig.sensors) if each.heating}
+    return list(dict.fromkeys([*awaited_sensors(scenario), *(driven[name] for name in driven if name in settings)]))
+
+
 @dataclass(frozen=True)
 class Problem:
     written: Scenario
@@ -52,15 +74,9 @@ class Problem:
     @classmethod
     def read(cls, source: ScenarioSource, seed: int | None, changes: Mapping[str, Any]) -> "Problem":
         written = load_scenario(source, seed)
-        given = {name: value for name, value in lower_keys(changes).items() if value is not None}
-        spec = DesignSpec.parse((written.design.to_data() if written.design else {}) | given)
-        classifiers = [name for name in model_names() if name != ESTIMATOR]
-        if spelled(spec.model) not in classifiers:
-            raise unknown_name("classifier", spec.model, classifiers)
-        reference, job = job_of(written, spec)
-        check_feasible(reference)
-        # The protocol cannot run without them.
-        spec = spec.replace(keep=[*spec.keep, *(name for name in awaited_sensors(reference) if name not in spec.keep)])
+        spec = read_spec(written, changes)
+        reference, job = read_job(written, spec)
+        spec = spec.replace(keep=[*spec.keep, *(name for name in needed_sensors(reference) if name not in spec.keep)])
         rig, budget, left_out = candidate_rig(reference.rig, spec, reference.compounds, job.decisive)
         if not spec.own_unit:
             rig, own = (r.replace(sensors=[s.replace(unit=None) for s in r.sensors]) for r in (rig, reference.rig))

@@ -17,15 +17,17 @@ from enose.scenarios.design.criterion import Criterion, as_margin
 from enose.scenarios.design.detection import detection_limits
 from enose.scenarios.design.efficiency import NEGLIGIBLE_ERROR, Efficiency
 from enose.scenarios.design.forecast import Forecast
+from enose.scenarios.design.heater_result import HeaterDesign
+from enose.scenarios.design.heater_study import design_heater, is_heater_job
 from enose.scenarios.design.job import Job
 from enose.scenarios.design.result import Design, Doubt, Finalist, Option, Role
 from enose.scenarios.design.score import Score
-from enose.scenarios.design.screening import Problem, loss, screen, try_protocols
+from enose.scenarios.design.screening import Problem, loss, read_spec, screen, try_protocols
 from enose.scenarios.design.search import Found, every_array, on_front, search
 from enose.scenarios.design.tuning import Tuned, tuned
 from enose.scenarios.design.uncertainty import assumptions, part_of, specimens_for
 from enose.scenarios.parallel import Workers
-from enose.scenarios.scenario import Scenario, ScenarioSource
+from enose.scenarios.scenario import Scenario, ScenarioSource, load_scenario
 
 SHORTLIST, FINALISTS, TRIAL_UNITS = 16, 8, 4
 FIRST_UNITS, FIRST_DRAWS = 2, 4
@@ -79,9 +81,16 @@ def design(
     workers: Workers | None = None,
     progress: Progress | None = None,
     **changes: Any,
-) -> Design:
-    """Choose `size` sensors and a protocol. `changes` are fields of the design section, as in `max_power="1 W"`."""
-    problem = Problem.read(scenario, seed, changes | {"size": size})
+) -> Design | HeaterDesign:
+    """Choose `size` sensors and a protocol. `changes` are fields of the design section, as in `max_power="1 W"`.
+
+    For a rig whose sensors are all read at their heater's steps, such as a Bosch board, it designs that heater's profile.
+    """
+    written, changes = load_scenario(scenario, seed), changes | {"size": size}
+    if is_heater_job(written.rig, spec := read_spec(written, changes)):
+        with workers or Workers() as workers:
+            return design_heater(written, spec, workers, progress)
+    problem = Problem.read(written, None, changes)
     size, job, spec = problem.size, problem.job, problem.spec
     problem.budget.feasible(size)
 

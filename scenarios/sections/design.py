@@ -58,7 +58,7 @@ class DesignSpec(Spec):
     size: int | None = Field(None, ge=1, le=MAX_SIZE)
     max_cost: float | None = Field(None, ge=0)
     max_power: Power | None = None
-    """Of the sensors' heaters together."""
+    """Of the sensors' heaters together, as a mean over time. For a heater profile, the default is what the rig draws."""
     max_cycle: Duration | None = None
     """From one sample to the next, heating and cleaning included."""
     keep: Names = []  # noqa: RUF012
@@ -70,6 +70,15 @@ class DesignSpec(Spec):
     temperatures: Annotated[list[Temperature], LISTED, FEW] = []  # noqa: RUF012
     exposures: Annotated[list[Annotated[float, Unit("s", low=1, high=86400)]], LISTED, FEW] = []  # noqa: RUF012
     cleanings: Annotated[list[Annotated[float, Unit("s", low=1, high=86400)]], LISTED, FEW] = []  # noqa: RUF012
+
+    heater: bool | None = None
+    """Design the heater profile of the rig's sensors that are read at their steps, and not the array.
+
+    The default is to do so if all its sensors are such, `tune` is on and nothing asks for a choice of parts."""
+    step_temperatures: Annotated[list[Annotated[float, Unit("K", "degC", 30, 400)]], LISTED, Field(max_length=64)] = []  # noqa: RUF012
+    """That a designed profile may use. The default is 100 to 320 degC, which real recordings span, in steps of 20."""
+    profiles: int = Field(120, ge=5, le=10_000)
+    """How many are screened, beside the stock ones."""
 
     model: str = "default"
     """The classifier that confirms."""
