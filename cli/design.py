@@ -71,7 +71,7 @@ def design(
 ) -> None:
     """Choose the sensors and the protocol for a scenario's job. Options override its design section.
 
-    For a Bosch board, such as the scenario bme688, design the heater profile instead. -o then also writes NAME.bmeconfig.
+    For a Bosch board, as in bme688, design the heater profile instead. -o then also writes NAME.bmeconfig.
 
     Example: enose design liquor --size 4 --max-power "1 W" -o rig.yaml --report design.html
     """

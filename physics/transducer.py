@@ -267,8 +267,13 @@ class Transducer(Shown, Traced):
 
     @classmethod
     def suggested_by(cls, channel: str, unit: str, parts: Sequence[str]) -> dict[str, Any] | None:
-        """A rig file's entry, if a channel's name shows that it is of this kind. `parts` are the kind's catalogued ones."""
+        """A rig file's entry, if a channel's name shows that it is of this kind. `parts` are the catalogue's."""
         return None
+
+    @classmethod
+    def usual_sign(cls, compound: Compound) -> float:
+        """Which way the compound moves the response, unless a recording clearly shows otherwise."""
+        return 1.0
 
     def as_recorded(self, unit: str, rises: bool) -> Self:
         """Ready to be fitted to a channel in `unit`, which exposure raises or lowers."""

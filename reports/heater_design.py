@@ -40,7 +40,8 @@ def heater_headline(design: HeaterDesign) -> list[str]:
     lines = [
         f"{heater.profile or 'A designed profile'} with a scan of {heater.scan_time:g} s and {duty}. "
         f"The heaters draw {_milliwatts(design.power)} of the {_milliwatts(design.max_power)} allowed.",
-        f"Synthetic error{life}: {design.score}, as the {design.job.measure}, on {tested} that had no part in the choice.",
+        f"Synthetic error{life}: {design.score}, as the {design.job.measure}, "
+        f"on {tested} that had no part in the choice.",
     ]
     if design.stock and not heater.profile:
         lines.append(f"The best stock profile within that power is {design.stock.heater}, with {design.stock.score}.")

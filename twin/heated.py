@@ -68,7 +68,7 @@ class HeatedTrace:
         steps = len(self.heater.cycle)
         places = scans * steps + np.arange(steps)[:, None] - self._first_reading
         known = np.column_stack([self.nodes[:, : self.rows, 0], np.full(len(self.nodes), np.nan)])
-        return np.ascontiguousarray(known[:, np.where(places >= 0, places, -1)])
+        return known[:, np.where(places >= 0, places, -1)]
 
     def release(self, before: float) -> None:
         if self.is_scanned:

@@ -7,15 +7,12 @@ import numpy as np
 
 from enose.controllers.device import Actuator
 from enose.physics.errors import InputError
-from enose.physics.heater import HIGHEST_CELSIUS, HIGHEST_VOLTAGE, Heater
+from enose.physics.heater import HIGHEST_CELSIUS, HIGHEST_VOLTAGE, PROFILE_CHANNEL, Heater
 from enose.physics.transducer import Transducer
 from enose.physics.units import ZERO_CELSIUS
-from enose.twin import arrays as a
 from enose.twin.heated import HeatedTrace
 from enose.twin.heating import is_awake, levels_at
 from enose.twin.sampling import Sampler
-
-PROFILE_CHANNEL = "heater profile"
 
 
 class LoggedHeater(NamedTuple):
@@ -62,18 +59,10 @@ class Scans:
     def __init__(self, trace: HeatedTrace, times: np.ndarray) -> None:
         scans = trace.scans_at(times)
         wanted = np.arange(scans[0], scans[-1] + 1)
-        readings = trace.readings(wanted)
-        self._places, self._is_missing = scans - scans[0], np.isnan(readings) | ~is_awake(trace.heater, wanted)
-        # A sampler gets a flat step for each scan, and counts from 1, as the scan before time 0 is read too.
-        self._indices = range(scans[0] + 1, scans[-1] + 2)
-        self._nodes = np.repeat(np.nan_to_num(readings)[..., None], a.NODES, axis=3)
-        clock = np.zeros(1, a.CLOCK)
-        clock["rows"] = len(wanted)
-        self._steps = a.Trace(clock, np.column_stack([wanted + 0.5, np.ones(len(wanted))]) * trace.heater.scan_time)
+        self._responses = np.where(is_awake(trace.heater, wanted), trace.readings(wanted), np.nan)
+        # A sampler counts from 0, and the scan before time 0 is read too.
+        self._first, self._places = int(scans[0]) + 1, scans - scans[0]
 
     def read(self, sampler: Sampler, row: int, step: int) -> np.ndarray:
         """One step of one sensor; NaN after a scan that it slept through."""
-        values = np.empty(len(self._indices))
-        sampler.fill(self._steps, self._nodes[row], step, self._indices, values)
-        values[self._is_missing[row, step]] = np.nan
-        return values[self._places]
+        return sampler.of_responses(self._responses[row, step], self._first)[self._places]

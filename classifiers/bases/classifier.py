@@ -162,7 +162,7 @@ class CurveClassifier(ClassifierMixin, CurveEstimator):
         examine = self.liveness_.examine_table if self.inputs_.is_table else self.liveness_.examine
         if not (is_step := are_steps(self.inputs_.channels)).any():
             return examine(runs.outlines)
-        # A scanned sensor stands still while it sleeps, and leaps when it wakes. If it is silent, the others can answer.
+        # A scanned sensor stands still in its sleep, and leaps as it wakes. If it is silent, the others can answer.
         return examine(runs.outlines.calmed(is_step)).with_dead(is_step & (runs.outlines.silent > 0))
 
     def _admit(self, batch: Summaries) -> np.ndarray:

@@ -97,7 +97,7 @@ def with_heater(scenario: Scenario, heater: Heater) -> Scenario:
 
 
 def entry_of(scenario: Scenario, every_stage: bool = False) -> Entry:
-    """With a pause, if runs would otherwise begin at only a few places in the duty cycle. No real sample is so timed."""
+    """With a pause, if runs would else begin at only a few places in the duty cycle. No real sample is so timed."""
     heater = next(sensor.heating.heater for sensor in _scanned(scenario.rig) if sensor.heating)
     scans = math.ceil(scenario.protocol.timed_length() / heater.scan_time)
     more = next(more for more in count() if math.gcd(scans + more, heater.scans + heater.sleeps) == 1)

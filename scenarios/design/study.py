@@ -84,7 +84,7 @@ def design(
 ) -> Design | HeaterDesign:
     """Choose `size` sensors and a protocol. `changes` are fields of the design section, as in `max_power="1 W"`.
 
-    For a rig whose sensors are all read at their heater's steps, such as a Bosch board, it designs that heater's profile.
+    If the rig's sensors are all read at their heater's steps, as on a Bosch board, it designs that heater's profile.
     """
     written, changes = load_scenario(scenario, seed), changes | {"size": size}
     if is_heater_job(written.rig, spec := read_spec(written, changes)):

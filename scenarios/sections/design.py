@@ -58,7 +58,7 @@ class DesignSpec(Spec):
     size: int | None = Field(None, ge=1, le=MAX_SIZE)
     max_cost: float | None = Field(None, ge=0)
     max_power: Power | None = None
-    """Of the sensors' heaters together, as a mean over time. For a heater profile, the default is what the rig draws."""
+    """The mean of the sensors' heaters together. For a heater profile, the default is what the rig draws."""
     max_cycle: Duration | None = None
     """From one sample to the next, heating and cleaning included."""
     keep: Names = []  # noqa: RUF012

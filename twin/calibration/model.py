@@ -5,7 +5,6 @@ from functools import lru_cache
 import numpy as np
 
 from enose.physics.air import Air, Vapours
-from enose.physics.compounds import label_of
 from enose.physics.constants import ATMOSPHERE
 from enose.physics.errors import InputError
 from enose.physics.kinds import by_kind
@@ -32,6 +31,7 @@ FEWEST_RUNS = 4
 class Model:
     def __init__(self, seen: Observations, stimulus: Stimulus, rig: Rig) -> None:
         self.seen, self.stimulus, self.rig, self.times = seen, stimulus, rig, seen.times
+        self.sensors = seen.sensors
         self.transport = transport_of(stimulus, rig, self.times, seen.rate)
         self.slots, self.is_one_run = self.transport.slots, len(stimulus.samples) == 1
         self.powered_for = 0.0 if self.is_one_run else SETTLED
@@ -124,7 +124,7 @@ class Model:
 
     def _add_sensor_terms(self, fractions: np.ndarray) -> None:
         seen, stimulus, slots, channels = self.seen, self.stimulus, self.slots, len(self.seen.sensors)
-        peaks = _peaks(fractions, slots.gases)
+        peaks = highest_fractions(fractions, slots.gases)
         # Separate runs start from their own baselines, which the samples before the exposure show.
         arrived = np.maximum.accumulate((fractions > 1e-3 * peaks[..., None]).any(axis=1), axis=1)
         is_early = stimulus.kind == "schedule" or self.times < stimulus.windows[:, :1]
@@ -132,7 +132,8 @@ class Model:
         self.before = before[:, None] & np.isfinite(seen.values)
 
         air = self.air(fractions, *self._climate)
-        guess = first_guess(seen, fractions / peaks[..., None], air, slots, before, self._until_falling_back())
+        shares, is_early = fractions / peaks[..., None], self._until_falling_back()
+        guess = first_guess(seen, shares, air, slots, before, is_early, self.rig)
         self.groups = []
         for kind, places in by_kind(seen.sensors).items():
             clues = Clues(
@@ -150,7 +151,7 @@ class Model:
                 duration=float(self.times[-1]),
                 overshoots=self.overshoots,
                 spreads=seen.spreads[places, None],
-                is_odour=np.array([label_of(gas) is not None for gas in slots.names]),
+                gases=() if stimulus.kind == "odours" else slots.names,
             )
             self.groups.append(KindTerms(kind, places, clues, slots, channels, self.has_odours_alike))
             self.terms |= self.groups[-1].terms
@@ -169,7 +170,7 @@ class Model:
         return np.column_stack([np.full(len(peaks), max(np.ptp(water), 1e-12)), peaks[:, WATER + 1 :]])
 
 
-def _peaks(fractions: np.ndarray, slot_gases: np.ndarray) -> np.ndarray:
+def highest_fractions(fractions: np.ndarray, slot_gases: np.ndarray) -> np.ndarray:
     """(run, slot): the highest fraction of the slot's gas in any run."""
     in_runs, peaks = fractions.max(axis=2), np.empty(slot_gases.shape)
     for gas in set(slot_gases.ravel()):
