@@ -101,7 +101,7 @@ def predict(model: Any, dataset: Source) -> Predictions:
     data = data.assign(signal=data["signal"].compute())
     with quietly():  # the table gives the reasons
         columns = _label_columns(model, data)
-    channels = data["channel"].values.tolist()
+    channels = getattr(getattr(model, "inputs_", None), "channels", ())
     diagnoses = [Diagnosis(one.reason, tuple(by_sensor(one.dead, channels))) for one in diagnose(model, data)]
     refused = is_refused(diagnoses)
     if any(diagnosis.dead for diagnosis in diagnoses):

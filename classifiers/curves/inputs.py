@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 
 from enose.recordings import InputError, conversion, load, option, sample_rate, sensors, some
-from enose.recordings.steps import are_steps, bridged, usual_sleep
+from enose.recordings.steps import are_steps, bridged, step_of, usual_sleep
 
 SHORTEST_CURVE = 12
 """A last axis with fewer values holds features, not a curve."""
@@ -140,6 +140,7 @@ def _unpack(
     if "run" not in dataset.dims:
         raise InputError("the dataset has no run axis; select runs with a list, as in isel(run=[0])")
     if channels:
+        dataset = _with_silent_sensors(dataset, channels)
         present = list(dataset["channel"].values)
         if missing := [name for name in channels if name not in present]:
             raise InputError(
@@ -165,6 +166,19 @@ def _unpack(
         values, form = _awake(values, form, _lengths(dataset, values), sleep)
     onsets = dataset["exposure_start"].values if "exposure_start" in dataset else np.full(len(values), np.nan)
     return values, form, onsets - form.start, dataset["run"].values
+
+
+def _with_silent_sensors(dataset: Any, channels: tuple[str, ...]) -> Any:
+    """With empty steps for the sensors that never woke, since an import keeps no empty channel."""
+    present = dataset["channel"].values.tolist()
+    awake = {step.sensor for name in present if (step := step_of(name))}
+    silent = [name for name in channels if (step := step_of(name)) and step.sensor not in awake]
+    if not silent or not set(present) & set(channels):
+        return dataset
+    first = present.index(next(name for name in channels if name in present))
+    padded = dataset.isel(channel=[*range(len(present)), *[first] * len(silent)])
+    padded = padded.assign_coords(channel=[*present, *silent])
+    return padded.assign(signal=padded["signal"].where(padded["channel"].isin(present)))
 
 
 def _lengths(dataset: Any, values: np.ndarray) -> np.ndarray:

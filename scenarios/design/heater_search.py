@@ -15,7 +15,7 @@ from enose.scenarios.parallel import Workers
 from enose.scenarios.scenario import Scenario
 
 ROUNDS, PARENTS = 5, 4
-MOST_TRIES = 50
+MOST_TRIES = 20
 """For each new profile that is wanted, as few may fit the limits."""
 IN_A_CHAMBER = 12
 FEATURES = [0, 3, 4]
@@ -58,6 +58,8 @@ def search_profiles(screening: Screening, space: Space, count: int, done: Callab
         parents, wanted = sorted(errors, key=errors.__getitem__)[:PARENTS], max(count // ROUNDS, 1)
         errors |= screening.log_errors(islice(new_heaters(parents, wanted), wanted))
         done()
+        if not errors:
+            break
     return errors
 
 

@@ -1,7 +1,6 @@
 """Sensors that a recording holds as a channel for each heater step, and which scan each sample is."""
 
 import json
-import re
 from typing import TYPE_CHECKING
 
 import numpy as np
@@ -10,18 +9,17 @@ from enose.physics.errors import InputError
 from enose.physics.heater import Heater
 from enose.physics.spelling import option
 from enose.recordings.dataset import HEATERS
+from enose.recordings.steps import step_of
 from enose.twin.rig import Rig
 
 if TYPE_CHECKING:
     import xarray as xr
 
-_STEP_CHANNEL = re.compile(r"(.+)_step\d+_[\d.]+[CV]")
-
 
 def scanned_heaters(data: "xr.Dataset", rig: Rig) -> dict[str, Heater]:
     """By sensor. The dataset states them, or else `rig` does."""
     channels = data["channel"].values[data["role"].values == "sensor"].astype(str)
-    names = dict.fromkeys(found[1] for channel in channels if (found := _STEP_CHANNEL.fullmatch(channel)))
+    names = dict.fromkeys(step.sensor for channel in channels if (step := step_of(channel)))
     if names and HEATERS in data:
         raise InputError("its files have different heater profiles or duty cycles; import each kind apart")
     known = {sensor.name: heating.heater for sensor in rig.sensors if (heating := sensor.heating)}
