@@ -50,13 +50,19 @@ def logged_heaters(sensors: Sequence[Transducer]) -> dict[str, LoggedHeater]:
     return logged
 
 
-def scanned(sampler: Sampler, trace: HeatedTrace, row: int, step: int, times: np.ndarray) -> np.ndarray:
-    """One step's reading in the newest complete scan, and NaN after a scan that the sensor slept through.
+class Scans:
+    """At each time, the newest complete scan of one group of sensors.
 
-    The noise belongs to the scan, so sampling faster than the sensor scans gains nothing.
+    The noise belongs to the scan, so sampling faster than a sensor scans gains nothing.
     """
-    scans = trace.scans_at(times)
-    wanted = np.arange(scans[0], scans[-1] + 1)
-    responses = np.where(is_awake(trace.heater, wanted), trace.readings(row, step, wanted), np.nan)
-    # The sampler counts from 0, and the scan before time 0 is read too.
-    return sampler.of_responses(responses, int(wanted[0]) + 1)[scans - wanted[0]]
+
+    def __init__(self, trace: HeatedTrace, times: np.ndarray) -> None:
+        scans = trace.scans_at(times)
+        wanted = np.arange(scans[0], scans[-1] + 1)
+        self._responses = np.where(is_awake(trace.heater, wanted), trace.readings(wanted), np.nan)
+        # A sampler counts from 0, and the scan before time 0 is read too.
+        self._first, self._places = int(scans[0]) + 1, scans - scans[0]
+
+    def read(self, sampler: Sampler, row: int, step: int) -> np.ndarray:
+        """One step of one sensor; NaN after a scan that it slept through."""
+        return sampler.of_responses(self._responses[row, step], self._first)[self._places]
