@@ -15,7 +15,7 @@ from enose.scenarios.scenario import Scenario
 
 DOUBT = {"assumed": 0.7, "sourced": 0.2, "fitted": 0.1}
 """Assumed: the standard deviation of a parameter's logarithm, by where its value comes from."""
-INFERRED_DOUBT, COMMON_SHARE = 2.5, 0.7
+INFERRED_DOUBT, COMMON_SHARE = 2.2, 0.7
 """The same for a response that no curve states, and the share of its variance that belongs to the compound and so to
 all parts. They are fitted to the catalogue, by inferring each measured MOS curve as if it were missing. For other kinds
 of sensor they are assumed."""

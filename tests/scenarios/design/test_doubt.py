@@ -84,7 +84,8 @@ def test_the_doubt_of_an_inferred_response_is_what_the_catalogue_shows():
 
     for sensor in (catalog.sensor(name) for name, part in catalog.parts.items() if part["kind"] == "mos"):
         for gas in (gas for gas in sensor.gases if gas != "ethanol" and sensor.origin_of_response(gas) != "assumed"):
-            without = sensor.replace(gases={name: curve for name, curve in sensor.gases.items() if name != gas})
+            missing = gas, compounds(gas).acts_like
+            without = sensor.replace(gases={name: curve for name, curve in sensor.gases.items() if name not in missing})
             inferred = without.explicit([gas], compounds).gases[gas]
             gains.setdefault(gas, []).append(np.log(doubling(sensor.gases[gas]) / doubling(inferred)))
     weaker = np.concatenate(list(gains.values()))

@@ -18,6 +18,8 @@ from enose.scenarios.parallel import Workers
 from enose.scenarios.regression import cells
 from enose.scenarios.sections.regression import Case
 
+PER_KELVIN = np.array([0.0246, 0.0114])
+"""The temperature coefficients of the two sensors."""
 OWN_MODELS = """
 from sklearn.neighbors import KNeighborsClassifier
 
@@ -58,7 +60,7 @@ def test_conditions_and_faults_reach_the_twin(run):
     stresses = {"conditions": {"hot": {"temperature_change": "20 K"}}, "faults": {"cut": {"one_sensor": "open"}}}
     result = run(units=2, min_stressed="99 %", until="0 month", **stresses)
     size = {case.name: signature[0] for case, signature in result.signatures.items() if not case.age}
-    assert size["hot"] / size["nominal"] == pytest.approx(np.exp(-20 * 0.0114), rel=0.05)
+    assert size["hot"] / size["nominal"] == pytest.approx(np.exp(-20 * PER_KELVIN), rel=0.05)
     assert (size["cut"] > 100 * size["nominal"]).all()
     assert [check.name for check in result.checks] == ["hot at month 0", "cut at month 0"]
 
@@ -203,7 +205,7 @@ def test_a_condition_moves_a_scheduled_climate_too(folder):
     scenario = load_scenario(folder / "gases.yaml").changed(samples=samples, regression=matrix)
     cases = Case("age", "", 0.0, 1), Case("condition", "warm", 0.0, 1)
     plain, warm = (cells.record([cells.Cell(scenario, 0, case)])[0]["signal"].values for case in cases)
-    assert np.log(plain / warm).mean() == pytest.approx(10 * 0.0114, rel=0.02)
+    assert np.log(plain / warm).mean(axis=(0, 2)) == pytest.approx(10 * PER_KELVIN, rel=0.02)
 
 
 @pytest.mark.parametrize(("groups", "days"), [([], 3), ([{"day": "Monday", "runs": 15}], 1)])
