@@ -220,5 +220,5 @@ def _drive(p: Parameters, air: Air, plate: np.ndarray, counted: np.ndarray) -> n
             power = np.abs(p.of_gas("gases.exponent", gas)) / order / p.mixing
             drive = gas_drive(ratio if (order == 1).all() else ratio**order, power)
             peak = of_gas(air.vapours.oxidation_temperature, gas) + p.of_gas("gases.peak_shift", gas)
-            total = total + drive * peak_gain(plate, p.surface_temperature, peak, p.peak_width)
+            total += drive * peak_gain(plate, p.surface_temperature, peak, p.peak_width)
     return steady_response(total, p.mixing / p.barrier) if total.any() else total

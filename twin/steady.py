@@ -30,7 +30,8 @@ def steady_response(rig: Rig, sensor: Transducer, gas: str, fractions: np.ndarra
     (sensor,) = resolved(rig.replace(sensors=[sensor]), gas).sensors
     vapours = Vapours.of([rig.compound(name) for name in gases])
     traces = np.pad(fractions[None], ((1, 0), (1, 0)))  # no added water, and clean air first
-    air = Air(gases, vapours, traces, one * REFERENCE_TEMPERATURE, one * REFERENCE_HUMIDITY, one, one * rig.powered_for)
+    climate, heater = (one * REFERENCE_TEMPERATURE, one * REFERENCE_HUMIDITY), np.ones_like(traces[:1])
+    air = Air(gases, vapours, traces, *climate, heater, one * rig.powered_for)
     levels = sensor.respond(Parameters([sensor], gases), air, _Settled())[0]
     response = levels[1:] / levels[0] if sensor.is_logarithmic else levels[1:] - levels[0]
     most = vapours.saturation(REFERENCE_TEMPERATURE)[1, 0] / molar_density(ATMOSPHERE, REFERENCE_TEMPERATURE)
