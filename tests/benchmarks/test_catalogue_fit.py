@@ -21,7 +21,8 @@ def fitted_parts(dynamic, ethanol, breath):
     hanwei, breathed = calibrate(ethanol).rig.sensors, calibrate(breath).rig.sensors
     units = {}
     for sensor in [*figaro, *hanwei, *breathed]:
-        units.setdefault(sensor.part, []).append(sensor)
+        if sensor.part:  # the faulty channel passes through zero, so it is fitted as no part
+            units.setdefault(sensor.part, []).append(sensor)
     parts = {part: medians([s for s in sensors if s.name not in UNUSABLE]) for part, sensors in units.items()}
     for part in ("TGS2600", "TGS2610", "TGS2620"):
         parts[part] |= spread([units[part]], {"CO": 3e-4, "ethylene": 1e-5})

@@ -104,6 +104,8 @@ def real_scatter(folder, public_set, statistics=scatter_of):
 
     found = {}
     for name, entry in load_catalog().parts.items():
+        if entry["kind"] not in ("mos", "digital-mos", "qcm"):
+            continue
         found[name] = coated if entry["kind"] == "qcm" else hanwei if name.startswith("MQ") else figaro
     del found["uncoated"]
     found |= dict.fromkeys(["TGS2610", "TGS2611", "TGS2612"], median_of(boards, "TGS261"))
