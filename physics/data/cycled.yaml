@@ -1,5 +1,5 @@
 # MOS sensors whose heater is cycled. A value that is not listed under `sourced` or `fitted` is assumed, and so is every
-# default. tests/benchmarks/test_heater_cycles.py fits these values. Their scatter is in scatter.yaml.
+# default. Their scatter is in scatter.yaml.
 
 BME688: &bme688
   kind: cycled-mos
@@ -47,3 +47,83 @@ BME680:
   heater: [[320 degC, 0.15 s], [25 degC, 0.85 s]]
   sourced: {}
   fitted: {}
+
+TGS3870:
+  kind: cycled-mos
+  note: The -A04 version, for CO behind a charcoal filter. Its CO curve is assumed to be like the SB-500's.
+  heater: [[0.9 V, 5 s], [0.2 V, 15 s]]
+  nominal_voltage: 0.9 V
+  heating_exponent: 1.54
+  heater_power: 117 mW
+  surface_temperature: 400 degC
+  load_resistor: 1000 kohm
+  baseline: 126 kohm
+  gases:
+    CO: {knee: 489 ppm, exponent: 0.0813, peak_shift: -157 K}
+    hydrogen: {knee: 3000 ppm, exponent: 0.08, peak_shift: -157 K}
+    methane: {knee: 300 ppm, exponent: 0.4}
+    ethanol: {knee: 3000 ppm, exponent: 0.4}
+  mixing: 0.0813
+  peak_width: 107 K
+  plate_time: 0.388 s
+  conduction_energy: 42.2 kJ/mol
+  adsorption_energy: 83.7 kJ/mol
+  removal_energy: 6.59 kJ/mol
+  barrier: 0.824
+  cold_depth: 7.11
+  percolation: -0.357
+  recovery: 0.211 s
+  slow_recovery: 0.603 s
+  lasting_recovery: 32.8 s
+  vacancy: 18 %
+  slow_vacancy: 8.55 %
+  lasting_vacancy: 32.6 %
+  slow_share: 71.8 %
+  lasting_share: 30.7 %
+  leak: 0.00346
+  white_noise: 1 %
+  spread: {baseline: 16 %}
+  sourced:
+    "Figaro TGS3870 product information: a 20 s cycle, and 38 mW on average": [heater, nominal_voltage, heater_power]
+  fitted: &in_air
+    "UCI data set 487 (Burgués, Jiménez-Soto and Marco, 2018), 100 to 500 s, in air; a typical one of seven units": [baseline, plate_time, conduction_energy, adsorption_energy, removal_energy, barrier, cold_depth, percolation, recovery, slow_recovery, lasting_recovery, vacancy, slow_vacancy, lasting_vacancy, slow_share, lasting_share, leak, white_noise, spread.baseline]
+
+SB-500:
+  kind: cycled-mos
+  note: The SB-500-12, for CO behind a charcoal filter. It is meant to be read as the low phase ends.
+  heater: [[0.9 V, 5 s], [0.2 V, 20 s]]
+  nominal_voltage: 0.9 V
+  heating_exponent: 1.54
+  heater_power: 119 mW
+  surface_temperature: 400 degC
+  load_resistor: 1000 kohm
+  baseline: 122 kohm
+  gases:
+    CO: {knee: 30 ppm, exponent: 0.224, sharpness: 2, peak_shift: -201 K}
+    hydrogen: {knee: 300 ppm, exponent: 0.22, peak_shift: -201 K}
+    ethanol: {knee: 3000 ppm, exponent: 0.4}
+  mixing: 0.224
+  peak_width: 79 K
+  plate_time: 0.251 s
+  conduction_energy: 42.6 kJ/mol
+  adsorption_energy: 44.1 kJ/mol
+  removal_energy: 9.43 kJ/mol
+  barrier: 1.29
+  cold_depth: 3.07
+  percolation: 2.2
+  recovery: 0.1 s
+  slow_recovery: 0.783 s
+  lasting_recovery: 29.8 s
+  vacancy: 27 %
+  slow_vacancy: 4.24 %
+  lasting_vacancy: 26.4 %
+  slow_share: 27.3 %
+  lasting_share: 4.74 %
+  leak: 3.35e-5
+  white_noise: 1.3 %
+  spread: {baseline: 6 %}
+  sourced:
+    "FIS sheet SB50012E: 132 mA at 0.9 V, and 59 mA at 0.2 V": [heater, nominal_voltage, heater_power, heating_exponent]
+  fitted:
+    <<: *in_air
+    "the resistance and the slopes in CO of FIS sheet SB50012E": [gases.CO, mixing, peak_width]

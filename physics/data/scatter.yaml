@@ -125,7 +125,7 @@
       run: {zero: [0.71], sensitivity: [-0.15]}
       day: {zero: [0.24]}
 
-- parts: [BME688, BME680]
+- parts: [BME688, BME680, TGS3870, SB-500]
   scatter:
     between:
       run: {baseline: 2 %, sensitivity: 4 %, vacancy: 4 %}
