@@ -1,7 +1,7 @@
 """A metal-oxide sensor whose heater changes. Its plate follows the heater, and its surface oxygen follows the plate."""
 
 from collections.abc import Mapping
-from typing import Annotated, Any, ClassVar, Literal, Self
+from typing import Annotated, ClassVar, Literal, Self
 
 import numpy as np
 from pydantic import Field, model_validator
@@ -10,22 +10,22 @@ from enose.physics.air import Air, of_gas
 from enose.physics.constants import REFERENCE_TEMPERATURE
 from enose.physics.errors import InputError
 from enose.physics.heater import Heater
-from enose.physics.mos import (
+from enose.physics.oxide import (
     NO_RESPONSE,
+    OXIDATION_WIDTH,
     GasCurve,
-    Mos,
-    ambient_shift,
+    OxideInDivider,
     arrhenius,
     fitted_curves,
     gas_drive,
+    oxidation_gain,
     steady_response,
-    warm_up_shift,
 )
 from enose.physics.oxide_priors import cycled_parameters, cycled_unknowns
 from enose.physics.readouts import Adc, Divider, Electronics
 from enose.physics.scatter import Changeable, Changes, changed_odds
 from enose.physics.schema import Percent, Resistance, TimeConstant, Unit
-from enose.physics.transducer import Heating, Parameters, Pools, Transducer
+from enose.physics.transducer import Heating, Parameters, Pools
 from enose.physics.unknowns import Clues, Unknown
 from enose.physics.vapour import Real
 
@@ -47,11 +47,6 @@ def plate_target(share: Real, is_regulated: Real, nominal: Real, exponent: Real,
     return np.where(is_regulated, np.maximum(share * nominal, air_temperature), air_temperature + rise)
 
 
-def peak_gain(temperature: Real, nominal: Real, peak: Real, width: Real) -> Real:
-    """How fast a gas reacts, relative to nominal heating: a Gaussian about its own temperature (assumed)."""
-    return np.exp((nominal - temperature) * (temperature + nominal - 2 * peak) / (2 * width**2))
-
-
 class PeakedCurve(GasCurve):
     """G / G0 = (1 + c / knee)^exponent at nominal heating."""
 
@@ -59,10 +54,10 @@ class PeakedCurve(GasCurve):
     """From the compound's `oxidation_temperature` to where it reacts best on this sensor."""
 
 
-class CycledMos(Mos):
+class CycledMos(OxideInDivider):
     """A metal-oxide sensor with a heater profile, or a heater that a controller drives."""
 
-    kind: Literal["cycled-mos"] = "cycled-mos"  # type: ignore[assignment]
+    kind: Literal["cycled-mos"] = "cycled-mos"
     gases: dict[str, PeakedCurve] = Field(min_length=1)  # type: ignore[assignment]
     heater: Heater
     reads: Literal["always", "steps"] = "always"
@@ -95,12 +90,13 @@ class CycledMos(Mos):
     """How far ln G at nominal heating has risen after a long time cold, in clean air."""
     percolation: float = Field(1.0, ge=-3, le=3)
     """The power of the mean over the sites. At 1 their oxygen adds up; below 0, the emptiest carry the current."""
-    peak_width: Annotated[float, Unit("delta_degC", low=20, high=500)] = 110.0
+    peak_width: Annotated[float, Unit("delta_degC", low=20, high=500)] = OXIDATION_WIDTH
+    """Of each gas's peak over the plate's temperature: a Gaussian's standard deviation."""
     leak: float = Field(0.0, ge=0, le=1)
     """A conductance in parallel that heat does not change, as a share of the baseline's."""
 
     inert: ClassVar = PeakedCurve.model_construct(knee=NO_RESPONSE)
-    time_constants: ClassVar[tuple[str, ...]] = ("recovery", "slow_recovery", "lasting_recovery")  # type: ignore[assignment]
+    time_constants: ClassVar = ("recovery", "slow_recovery", "lasting_recovery")
 
     @model_validator(mode="after")
     def _fitting_heater(self) -> Self:
@@ -148,10 +144,7 @@ class CycledMos(Mos):
             drive = _drive(p, air, plate, p["gases.exponent"] < 0)
             slowing = 1 / arrhenius(plate, nominal, p.removal_energy)
             barrier += p.barrier * np.log1p(np.maximum(pools.relax("oxidation", drive, p.recovery * slowing), 0.0))
-        barrier -= ambient_shift(air.temperature, air.humidity, p.temperature_coefficient, p.humidity_coefficient)
-        for amplitude, time in ((p.warm_up, p.warm_up_time), (p.settling, p.settling_time)):
-            if amplitude.any() and air.powered_for.min() < 40 * time.max():
-                barrier -= warm_up_shift(air.powered_for, amplitude, time)
+        barrier -= cls.shift_by_surroundings(p, air)
         ratio = arrhenius(plate, nominal, p.conduction_energy) * np.exp(-barrier * nominal / plate)
         return np.maximum(np.minimum(ratio + p.leak, MOST_CONDUCTANCE) / p.baseline, p.least_conductance)
 
@@ -161,7 +154,7 @@ class CycledMos(Mos):
     @classmethod
     def changeable(cls) -> Mapping[str, Changeable]:
         """`vacancy` acts on all sites, as the reducing gases in a room's air do."""
-        return {**super(Mos, cls).changeable(), "vacancy": Changeable()}
+        return {**super().changeable(), "vacancy": Changeable()}
 
     @classmethod
     def changed(cls, p: Parameters, changes: Changes) -> dict[str, np.ndarray]:
@@ -170,22 +163,14 @@ class CycledMos(Mos):
             values[f"{site}vacancy"] = np.asarray(changed_odds(p[f"{site}vacancy"], changes["vacancy"]))
         return values
 
-    def heated(self, shares: Any) -> list[Self]:
-        return [self]
-
     def tuned(self, lowest: float, highest: float, adc: Adc) -> Self:
         return self if self.has_converter else super().tuned(lowest, highest, adc)
 
     def wiring(self) -> dict[str, str]:
-        load = {} if self.has_converter else {"load_resistor": super().wiring()["load_resistor"]}
-        return {"heater": str(self.heater), **load}
+        return {"heater": str(self.heater), **({} if self.has_converter else super().wiring())}
 
     def guesses(self) -> list[str]:
         return [] if self.intervals else ["temperature at which each gas peaks"]
-
-    @classmethod
-    def blank(cls, unit: str) -> Transducer | None:
-        return None
 
     def as_recorded(self, unit: str, rises: bool) -> Self:
         return super().as_recorded(unit, rises).replace(mixing=self.mixing or 0.5)
@@ -230,9 +215,11 @@ def _drive(p: Parameters, air: Air, plate: np.ndarray, counted: np.ndarray) -> n
     for gas in range(len(air.gases)):
         fractions, is_counted = of_gas(air.fractions, gas), counted[..., gas : gas + 1]
         if is_counted.any() and fractions.max() > 1e-18:
-            ratio, order = fractions * (is_counted / p.of_gas("gases.knee", gas)), p.of_gas("gases.order", gas)
-            power = np.abs(p.of_gas("gases.exponent", gas)) / order / p.mixing
-            drive = gas_drive(ratio if (order == 1).all() else ratio**order, power)
             peak = of_gas(air.vapours.oxidation_temperature, gas) + p.of_gas("gases.peak_shift", gas)
-            total += drive * peak_gain(plate, p.surface_temperature, peak, p.peak_width)
+            ratio = oxidation_gain(plate, p.surface_temperature, peak, p.peak_width)
+            ratio *= fractions * (is_counted / p.of_gas("gases.knee", gas))
+            order = p.of_gas("gases.order", gas)
+            power = np.abs(p.of_gas("gases.exponent", gas)) / order / p.mixing
+            ratio = ratio if (order == 1).all() else ratio**order
+            total += ratio if (power == 1).all() else gas_drive(ratio, power)
     return steady_response(total, p.mixing / p.barrier) if total.any() else total

@@ -8,7 +8,7 @@ import numpy as np
 from pydantic import Field
 
 from enose.physics.air import Air
-from enose.physics.mos import Oxide
+from enose.physics.mos import PooledOxide
 from enose.physics.readouts import Electronics, Meter
 from enose.physics.schema import Power, Temperature
 from enose.physics.transducer import Parameters, Pools, Transducer
@@ -30,7 +30,7 @@ _COMPUTED = re.compile("index|idx|tvoc|co2|baseline")
 """What a chip or its driver derives from the raw signals."""
 
 
-class DigitalMos(Oxide):
+class DigitalMos(PooledOxide):
     """A raw signal such as the SGP40's: ticks = offset + gain ln(R / R_air). A reducing gas lowers it."""
 
     kind: Literal["digital-mos"] = "digital-mos"

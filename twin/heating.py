@@ -64,8 +64,8 @@ class Pace(NamedTuple):
 
     @classmethod
     def of(cls, heating: Heating) -> "Pace":
-        """A sensor that is read only where steps end needs no curve within them."""
-        return cls(max(heating.lag / 2, 0.05), 2.0) if heating.is_scanned else cls(heating.lag / 4, 1.35)
+        """A quick sensor that is read only where steps end needs no curve within them."""
+        return cls(0.05, 2.0) if heating.is_scanned and heating.lag < 0.05 else cls(heating.lag / 4, 1.35)
 
 
 class Steps(NamedTuple):

@@ -43,8 +43,7 @@ BME688: &bme688
 
 BME680:
   <<: *bme688
-  note: Every value is assumed to be the BME688's. It is heated for 150 ms of each second, and read at the end of that.
-  heater: [[320 degC, 0.15 s], [25 degC, 0.85 s]]
+  note: Every value is assumed to be the BME688's, and so is the heater profile.
   sourced: {}
   fitted: {}
 
@@ -59,12 +58,12 @@ TGS3870:
   load_resistor: 1000 kohm
   baseline: 126 kohm
   gases:
-    CO: {knee: 489 ppm, exponent: 0.0813, peak_shift: -157 K}
-    hydrogen: {knee: 3000 ppm, exponent: 0.08, peak_shift: -157 K}
+    CO: {knee: 391 ppm, exponent: 0.0811, peak_shift: -154 K}
+    hydrogen: {knee: 1000 ppm, exponent: 0.08, peak_shift: -154 K}
     methane: {knee: 300 ppm, exponent: 0.4}
     ethanol: {knee: 3000 ppm, exponent: 0.4}
-  mixing: 0.0813
-  peak_width: 107 K
+  mixing: 0.0811
+  peak_width: 108 K
   plate_time: 0.388 s
   conduction_energy: 42.2 kJ/mol
   adsorption_energy: 83.7 kJ/mol
@@ -90,7 +89,7 @@ TGS3870:
 
 SB-500:
   kind: cycled-mos
-  note: The SB-500-12, for CO behind a charcoal filter. It is meant to be read as the low phase ends.
+  note: The SB-500-12, for CO behind a charcoal filter. It is meant to be read as the low phase ends. Its slope in CO is then about 1 throughout, where the sheet has over 1 below 100 ppm, and under 1 above.
   heater: [[0.9 V, 5 s], [0.2 V, 20 s]]
   nominal_voltage: 0.9 V
   heating_exponent: 1.54
@@ -99,11 +98,11 @@ SB-500:
   load_resistor: 1000 kohm
   baseline: 122 kohm
   gases:
-    CO: {knee: 30 ppm, exponent: 0.224, sharpness: 2, peak_shift: -201 K}
-    hydrogen: {knee: 300 ppm, exponent: 0.22, peak_shift: -201 K}
+    CO: {knee: 16.1 ppm, exponent: 0.323, peak_shift: -172 K}
+    hydrogen: {knee: 100 ppm, exponent: 0.3, peak_shift: -172 K}
     ethanol: {knee: 3000 ppm, exponent: 0.4}
-  mixing: 0.224
-  peak_width: 79 K
+  mixing: 0.323
+  peak_width: 97 K
   plate_time: 0.251 s
   conduction_energy: 42.6 kJ/mol
   adsorption_energy: 44.1 kJ/mol

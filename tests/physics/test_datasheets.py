@@ -8,7 +8,7 @@ import pytest
 
 from enose.physics.catalog import load_catalog
 from enose.physics.constants import AIR_CO2
-from enose.physics.mos import Oxide, ambient_shift
+from enose.physics.oxide import Oxide, ambient_shift
 from enose.twin.rig import Rig
 from enose.twin.steady import steady_response
 

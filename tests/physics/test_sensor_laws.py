@@ -4,7 +4,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 from scipy import signal, stats
 
-from enose.physics import mos, noise, qcm
+from enose.physics import noise, oxide, qcm
 from enose.physics.catalog import load_catalog
 
 ratios = st.floats(0, 1e6)
@@ -18,22 +18,24 @@ def test_sauerbrey_constant():
 
 @given(ratios, exponents, exponents)
 def test_one_gas_follows_its_own_curve_whatever_the_mixing(ratio, exponent, mixing):
-    response = mos.steady_response(mos.gas_drive(ratio, exponent / mixing), mixing)
+    response = oxide.steady_response(oxide.gas_drive(ratio, exponent / mixing), mixing)
     assert 1 + response == pytest.approx((1 + ratio) ** exponent)
 
 
 @given(ratios, ratios, exponents, exponents, exponents)
 def test_a_mixture_lies_between_its_strongest_part_and_their_sum(first, second, a, b, mixing):
-    drives = mos.gas_drive(first, a / mixing), mos.gas_drive(second, b / mixing)
-    alone = [mos.steady_response(drive, mixing) for drive in drives]
-    assert max(alone) <= mos.steady_response(sum(drives), mixing) <= sum(alone) * (1 + 1e-9) + 1e-12
+    drives = oxide.gas_drive(first, a / mixing), oxide.gas_drive(second, b / mixing)
+    alone = [oxide.steady_response(drive, mixing) for drive in drives]
+    assert max(alone) <= oxide.steady_response(sum(drives), mixing) <= sum(alone) * (1 + 1e-9) + 1e-12
 
 
 def test_the_ambient_law_follows_winsens_curve():
     sensor = load_catalog().sensor("WSP2110")
     resistance = {(-10, 30): 1.71, (20, 30): 1.25, (50, 30): 0.87, (20, 60): 1.07, (0, 85): 1.17, (50, 85): 0.64}
     shifts = [
-        mos.ambient_shift(celsius + 273.15, percent / 100, sensor.temperature_coefficient, sensor.humidity_coefficient)
+        oxide.ambient_shift(
+            celsius + 273.15, percent / 100, sensor.temperature_coefficient, sensor.humidity_coefficient
+        )
         for celsius, percent in resistance
     ]
     left = np.log(list(resistance.values())) + shifts

@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from typing import TYPE_CHECKING, NamedTuple
 
 import numpy as np
+import pandas as pd
 
 from enose.physics.errors import InputError
 from enose.physics.heater import HIGHEST_VOLTAGE, MOST_STEPS, SENSOR_HEATER, Heater
@@ -28,6 +29,7 @@ SMOOTHING_ROUNDS = 300
 """They tie a change's time to that of about a dozen cycles on either side."""
 FEWEST_CHANGES = 4
 """From which a channel counts as the sensors' heater without being named as an input."""
+SWINGS_WITH = 0.5
 CLEARLY = 3.0
 """A sensor follows the heater if it moves this many times more just after a change than just before."""
 
@@ -97,12 +99,14 @@ def find_logged_heater(data: "xr.Dataset", inputs: Sequence[str]) -> LoggedHeate
     for name in candidates:
         is_stated = name.casefold() in asked or data["role"].sel(channel=name) == "input"
         values = data["signal"].sel(channel=name).values.astype(float)
-        runs = [_changes(run, np.fmax.reduce(values, None) - np.fmin.reduce(values, None)) for run in values]
+        span = np.fmax.reduce(values, None) - np.fmin.reduce(values, None)
+        runs = [_changes(run, span) for run in values]
         if sum(len(run.rows) - 1 for run in runs) < (1 if is_stated else FEWEST_CHANGES):
             continue
         others = [x for x, role in zip(data["channel"].values, data["role"].values, strict=True) if role == "sensor"]
         followers = data["signal"].sel(channel=[other for other in others if other not in candidates])
-        jumps, lead = _followed(followers, runs)
+        is_smooth = np.median(np.abs(np.concatenate([np.diff(run.levels) for run in runs]))) < SAME_LEVEL * span
+        jumps, lead = (_swung(followers, values, is_stated), 0.5) if is_smooth else _followed(followers, runs)
         if jumps:
             unit = str(data["unit"].sel(channel=name).item())
             runs = [Changes(run.rows, _in_si(run.levels, unit, name)) for run in runs]
@@ -160,9 +164,11 @@ def _stairs(values: np.ndarray, span: float) -> list[int]:
     """Where a level begins, between two jumps. A ramp or a wave becomes a stair."""
     starts = [0]
     if len(values) > 3 and np.ptp(np.quantile(values[1:], [0.05, 0.95])) > 2 * SAME_LEVEL * span:
-        for place, value in enumerate(values.tolist()):
-            if abs(value - values[starts[-1]]) > STAIR * span:
+        held = round(values[0] / (STAIR * span))
+        for place, stairs in enumerate((values / (STAIR * span)).tolist()):
+            if abs(stairs - held) > 0.8:  # beyond half a stair, so that noise does not flip it back
                 starts.append(place)
+                held = round(stairs)
     return starts
 
 
@@ -187,6 +193,17 @@ def _followed(signals: "xr.DataArray", runs: list[Changes]) -> tuple[dict[str, f
     first, second = (np.nansum(np.abs(moves(shift, shift + 1)[:, follows])) for shift in (-1, 0))
     names = signals["channel"].values[follows].astype(str).tolist()
     return dict(zip(names, jumps[follows].tolist(), strict=True)), float(min(first / max(second, 1e-12), 0.5))
+
+
+def _swung(signals: "xr.DataArray", heater: np.ndarray, is_stated: bool) -> dict[str, float]:
+    """The `jumps` of a smooth heater of (run, sample): the correlation of each sensor that swings with it."""
+    low, high = np.nanquantile(heater, [0.25, 0.75])
+    swings = max(np.count_nonzero(np.diff(run[(run <= low) | (run >= high)] >= high)) for run in heater)
+    if swings < FEWEST_CHANGES and not is_stated:
+        return {}
+    table = pd.DataFrame(np.hstack(signals.values).T, columns=signals["channel"].values.astype(str))
+    correlations = table.corrwith(pd.Series(heater.ravel()), method="spearman")
+    return correlations[correlations.abs() > SWINGS_WITH].to_dict()
 
 
 def _cycle(changes: Changes, interval: float) -> np.ndarray | None:

@@ -1,0 +1,117 @@
+"""Calibration with a logged heater and with Bosch scans, on synthetic recordings whose truth is known."""
+
+import json
+
+import numpy as np
+import pytest
+
+import enose
+from enose.physics.errors import InputError
+from enose.physics.heater import Heater
+from enose.recordings import Channel, Layout, Run, from_runs
+from enose.twin import Options, Rig, Twin
+from enose.twin.calibration.heated.logged import find_logged_heater
+from enose.twin.calibration.heated.scans import scan_numbers
+
+QUIET = {"variation": {"scatter": "0 %", "dose": "0 %"}}
+
+
+def log_of(heater, sensor, rate=10.0, unit="V"):
+    channels = [Channel("R1", "kohm"), Channel("Heater", unit, "ambient")]
+    return from_runs(Layout(channels, rate, "synthetic"), [Run(np.array([sensor, heater]), "air")])
+
+
+def test_a_logged_heater_gives_back_its_cycle_and_the_sensor():
+    sensor = {"part": "TGS3870", "name": "R1", "plate_time": "0.25 s", "heater": [["0.9 V", "4 s"], ["0.3 V", "8 s"]]}
+    protocol = [{"name": "air", "duration": "73 s"}]
+    real = enose.simulate(
+        {"rig": {"sensors": [sensor]}, "samples": {"air": {}}, "protocol": protocol, **QUIET}, rate="7 Hz"
+    )
+    fit = enose.calibrate(real)
+    (fitted,) = fit.rig.sensors
+    assert [(step.voltage, round(step.duration, 1)) for step in fitted.heater.cycle] == [(0.9, 4.0), (0.3, 8.0)]
+    assert fitted.plate_time == pytest.approx(0.25, rel=0.3)
+    again = enose.simulate(fit.scenario)
+    assert again["channel"].values.tolist() == ["R1", "heater profile"]
+    levels = (np.quantile(np.log(data["signal"].values[0, 0]), [0.1, 0.5, 0.9]) for data in (again, real))
+    np.testing.assert_allclose(*levels, atol=0.1)
+    assert np.nanmedian(np.abs(enose.compare(fit.rig, real).residuals("R1"))) < 0.03
+
+
+def test_scans_give_back_each_odour_and_predict_another_profile():
+    def scans(heater, sensor, gas):
+        rig = {"sensors": [sensor.replace(heater=Heater.parse(heater))], "compounds": fit.rig.compounds if fit else {}}
+        protocol = [
+            {"name": "soak", "duration": "300 s", "set": {"pump": 1, "valve": 1}},
+            {"name": "scan", "duration": "220 s", "record": True},
+        ]
+        return enose.simulate({"rig": rig, "samples": gas, "protocol": protocol, **QUIET})
+
+    fit, truth = None, Rig.parse({"sensors": [{"part": "BME688", "name": "S0", "baseline": "200 kohm"}]}).sensors[0]
+    real = scans("HP-354", truth, {"air": {}, "gas": {"gas": {"CO": "20 ppm"}}}).drop_vars(
+        ["amount", "component", "amount_unit"]
+    )
+    fit = enose.calibrate(real.assign(exposure_start=real["exposure_start"] * np.nan))
+    assert any("air, which has the least effect" in note for note in fit.notes)
+    assert fit.rig.sensors[0].baseline == pytest.approx(2e5, rel=0.2)
+    predicted = scans("HP-411", fit.rig.sensors[0], {"gas": {"gas": {"gas odour": "100 ppm"}}})
+    expected = scans("HP-411", truth, {"gas": {"gas": {"CO": "20 ppm"}}})
+    np.testing.assert_allclose(*(np.log(data["signal"].values[0, :, -1]) for data in (predicted, expected)), atol=0.15)
+
+
+def test_compare_gives_what_the_twin_gave():
+    sensors = [{"part": "BME688", "heater": {"profile": "HP-354", "duty": "RDC-3-2"}}, {"part": "TGS2600"}]
+    scenario = {"rig": {"sensors": sensors}, "samples": {"a": {"gas": {"ethanol": "5 ppm"}}}, **QUIET}
+    runs = enose.simulate(scenario, rate=f"{1 / 10.78} Hz")
+    result = enose.compare(Rig.parse(scenario["rig"]), runs)
+    assert len(result.errors) == 11
+    assert max(error.error for error in result.errors) < 0.05
+
+
+def test_the_bosch_importer_keeps_the_heaters(tmp_path):
+    steps, keys = [[320, 5], [100, 30]], "sensor_index timestamp_since_poweron real_time_clock temperature pressure"
+    keys += " relative_humidity resistance_gassensor heater_profile_step_index label_tag error_code"
+    config = {
+        "heaterProfiles": [{"id": "own", "timeBase": 140, "temperatureTimeVectors": steps}],
+        "dutyCycleProfiles": [{"id": "duty", "numberScanningCycles": 2, "numberSleepingCycles": 1}],
+        "sensorConfigurations": [{"sensorIndex": 3, "heaterProfile": "own", "dutyCycleProfile": "duty"}],
+    }
+    rows = [
+        [3, 4900 * scan + end, 0, 25, 1000, 50, 1e5 + 1e6 * step + scan, step, 0, 0]
+        for scan in (0, 1, 3, 4)
+        for step, end in enumerate((700, 4900))
+    ]
+    body = {"dataColumns": [{"key": key} for key in keys.split()], "dataBlock": rows}
+    (tmp_path / "air.bmerawdata").write_text(json.dumps({"configBody": config, "rawDataBody": body}))
+    data = enose.import_files(tmp_path / "air.bmerawdata").dataset
+    heater = Heater.parse(json.loads(data.attrs["heaters"])["S3"])
+    assert (heater.scan_time, heater.scans, heater.sleeps) == (4.9, 2, 1)
+    twin = Twin(Rig.parse({"sensors": [{"part": "BME688", "name": "S3", "heater": heater}]}), options=Options())
+    assert twin.rig.channels == data["channel"].values[:2].tolist()
+    with pytest.raises(InputError, match="import the Bosch file again"):
+        enose.calibrate(data.isel(time=[0, 1, 2, 3, 4] * 4).assign_coords(time=np.arange(20) * 4.9).drop_attrs())
+
+
+@pytest.mark.parametrize("skipped", range(5))
+def test_scans_are_numbered_from_the_last_sleep_wherever_a_run_begins(skipped):
+    heater = Heater.parse({"profile": "HP-354", "duty": "RDC-5-10"})
+    scans = np.array([scan for scan in range(50) if scan % 15 < 5])[skipped:]
+    np.testing.assert_array_equal(scan_numbers(heater, (scans - skipped) * 10.79), scans)
+
+
+def test_only_a_heater_that_sensors_follow_counts():
+    rng, time = np.random.default_rng(0), np.arange(1200) / 10
+    square, noise = 0.2 + 0.7 * (time % 20 < 5), 1 + 0.002 * rng.standard_normal((2, 1200))
+    assert find_logged_heater(log_of(square * noise[0], 50 * noise[1]), []) is None
+    assert find_logged_heater(log_of(0.9 * noise[0], (50 + time) * noise[1]), []) is None
+    found = find_logged_heater(log_of(1e3 * square * noise[0], noise[1] / square, unit="mV"), [])
+    assert str(found.heater()) == "0.9V for 5 s, 0.2V for 15 s"
+    with pytest.raises(InputError, match="too high for volts"):
+        find_logged_heater(log_of(255 * square, noise[1] / square, unit=""), [])
+
+
+def test_a_wave_is_followed_closely():
+    wave = 3 + 2 * np.sin(2 * np.pi * np.arange(2000) / 400)
+    found = find_logged_heater(log_of(wave, 100 * np.exp(-wave)), ["Heater"])
+    held = found.runs[0].levels[np.searchsorted(found.times(0), np.arange(2000) / 10, "right") - 1]
+    assert np.abs(held - wave).max() < 0.1
