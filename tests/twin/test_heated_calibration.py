@@ -40,7 +40,10 @@ def test_a_logged_heater_gives_back_its_cycle_and_the_sensor():
 
 def test_scans_give_back_each_odour_and_predict_another_profile():
     def scans(heater, sensor, gas):
-        rig = {"sensors": [sensor.replace(heater=Heater.parse(heater))], "compounds": fit.rig.compounds if fit else {}}
+        rig = {
+            "sensors": [sensor.replace(heater=Heater.parse(heater))],
+            "compounds": fit.rig.to_data()["compounds"] if fit else {},
+        }
         protocol = [
             {"name": "soak", "duration": "300 s", "set": {"pump": 1, "valve": 1}},
             {"name": "scan", "duration": "220 s", "record": True},
