@@ -101,15 +101,6 @@ def comes_round(values: np.ndarray) -> bool:
     return len(values) >= 20 and bool(3 * min(moves) < moves[0])
 
 
-def has_rhythm(values: np.ndarray) -> bool:
-    """Its zigzag repeats every few rows. Sensors in turn do that even at like levels, and so does mains hum."""
-    bends = np.sign(np.diff(values[:_HEAD][np.isfinite(values[:_HEAD])], 2))
-    if len(bends) < 30:
-        return False
-    likeness = [np.mean(bends[lag:] * bends[:-lag]) for lag in range(1, min(len(bends) // 8, MOST_IN_TURN) + 1)]
-    return bool(likeness[0] < 0 and max(likeness) > 0.2 + 3 / np.sqrt(len(bends)))
-
-
 def decides(codes: np.ndarray, values: np.ndarray) -> bool:
     """Rows with the same code always hold the same value."""
     example = np.empty(codes.max() + 2, values.dtype)

@@ -6,7 +6,7 @@ import numpy as np
 
 from enose.physics.spelling import option
 from enose.recordings import InputError, some
-from enose.recordings.importers.behaviour import changes, comes_round, has_rhythm, rising_share, takes_turns
+from enose.recordings.importers.behaviour import changes, comes_round, rising_share, takes_turns
 from enose.recordings.importers.headings import role_of
 from enose.recordings.importers.table import Column, Table
 
@@ -27,7 +27,7 @@ def check_together(sensors: list[Column]) -> None:
 def check_one_each(sensors: list[Column], table: Table, time: np.ndarray) -> None:
     """Where lines do not say whose they are, several sensors may share a column."""
     is_bare = len(table.columns) == 1 and not table.named
-    is_doubtful = table.has_rounds or (is_bare and (has_rhythm(sensors[0].values) or _comes_in_bursts(time)))
+    is_doubtful = table.has_rounds or (is_bare and _comes_in_bursts(time))
     readings = [c.values for c in sensors if rising_share(c.values) < 1] if len(sensors) <= _MOST_A_SENSOR else []
     if is_doubtful or (readings and all(map(comes_round, readings))):
         names = ",".join(column.name for column in sensors)

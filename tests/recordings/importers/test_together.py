@@ -61,13 +61,14 @@ def test_a_title_holds_for_the_lines_below_it(read, log):
 
 
 @pytest.mark.parametrize("count", [2, 3, 5, 8])
-def test_bare_numbers_at_like_levels_are_refused_but_one_of_those_sensors_is_read(read, count):
+def test_bare_numbers_in_turn_are_refused_but_one_sensor_with_hum_is_read(read, count):
     rng = np.random.default_rng(count)
-    levels = 300 + 5 * rng.permutation(count) + 150 * np.sin(np.arange(120) / 40)[:, None]
+    levels = 300 + 20 * rng.permutation(count) + 150 * np.sin(np.arange(120) / 40)[:, None]
     values = rng.normal(levels, 2).round()
     with pytest.raises(InputError, match="several sensors in turn"):
         read("\n".join(map(str, values.ravel())), rate="1 Hz")
-    np.testing.assert_array_equal(read("\n".join(map(str, values[:, 0])), rate="1 Hz").dataset.signal, [values.T[:1]])
+    humming = values[:, 0] + np.resize([4, -4], len(values))
+    np.testing.assert_array_equal(read("\n".join(map(str, humming)), rate="1 Hz").dataset.signal, [[humming]])
 
 
 @pytest.mark.parametrize(
