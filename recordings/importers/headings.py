@@ -16,7 +16,7 @@ _SPELLINGS = {
     "Hz": "hz", "kHz": "khz", "MHz": "mhz", "V": "v volt volts", "mV": "mv millivolts", "uV": "uv μv",
     "mA": "ma", "uA": "ua μa", "nA": "na", "K": "k kelvin", "degF": "f °f *f degf fahrenheit",
     "degC": "c °c oc *c cel degc celsius degreescelcius degreescelsius", "ppm": "ppm ppmv", "ppb": "ppb ppbv",
-    "%": "% %rh rh% rh %r.h. pct percent %vol vol%", "count": "count counts adc raw lsb",
+    "%": "% %rh rh% rh %r.h pct percent %vol vol%", "count": "count counts adc raw lsb",
     "Pa": "pa", "hPa": "hpa hectopascals", "kPa": "kpa", "MPa": "mpa", "mbar": "mbar", "bar": "bar",
     "mL/min": "ml/min sccm", "L/min": "l/min lpm slm", "mL": "ml", "ticks": "tick ticks", "N": "newtons",
 }  # fmt: skip
@@ -66,12 +66,13 @@ BOOKKEEPING = re.compile(
     r"|(?<![a-z])(?:id|cycle|age|rssi|error|class|accuracy|confidence|probability|predict[a-z]*|comments?|notes?|remarks?)$"
 )
 _ENDING = re.compile(r"(.+?)(?: in | - |, | ?/ ?|[ _]|(?<=ime|amp|sed)(?=[A-Z]))((?i:deg[ _])?[^\s_/]+)")
+_RESISTANCE = re.compile(r"(?i)r[so]?(?![a-z.])|resist")
 _INPUT = re.compile(r"(?i)(?<![a-z])conc(?:entration)?(?![a-z])|^pp[mb]$|\(gt\)|^tvc$")
 
 
 def spell(unit: str) -> str | None:
     """The project's spelling of a unit that e-nose logs use, or None."""
-    typed = unicodedata.normalize("NFKC", unit).strip().strip("[]()").replace(" ", "").replace("_", "")
+    typed = unicodedata.normalize("NFKC", unit).strip().strip("[]()").replace(" ", "").replace("_", "").rstrip(".")
     return _AS_TYPED.get(typed) or _UNITS.get(typed.casefold())
 
 
@@ -90,7 +91,8 @@ def split_heading(heading: str) -> tuple[str, str]:
         unit = any_unit(parts[2]) if parts[2][0] == "[" or "/" in parts[2] else spell(parts[2]) or ""
         if unit or parts[2][0] == "[" or TIME.fullmatch(parts[1]):
             name = parts[1]
-        if parts[2][1:-1] == "k" and not TEMPERATURE.search(name):
+        is_kilo = parts[2][1:-1] == "k" or (unit == "K" and (PART.search(name) or _RESISTANCE.match(name)))
+        if is_kilo and not TEMPERATURE.search(name):
             unit = "kohm"
         if not unit and len(name) > 1 and TIME.fullmatch(name):  # it stays, so that it is not taken for seconds
             unit = parts[2][1:-1]
