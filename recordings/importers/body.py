@@ -6,17 +6,7 @@ from typing import Any
 
 import numpy as np
 
-from enose.recordings import conversion
-from enose.recordings.importers.cells import (
-    JSON_CELL,
-    MISSING,
-    STAMP,
-    are_alike,
-    as_column,
-    as_stamps,
-    as_text,
-    read_numbers,
-)
+from enose.recordings.importers.cells import JSON_CELL, MISSING, STAMP, as_column, as_stamps, as_text, read_numbers
 from enose.recordings.importers.dialect import Dialect
 from enose.recordings.importers.headings import TIME, TIME_WORD, split_heading
 from enose.recordings.importers.options import Options
@@ -55,11 +45,8 @@ def read_body(
             if index in stamps:
                 values = as_stamps(values)
             elif index in numeric and values.dtype == object:
-                values, unit = read_numbers(values.tolist(), column.name, decimal, options, table.notes)
-                if rows and unit and column.unit and unit != column.unit and are_alike([unit, column.unit]):
-                    scale, offset = conversion(unit, column.unit)
-                    values = values * scale + offset
-                column.unit = column.unit or unit
+                cells = values.tolist()
+                values, column.unit = read_numbers(cells, column.name, column.unit, decimal, options, table.notes)
             if size > LARGE_BYTES and index in numeric:
                 values = _narrowed(values, column.name)
             column.values = _extended(column.values, rows, values, int(1.05 * count * size / len(text)))

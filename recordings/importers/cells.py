@@ -77,8 +77,8 @@ def as_column(heading: str, cells: np.ndarray, options: Options, notes: list[str
         if 2 * sum(bool(STAMP.fullmatch(cell[:60])) for cell in sample) > len(sample):
             return Column(name, unit, as_stamps(cells))
         if 2 * sum(bool(_NUMBER_LIKE.fullmatch(cell)) or _is_amount(cell) for cell in sample) >= len(sample):
-            values, own_unit = read_numbers(cells.tolist(), name, decimal, options, notes)
-            return Column(name, unit or own_unit, values)
+            values, unit = read_numbers(cells.tolist(), name, unit, decimal, options, notes)
+            return Column(name, unit, values)
     is_padded = any(cell != cell.strip() for cell in distinct)
     return Column(name, unit, np.array([cell.strip() for cell in cells], object) if is_padded else cells)
 
@@ -108,15 +108,15 @@ def as_stamps(cells: np.ndarray) -> np.ndarray:
 
 
 def read_numbers(
-    cells: Sequence[str], name: str, decimal: str | None, options: Options, notes: list[str]
+    cells: Sequence[str], name: str, stated: str, decimal: str | None, options: Options, notes: list[str]
 ) -> tuple[np.ndarray, str]:
-    """Floats, in the first unit that was typed beside them. A few unreadable cells become gaps."""
+    """Floats, in the unit `stated` or else the first that is typed beside them. A few unreadable cells become gaps."""
     texts = {cell: unicodedata.normalize("NFKC", cell).strip().replace("−", "-") for cell in dict.fromkeys(cells)}
     units = {}
     for cell, text in texts.items():
         if (parts := _WITH_UNIT.fullmatch(text)) and (unit := typed_unit(parts[2])):
             texts[cell], units[cell] = parts[1], unit
-    unit, conversions = _one_unit(name, units, options)
+    unit, conversions = _one_unit(name, stated, units, options)
     decimal = decimal or decimal_mark(texts.values(), ",")
     if decimal is None:
         example = next(text for text in texts.values() if "," in text)
@@ -142,12 +142,14 @@ def read_numbers(
     return np.array([numbers[cell] for cell in cells], float), unit
 
 
-def _one_unit(name: str, units: dict[str, str], options: Options) -> tuple[str, dict[str, tuple[float, float]]]:
+def _one_unit(
+    name: str, stated: str, units: dict[str, str], options: Options
+) -> tuple[str, dict[str, tuple[float, float]]]:
     """The unit for a column whose cells have these `units`, and the scale and offset of those that differ from it."""
-    distinct = list(dict.fromkeys(units.values()))
+    distinct = list(dict.fromkeys(filter(None, [stated, *units.values()])))
     given = {other.casefold() for other in (*options.inputs, *options.ambient)}
     is_sensor = role_of(name, "") == "sensor" and name.casefold() not in given
-    if distinct == ["k"] and TEMPERATURE.search(name):
+    if set(distinct) - {"K"} == {"k"} and TEMPERATURE.search(name):
         return "K", {}
     if distinct in (["K"], ["M"]) and not is_sensor:
         return distinct[0], {}
@@ -157,8 +159,9 @@ def _one_unit(name: str, units: dict[str, str], options: Options) -> tuple[str, 
             f"the {distinct[0]} after the readings of {name} could mean {many} or {other}; "
             f"give {option('unit', 'ohm')} for {many}, or {option(role, name)} for {other}"
         )
-    if set(distinct) <= PREFIXES.keys():
-        return "", {cell: (PREFIXES[unit], 0.0) for cell, unit in units.items()}
+    if set(units.values()) <= PREFIXES.keys():
+        restated = PREFIXES.get(stated[:1], 1.0)  # 47k under the heading kohm is 47
+        return stated, {cell: (PREFIXES[unit] / restated, 0.0) for cell, unit in units.items()}
     if not are_alike(distinct):
         raise InputError(f"column {name} mixes the units {' and '.join(distinct)}; use one, or {option('skip')} it")
     return distinct[0], {cell: conversion(unit, distinct[0]) for cell, unit in units.items() if unit != distinct[0]}

@@ -99,8 +99,8 @@ def read_remarks(remarks: Remarks, rows: int, dialect: Dialect, table: Table, op
             sparse[name][min(row, rows - 1)] = named[name].replace(",", ".")
     for heading, by_row in sparse.items():
         column = Column(*split_heading(heading), np.full(rows, np.nan))
-        column.values[list(by_row)], unit = read_numbers(list(by_row.values()), column.name, ".", options, table.notes)
-        column.unit = column.unit or unit
+        values, column.unit = read_numbers(list(by_row.values()), column.name, column.unit, ".", options, table.notes)
+        column.values[list(by_row)] = values
         table.columns.append(column)
     others = [line for (_, line), named in zip(remarks, readings, strict=True) if not named.keys() & sparse.keys()]
     table.lines["data"] += len(remarks) - len(others)

@@ -58,4 +58,4 @@ def give_unit(column: Column, units: np.ndarray, options: Options, notes: list[s
         return
     pairs = zip(column.values.tolist(), np.broadcast_to(units, len(column.values)), strict=True)
     cells = [f"{value} {unit}" if np.isfinite(value) else "" for value, unit in pairs]
-    column.values, column.unit = read_numbers(cells, column.name, ".", options, notes)
+    column.values, column.unit = read_numbers(cells, column.name, "", ".", options, notes)
