@@ -110,6 +110,8 @@ def _breaks(time: np.ndarray, properties: Properties, options: Options, notes: l
     keys += [RESTARTS] if RESTARTS in changing else []
     for name in keys:
         if name == RESTARTS or not (options.every or options.split_on):
+            if name == "label":
+                _refuse_lone_labels(properties[name], changing[name])
             breaks |= set(changing[name])
             notes.append(f"a new run wherever {name} changes")
     for row in sorted(set(np.flatnonzero(time[1:] < time[:-1]) + 1) - breaks):
@@ -122,6 +124,15 @@ def _breaks(time: np.ndarray, properties: Properties, options: Options, notes: l
         breaks.add(row)
         notes.append("a new run wherever time starts again")
     return sorted(map(int, breaks))
+
+
+def _refuse_lone_labels(labels: np.ndarray, rows: np.ndarray) -> None:
+    """Each would be a run of one sample. `rows` are those where the label changes."""
+    if labels[0] == "" and np.count_nonzero(labels) == len(rows[::2]):
+        raise InputError(
+            f"its labels stand on lone rows, so {labels[rows[0]]!r} could name the rows above or below it; "
+            f"put a label at the top of every block, or {option('skip')} their column"
+        )
 
 
 def _is_numbering(name: str, values: np.ndarray) -> bool:

@@ -8,7 +8,7 @@ from dataclasses import dataclass, field
 from enose.physics.spelling import option
 from enose.recordings import InputError
 from enose.recordings.importers.cells import MISSING, NUMBER, STAMP, is_value
-from enose.recordings.importers.headings import TIME, spell, split_heading
+from enose.recordings.importers.headings import TIME, TITLE, spell, split_heading
 from enose.recordings.importers.table import MAX_COLUMNS, NoTable
 
 COMMENT = re.compile(r"\s*(?:#(?![A-Z/0]+[!?]|N/A)|//|%|```|=~=)")
@@ -135,7 +135,7 @@ def _told_apart(upper: list[str], lower: list[str]) -> list[str]:
 
 
 def _as_headings(line: str, dialect: Dialect) -> list[str]:
-    if "=~=" in line or not re.search(r"[^\W_]", line):
+    if "=~=" in line or TITLE.fullmatch(line) or not re.search(r"[^\W_]", line):
         return []
     line = re.sub(r"^\s*(?:#+|//|%)(?![,;\t])[ ]*(?:header: *)?", "", line)
     choices = [split(line, mark) for mark in (dialect.separator, ",", ";", "\t") if mark and mark in line]

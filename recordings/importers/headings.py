@@ -46,6 +46,10 @@ SUBSTANCE = re.compile(
 )
 GROUP = re.compile(rf"(?i)(?:bottle|day|batch|session|subject|patient|participant|board|device|unit|group){_NUMBERED}")
 RUN = re.compile(rf"(?i)(?:run|trial|exp|experiment|measurement|cycle|repeat|sample|tag){_NUMBERED}|id")
+TITLE = re.compile(
+    rf"(?i)\W*({LABEL.pattern.removeprefix('(?i)')}|sample(?:[ _]?name)?|odou?r|smell) ?[:=] ?([^,;\t:=]*\w)\W*"
+)
+"""A line such as `Sample: tea`."""
 PHASE = re.compile(r"(?i)phase|fase|stage|state")
 KEY = re.compile(r"(?i)(?:sensor|channel|entity)(?:[ _]?(?:id|index|name|no|type))?|variable|parameter|topic|_?field")
 STEP = re.compile(r"(?i)step|(?:gas|profile|heat(?:er)?)[ _]?(?:index|idx|temp|set)")

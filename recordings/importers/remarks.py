@@ -9,9 +9,9 @@ import numpy as np
 
 from enose.physics.spelling import option
 from enose.recordings import InputError
-from enose.recordings.importers.cells import MISSING, NUMBER, STAMP, is_value, read_numbers
+from enose.recordings.importers.cells import MISSING, NUMBER, STAMP, as_column, is_value, read_numbers
 from enose.recordings.importers.dialect import COMMENT, Dialect, split
-from enose.recordings.importers.headings import split_heading
+from enose.recordings.importers.headings import TITLE, split_heading
 from enose.recordings.importers.named import READING, pairs
 from enose.recordings.importers.options import Options
 from enose.recordings.importers.table import Column, Table
@@ -85,6 +85,7 @@ def _is_remark(cells: list[str], is_whole: bool, tags: set[str]) -> bool:
 def read_remarks(remarks: Remarks, rows: int, dialect: Dialect, table: Table, options: Options) -> None:
     """Readings on lines of their own, such as `CO2: 412` or `DHT,21,40`, join the row below if they recur."""
     _add_titles(remarks, rows, dialect, table)
+    remarks = _take_labels(remarks, rows, dialect, table, options)
     readings = []
     for _, line in remarks:
         tag, *cells = split(line, dialect.separator)
@@ -107,6 +108,19 @@ def read_remarks(remarks: Remarks, rows: int, dialect: Dialect, table: Table, op
     table.pass_over(others, rows * len(dialect.valued))
 
 
+def _take_labels(remarks: Remarks, rows: int, dialect: Dialect, table: Table, options: Options) -> Remarks:
+    """A line such as `Sample: tea` above each block of rows labels it. Returns the other remarks."""
+    lines = [(0, line) for line in dialect.above] + remarks
+    titles = {row: found for row, line in lines if (found := TITLE.fullmatch(line))}
+    if 0 not in titles or not 1 < len(titles) <= rows / 5:
+        return remarks
+    cells = np.repeat(np.array([found[2] for found in titles.values()], object), np.diff([*titles, rows]))
+    table.columns.append(as_column(titles[0][1], cells, options, table.notes, "."))
+    others = [(row, line) for row, line in remarks if not TITLE.fullmatch(line)]
+    table.lines["data"] += len(remarks) - len(others)
+    return others
+
+
 def _add_titles(remarks: Remarks, rows: int, dialect: Dialect, table: Table) -> None:
     """Headings that come again must be the same. If each time another title is above them, each starts a run."""
     above = [[cell for cell in split(line, dialect.separator) if cell] for line in dialect.above]
@@ -114,6 +128,8 @@ def _add_titles(remarks: Remarks, rows: int, dialect: Dialect, table: Table) -> 
     titles = {0: " ".join(above[-2])} if above[1:] else {}
     for (top, title), (row, line) in pairwise([(-1, ""), *remarks]):
         cells = [cell for cell in split(line, dialect.separator) if cell]
+        if TITLE.fullmatch(line):
+            continue
         if cells == headings and top == row:
             titles[row] = title.strip(" \t,;")
         elif cells not in above and 1 < len(headings) <= min(len(cells), 2 * len({*cells} & {*headings})):

@@ -9,7 +9,7 @@ import numpy as np
 from enose.recordings import InputError, some
 from enose.recordings.importers.behaviour import takes_turns, wanders
 from enose.recordings.importers.cells import are_alike, is_value
-from enose.recordings.importers.headings import TIME, spell, split_heading
+from enose.recordings.importers.headings import TIME, TITLE, spell, split_heading
 
 LEADING = "ch1"
 """The heading of a number that opens a line."""
@@ -98,7 +98,8 @@ def as_rows(read: list[Line], stamps: Sequence[Cells]) -> tuple[list[Cells], lis
     for index, (stamp, (cells, rest), wait) in enumerate(zip(stamps, read, _waits(read), strict=True)):
         count = max((counts[name] for name in cells), default=0)
         is_rare = 5 * count <= most
-        is_text = (is_rare or index < opening) and not any(map(is_value, cells.values()))
+        readings = (name for name, cell in cells.items() if is_value(cell) and not TITLE.fullmatch(f"{name}: {cell}"))
+        is_text = (is_rare or index < opening) and not any(readings)
         is_banner = (is_text or (is_rare and count < 5)) and all(last[name] < opening for name in cells)
         is_title = is_text and is_rare and (not rows[0] or cells.keys() <= titles.keys())
         if count < 2 or is_banner or (is_rare and "0x" in rest):  # a board prints addresses when it starts again

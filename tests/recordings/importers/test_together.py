@@ -54,10 +54,24 @@ def test_rare_sensors_need_not_share_a_row(read, log):
     assert read(text, rate="1 Hz").dataset.signal[0].count("time").values.tolist() == [30, 8, 7]
 
 
-def test_a_title_holds_for_the_lines_below_it(read, log):
-    data = read(log("x: {a}", "Sample: tea") + log("x: {b}", "Sample: rum"), rate="1 Hz").dataset
-    assert list(data.label.values) == ["tea", "rum"]
+@pytest.mark.parametrize("labels", [["tea", "rum"], ["1.10", "10 ppm"]])
+@pytest.mark.parametrize(("title", "before"), [("Label: ", "x: "), ("Label: ", ""), ("# class = ", "{i},")])
+def test_a_title_holds_for_the_lines_below_it(read, log, title, before, labels):
+    data = read(log(before + "{a}", title + labels[0]) + log(before + "{b}", title + labels[1]), rate="1 Hz").dataset
+    assert list(data.label.values) == labels
     np.testing.assert_array_equal(data.signal[:, 0], SIGNAL)
+
+
+@pytest.mark.parametrize("row", ["x: {a}", "{a},{b}"])
+@pytest.mark.parametrize(("samples", "labels"), [(["tea", "rum"],) * 2, ([1, 2], ["log", "log"])])
+def test_a_sample_has_a_name_or_a_number(read, log, row, samples, labels):
+    data = read("".join(log(row, f"Sample: {sample}") for sample in samples), rate="1 Hz").dataset
+    assert (list(data.label.values), list(data.samples.values)) == (labels, [30, 30])
+
+
+def test_titles_that_may_close_their_blocks_are_refused(read, log):
+    with pytest.raises(InputError, match="above or below"):
+        read(log("x: {a}") + "Sample: tea\n" + log("x: {b}") + "Sample: rum\n" + log("x: {a}"), rate="1 Hz")
 
 
 @pytest.mark.parametrize("count", [2, 3, 5, 8])
