@@ -66,6 +66,7 @@ def unify(labels: list[str], notes: list[str], weights: Iterable[int] | None = N
 def _label_columns(table: Table, options: Options, is_only_file: bool) -> list[Column]:
     """The likeliest first."""
     texts = [column for column in table.columns if column.is_text and column.values.any()]
+    texts = [c for c in texts if (c.name, c.values[0]) != ("LABEL", "DATA")]  # the commands that PLX-DAQ reads
     found = [column for column in texts if LABEL.fullmatch(column.name)]
     found += [column for column in texts if SUBSTANCE.fullmatch(column.name)]
     found += [c for c in table.numbers if SUBSTANCE.fullmatch(c.name) and _codes_classes(c, table)]

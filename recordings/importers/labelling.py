@@ -13,7 +13,7 @@ from enose.recordings.importers.dates import is_instant
 from enose.recordings.importers.headings import GROUP
 from enose.recordings.importers.joining import join_table
 from enose.recordings.importers.options import Options
-from enose.recordings.importers.paths import describe_paths
+from enose.recordings.importers.paths import describe_paths, series_of
 from enose.recordings.importers.table import Piece
 
 _TAKEN = re.compile(
@@ -31,6 +31,9 @@ def add_labels(by_file: dict[Path, list[Piece]], options: Options, notes: list[s
         for piece in pieces:
             if piece.table.fates.get("ch1") == "the label":
                 piece.meta["ch1"] = piece.meta.pop("label")
+    sheets = {piece.meta["sheet"]: series_of(piece.meta["sheet"]) for piece in pieces if "sheet" in piece.meta}
+    if len(set(sheets.values())) == 1 or "" in sheets.values():  # only their numbers tell them apart
+        sheets = {name: name for name in sheets}
     sources = {}
     for path, fields in zip(by_file, described, strict=True):
         for piece in by_file[path]:
@@ -41,7 +44,7 @@ def add_labels(by_file: dict[Path, list[Piece]], options: Options, notes: list[s
                 piece.meta["label"], sources[piece] = fields["label"], source
             elif "label" not in own:
                 by_sheet = len(by_file) == 1 and "sheet" in own
-                piece.meta["label"] = own["sheet"] if by_sheet else fields["label"]
+                piece.meta["label"] = sheets[own["sheet"]] if by_sheet else fields["label"]
                 sources[piece] = "sheet names" if by_sheet else source
     before = [piece.meta["label"] for piece in pieces]
     if options.join:

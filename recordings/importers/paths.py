@@ -118,8 +118,12 @@ def _class_folder(names: tuple[str, ...]) -> str:
 
 
 def _series(path: Path) -> str:
-    """A file name without its date, id or repeat number. CO2, 1-propanol and dose_0.5 keep their numbers."""
     stem = re.sub(r"(?<!\d)\..*", "", path.stem) if path.suffix == ".json" else path.stem  # as Edge Impulse names
+    return series_of(stem)
+
+
+def series_of(stem: str) -> str:
+    """A name without its date, id or repeat number. CO2, 1-propanol and dose_0.5 keep their numbers."""
     name = without_date(re.sub(r"\.(?:[0-9a-f]{12,}|csv|s\d+$)\b", "", stem)).strip("-_ .")
     name = name if re.search(r"\d[.,]\d+$", name) else _REPEAT.sub("", name)
     return "" if name.isdigit() else re.sub(r"^0\d+[-_ ]+", "", name)

@@ -1,4 +1,5 @@
 import numpy as np
+import pandas as pd
 import pytest
 
 from enose.physics.errors import InputError
@@ -166,3 +167,18 @@ def test_a_failed_import_harms_no_file(enose, write, run, tmp_path):
     assert enose("import", source, "-o", "runs.nc", "--time", "clock").status == 2
     assert enose("import", source.parent, "-o", source).status == 2
     assert ((tmp_path / "runs.nc").read_text(), source.read_text()) == ("old", run)
+
+
+def test_the_commands_of_plx_daq_are_no_labels(read, log):
+    text = log("DATA,{t},{a}", "CLEARDATA\nLABEL,time,x")
+    assert list(read({"rum_1.txt": text, "tea_1.txt": text}).dataset.label.values) == ["rum", "tea"]
+
+
+@pytest.mark.parametrize(
+    ("sheets", "labels"), [(["tea 1", "tea 2", "rum 1"], ["tea", "tea", "rum"]), (["Dose 1", "Dose 2"],) * 2]
+)
+def test_sheets_lose_their_repeat_numbers(tmp_path, sheets, labels):
+    with pd.ExcelWriter(tmp_path / "a.xlsx") as book:
+        for sheet in sheets:
+            pd.DataFrame({"time": range(6), "x": [3, 9, 4, 8, 5, 7]}).to_excel(book, sheet_name=sheet, index=False)
+    assert list(import_files(tmp_path / "a.xlsx").dataset.label.values) == labels
