@@ -225,6 +225,8 @@ def _why_no_sensor(column: Column, table: Table) -> str:
     elif values[0] < values[1] < values[2] and behaviour.rising_share(values) > 0.95:
         is_rising = behaviour.is_steady(values) or (len(values) >= 100 and (np.diff(values) > 0).all())
         reason = "only rises" if is_rising else ""
+    if np.isnan(values[-1]) and np.isnan(values[len(values) // 5 :]).all():  # such as maxima typed beside the readings
+        reason = "fills only the first rows" if all(np.isfinite(c.values[0]) for c in table.columns) else ""
     return "" if reason and behaviour.names_a_sensor(column, table) else reason
 
 

@@ -301,3 +301,8 @@ def test_a_tall_table_sorted_by_run_and_sensor_may_lack_a_line(read):
 def test_units_below_a_merged_heading_take_its_name(read, log):
     data = read(log("{i},{a},{b},{b},{a}", "time,MQ2,,MQ3,\ns,V,ppm,V,ppm")).dataset
     assert sensors(data) == ["MQ2_1", "MQ2_2", "MQ3_1", "MQ3_2"]
+
+
+def test_sums_typed_beside_the_readings_are_no_sensor(read, log):
+    data = read(log(lambda i, a, b, **_: f"{i},{a},{b},,{a + 7 if i < 3 else ''}", "time,x,y,,max")).dataset
+    assert list(data.role.values) == ["sensor", "sensor", "ambient"]
