@@ -63,7 +63,7 @@ def sniff(lines: list[str], decimal: str | None = None) -> Dialect:
         elif all(cell.lower() == "nan" for cell in cells):
             valued[index] = "nan"
     if not valued or (separator is None and min(width, MAX_COLUMNS) > 2 * len(valued) + 1):
-        raise NoTable("it holds no table of numbers")
+        raise NoTable("it holds no table of numbers, parted by commas, semicolons, tabs, bars or blanks")
     return Dialect(separator, width, valued, rows)
 
 

@@ -12,6 +12,7 @@ from enose.recordings.importers.headings import KEY, LABEL, PART, SUBSTANCE, TIM
 from enose.recordings.importers.options import Options
 from enose.recordings.importers.records import flatten, from_records, is_word
 from enose.recordings.importers.table import NoTable, Table
+from enose.recordings.importers.together import BY_HEADING
 
 _NO_NAME = re.compile(r"(?i)values?|data|readings?|samples?|state|[xyv]|ch\d+")
 _FEWEST = 5
@@ -38,9 +39,13 @@ def read_document(document: Any, options: Options) -> list[Table]:
     places = dict.fromkeys(series.place for series in found if _is_long(series) and series.place not in options.skip)
     if not places:
         raise NoTable("it is JSON with no list of readings")
-    if len(places) > 1:
-        problem = f"it holds several lists of readings ({some(places)})"
-        raise InputError(f"{problem}; leave out all but one with {option('skip')}")
+    if len(places) > 1 and options.label == BY_HEADING:
+        found = [series._replace(around={BY_HEADING: series.place} | series.around) for series in found]
+    elif len(places) > 1:
+        raise InputError(
+            f"it holds several lists of readings ({some(places)}); give {option('label', BY_HEADING)} if they name "
+            f"samples, or leave out all but one with {option('skip')}"
+        )
     lists = [_records(series, options) for series in found if series.place in places]
     tables = [_as_table(run, options) for run in _join_sensors(lists, options)]
     tables[0].fates |= {series.place: "skipped" for series in found if series.place not in places}

@@ -86,7 +86,7 @@ def _pieces(table: Table, path: Path, options: Options, wanted: list[str], is_on
         time = spread_sensors(table, time, is_timed, options)
         time = time if table.features else spread_steps(table, time)
     take_units(table, options)
-    if options.label == together.BY_HEADING and not table.matching([options.label]):
+    if options.label == together.BY_HEADING and not (table.matching([options.label]) or options.label in table.meta):
         together.label_by_heading(table)
     columns.set_roles(table, options)
     each = options.features or table.features

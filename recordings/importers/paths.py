@@ -40,7 +40,7 @@ def find_files(sources: Iterable[str | Path], exclude: Iterable[str], skipped: d
         for path in found:
             if any(fnmatch(f"/{path.as_posix()}/", f"*/{rule}/*") for rule in exclude):
                 skipped[str(path)] = EXCLUDED
-            elif (path == given and len(sources) == 1) or not (reason := _why_not(path, path == given)):
+            elif (path == given and len(sources) == 1) or not (reason := _why_not(path, str(source))):
                 files.setdefault(os.path.realpath(path), path)
             elif not path.name.endswith((".bmelabelinfo", ".enose.json")):
                 skipped[str(path)] = reason
@@ -60,11 +60,13 @@ def _walk(top: Path) -> Iterator[Path]:
         yield from filter(Path.is_file, (Path(folder, name) for name in names if not name.startswith((".", "~$"))))
 
 
-def _why_not(path: Path, is_named: bool) -> str:
+def _why_not(path: Path, source: str) -> str:
     if _PROSE.search(path.stem) or path.name.endswith(".enose.json"):
         return "its name marks it as notes"
-    is_data = path.suffix.lower() in _SUFFIXES or path.suffix[1:].isdigit()
-    return "" if is_data or (is_named and path.suffix.lower() not in _OTHER) else "not a data format"
+    if path.suffix.lower() in _OTHER:
+        return "not a data format"
+    is_data = path.suffix.lower() in _SUFFIXES or path.suffix[1:].isdigit() or source.endswith(path.suffix)
+    return "" if is_data else f"not a data format, unless asked for as in FOLDER/*{path.suffix}"
 
 
 def _natural(path: Path) -> list[tuple[str, int]]:

@@ -67,7 +67,8 @@ def text_blocks(path: Path, encoding: str | None) -> Iterator[str]:
                 yield text.lstrip("\ufeff").rstrip("\x1a")
     except UnicodeError as error:
         problem = f"it is not {encoding or 'UTF-8'} text ({error})"
-        raise InputError(f"{problem}; give {option('encoding')} utf-16, cp1252, or latin-1 for stray bytes") from None
+        usual = "utf-16, cp1252 (Western), cp1251 (Cyrillic), gbk (Chinese), or latin-1 for stray bytes"
+        raise InputError(f"{problem}; give {option('encoding')} {usual}") from None
 
 
 def _read_text(path: Path, blocks: Iterator[str], options: Options) -> list[Table]:

@@ -182,3 +182,10 @@ def test_sheets_lose_their_repeat_numbers(tmp_path, sheets, labels):
         for sheet in sheets:
             pd.DataFrame({"time": range(6), "x": [3, 9, 4, 8, 5, 7]}).to_excel(book, sheet_name=sheet, index=False)
     assert list(import_files(tmp_path / "a.xlsx").dataset.label.values) == labels
+
+
+def test_a_pattern_reads_an_unknown_extension(write, log):
+    folder = write(dict.fromkeys(["rum.nos", "tea.nos"], log("{t},{a}", "time,x")))
+    with pytest.raises(InputError, match=r"FOLDER/\*\.nos"):
+        import_files(folder)
+    assert list(import_files(folder / "*.nos").dataset.label.values) == ["rum", "tea"]

@@ -256,3 +256,16 @@ def test_nested_names_keep_their_meaning(read):
     data = read({"a.json": json.dumps([record(n, a) for n, a in enumerate(A)])}).dataset
     assert described(data)[:3] == [("gas_mq2", "kohm", "sensor"), ("env_t", "", "ambient"), ("env_rh", "%", "ambient")]
     assert (list(data.role.values[3:]), data.groups) == (["ambient", "ambient"], "patient")
+
+
+def test_lists_of_records_may_be_named_by_their_labels(read):
+    files = {"a.json": json.dumps({"tea": [{"x": a} for a in A], "rum": [{"x": b} for b in B]})}
+    with pytest.raises(InputError, match="if they name samples"):
+        read(files, rate="1 Hz")
+    data = read(files, rate="1 Hz", label="heading").dataset
+    assert (list(data.label.values), data.channel.item()) == (["tea", "rum"], "x")
+    np.testing.assert_array_equal(data.signal[:, 0], SIGNAL)
+
+
+def test_a_line_of_bytes_in_a_cell(read, log):
+    np.testing.assert_array_equal(read(log("{i},\"b'{a},{b}\\r\\n'\""), rate="1 Hz").dataset.signal, [SIGNAL])
