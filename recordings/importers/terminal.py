@@ -6,7 +6,7 @@ from enose.recordings.importers.cells import NUMBER
 
 _MONITOR = re.compile(
     r"(?m)^\[?((?:\d{4}-\d\d-\d\d[ T])?\d\d:\d\d:\d\d(?:\.\d+)?)"
-    r"(?: ->|\](?![,;\t])|[ \t](?=(?:[-\d.]+, ?){2,}[-\d.]+$)) ?"
+    r"(?: -?>|\](?![,;\t])|[ \t](?=(?:[-\d.]+, ?){2,}[-\d.]+$)) ?"
 )
 _WRAPPINGS = {
     r"(?m)(^|,)\"?b'(.*?)(?:\\r)?(?:\\n)?'\"?$": r"\1\2",
@@ -29,5 +29,5 @@ def unwrapped(text: str) -> str:
         return text
     middle = _MONITOR.sub("", middle)
     separator = next((mark for mark in "\t;," if 2 * middle.count(mark) > middle.count("\n")), " ")
-    head, *rest = re.split(rf"(?m)(?=^[-\d:.T \[]{{8,}}(?:->|\]|\s) ?{NUMBER.pattern}(?![\d:]))", text, maxsplit=1)
+    head, *rest = re.split(rf"(?m)(?=^[-\d:.T \[]{{8,}}(?:-?>|\]|\s) ?{NUMBER.pattern}(?![\d:]))", text, maxsplit=1)
     return _MONITOR.sub(f"time{separator}", head) + _MONITOR.sub(rf"\1{separator}", "".join(rest))

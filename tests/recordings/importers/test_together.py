@@ -269,3 +269,7 @@ def test_lists_of_records_may_be_named_by_their_labels(read):
 
 def test_a_line_of_bytes_in_a_cell(read, log):
     np.testing.assert_array_equal(read(log("{i},\"b'{a},{b}\\r\\n'\""), rate="1 Hz").dataset.signal, [SIGNAL])
+
+
+def test_the_stamps_of_platformio(read, log):
+    np.testing.assert_array_equal(read(log("09:00:{i:02}.120 > {a},{b}")).dataset.signal, [SIGNAL])
