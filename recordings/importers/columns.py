@@ -222,6 +222,8 @@ def _why_no_sensor(column: Column, table: Table) -> str:
     reason = ""
     if behaviour.is_setting(values):
         reason = "only switches between a few settings"
+    elif behaviour.counts_up(-values[:200]):
+        reason = "counts down"
     elif values[0] < values[1] < values[2] and behaviour.rising_share(values) > 0.95:
         is_rising = behaviour.is_steady(values) or (len(values) >= 100 and (np.diff(values) > 0).all())
         reason = "only rises" if is_rising else ""

@@ -62,14 +62,15 @@ TEMPERATURE = re.compile(
 )
 _AMBIENT = re.compile(
     r"(?i)umid|feucht|kelemba|press(?!o\b)|druck|flow|heater|valve|pump|altitude|batter|湿度|влажн|^ah$|"
-    r"^[das]ht\d*[ _]|^bme\d*[ _]h$|(?<![a-z])(?:r\.?h|hum(?!an|ul)[a-z]*|pres|fan|vcc|dew[ _]?point|status|state"
+    r"^[das]ht\d*[ _]|[ _][das]ht\d*$|heat[ _]?index|"
+    r"^bme\d*[ _]h$|(?<![a-z])(?:r\.?h|hum(?!an|ul)[a-z]*|pres|fan|vcc|dew[ _]?point|status|state"
     r"|phase|pulse|step(?!\d)|mode|set(?:[ _]?point)?|lat(?:itude)?|lo?ng?|longitude)(?![a-z])"
 )
 BOOKKEEPING = re.compile(
     r"(?i)(?<!voc.)(?<!nox.)(?:gas|profile|meas(?:urement)?)[ _]?index|^(?:exp|run|trial|repeat|index|no\.)$|_age_"
     r"|(?<![a-z])(?:id|cycle|age|rssi|error|class|accuracy|confidence|probability|predict[a-z]*|comments?|notes?|remarks?)$"
 )
-_ENDING = re.compile(r"(.+?)(?: in | - |, | ?/ ?|[ _]|(?<=ime|amp|sed)(?=[A-Z]))((?i:deg[ _])?[^\s_/]+)")
+_ENDING = re.compile(r"(_*+.+?)(?: in | - |, | ?/ ?|[ _]|(?<=ime|amp|sed)(?=[A-Z]))((?i:deg[ _])?[^\s_/]+)")
 _RESISTANCE = re.compile(r"(?i)r[so]?(?![a-z.])|resist")
 _INPUT = re.compile(r"(?i)(?<![a-z])conc(?:entration)?(?![a-z])|^pp[mb]$|\(gt\)|^tvc$")
 

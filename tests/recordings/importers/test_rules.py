@@ -306,3 +306,9 @@ def test_units_below_a_merged_heading_take_its_name(read, log):
 def test_sums_typed_beside_the_readings_are_no_sensor(read, log):
     data = read(log(lambda i, a, b, **_: f"{i},{a},{b},,{a + 7 if i < 3 else ''}", "time,x,y,,max")).dataset
     assert list(data.role.values) == ["sensor", "sensor", "ambient"]
+
+
+@pytest.mark.parametrize(("name", "cell"), [("left", "-{i}"), ("H_dht", "{b}"), ("Heat index", "{b}"), ("__v", "0")])
+def test_side_columns_stay_out_of_the_array(read, log, name, cell):
+    data = read(log("{t},{a}," + cell, f"time,x,{name}")).dataset
+    assert list(data.channel.values[data.role.values == "sensor"]) == ["x"]
