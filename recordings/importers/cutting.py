@@ -53,7 +53,10 @@ def cut(table: Table, time: np.ndarray, properties: Properties, options: Options
         table.notes.append("a run with several labels takes its commonest" + (f" other than {rest}" if rest else ""))
     for name in varying - {"label"}:
         if hides_numbers(cells := properties[name]):
-            raise InputError(f"column {name} holds numbers within text, such as {cells[1][:40]!r}; {option('skip')} it")
+            raise InputError(
+                f"column {name} holds numbers within text, such as {cells[1][:40]!r}; "
+                f"if they are readings, give each a cell of its own, and otherwise {option('skip')} it"
+            )
     table.fates |= dict.fromkeys(
         varying - {"label"}, f"left out: it changes within a run (see {option('label')} and {option('split_on')})"
     )

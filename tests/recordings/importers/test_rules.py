@@ -308,7 +308,7 @@ def test_sums_typed_beside_the_readings_are_no_sensor(read, log):
     assert list(data.role.values) == ["sensor", "sensor", "ambient"]
 
 
-@pytest.mark.parametrize(("name", "cell"), [("left", "-{i}"), ("H_dht", "{b}"), ("Heat index", "{b}"), ("__v", "0")])
+@pytest.mark.parametrize(("name", "cell"), [("left", "-{i}"), ("H_dht", "{b}"), ("Heat index", "{b}{a}"), ("__v", "0")])
 def test_side_columns_stay_out_of_the_array(read, log, name, cell):
     data = read(log("{t},{a}," + cell, f"time,x,{name}")).dataset
     assert list(data.channel.values[data.role.values == "sensor"]) == ["x"]
