@@ -66,6 +66,7 @@ def unify(labels: list[str], notes: list[str], weights: Iterable[int] | None = N
 def _label_columns(table: Table, options: Options, is_only_file: bool) -> list[Column]:
     """The likeliest first."""
     texts = [column for column in table.columns if column.is_text and column.values.any()]
+    texts = [c for c in texts if (c.name, c.values[0]) != ("LABEL", "DATA")]  # the commands that PLX-DAQ reads
     found = [column for column in texts if LABEL.fullmatch(column.name)]
     found += [column for column in texts if SUBSTANCE.fullmatch(column.name)]
     found += [c for c in table.numbers if SUBSTANCE.fullmatch(c.name) and _codes_classes(c, table)]
@@ -221,9 +222,13 @@ def _why_no_sensor(column: Column, table: Table) -> str:
     reason = ""
     if behaviour.is_setting(values):
         reason = "only switches between a few settings"
+    elif behaviour.counts_up(-values[:200]):
+        reason = "counts down"
     elif values[0] < values[1] < values[2] and behaviour.rising_share(values) > 0.95:
         is_rising = behaviour.is_steady(values) or (len(values) >= 100 and (np.diff(values) > 0).all())
         reason = "only rises" if is_rising else ""
+    if np.isnan(values[-1]) and np.isnan(values[len(values) // 5 :]).all():  # such as maxima typed beside the readings
+        reason = "fills only the first rows" if all(np.isfinite(c.values[0]) for c in table.columns) else ""
     return "" if reason and behaviour.names_a_sensor(column, table) else reason
 
 
