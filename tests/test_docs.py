@@ -33,6 +33,7 @@ RUN = [
     "extending",
     "gas-instruments",
     "hardware",
+    "heater-cycles",
     "physics",
     "safety",
     "studies",

@@ -1,6 +1,5 @@
 """The description of a virtual rig. It is what a rig file holds."""
 
-import json
 import re
 from collections import Counter
 from collections.abc import Mapping, Sequence
@@ -19,7 +18,7 @@ from enose.physics.display import Shown
 from enose.physics.errors import InputError
 from enose.physics.heater import Heater
 from enose.physics.noise import stream_key
-from enose.physics.provenance import Parameter, Traced
+from enose.physics.provenance import Parameter, Traced, leaves
 from enose.physics.readouts import Adc, Electronics, Readout
 from enose.physics.schema import (
     Duration,
@@ -42,6 +41,8 @@ from enose.recordings.files import write_text
 from enose.twin.record import Record
 
 MAX_SENSORS = 1024
+_IN_WORDS = {"note", "sourced", "fitted", "intervals", "reads_in"}
+"""Fields that say where values come from, or how they are shown."""
 Length = Annotated[float, Unit("m", "mm", 0.01, 1e4)]
 Speed = Annotated[float, Unit("m/s", low=1e-6, high=10)]
 HeatTransfer = Annotated[float, Unit("W/m^2/K", low=1, high=1e6)]
@@ -226,10 +227,11 @@ class Rig(Shown, Traced):
         return own + [p._replace(name=f"{s.name}.{p.name}") for s in self.sensors for p in s.parameters()]
 
     def digest(self) -> str:
-        """Of all its values."""
-        values = sorted((each.name, each.value) for each in self.parameters())
-        compounds = json.dumps({name: each.to_data() for name, each in self.compounds.items()}, sort_keys=True)
-        return f"{stream_key(values, compounds):016x}"
+        """Of its values that are not defaults, so that a field which a later release adds does not change it."""
+        values = self.model_dump(mode="json", exclude_defaults=True, exclude={"calibration", "ambient"})
+        values["sensors"] = {sensor.name: data for sensor, data in zip(self.sensors, values["sensors"], strict=True)}
+        physical = sorted((name, str(value)) for name, value in leaves(values) if not _IN_WORDS & set(name.split(".")))
+        return f"{stream_key(physical):016x}"
 
     def save(self, path: str | Path) -> None:
         write_text(path, self.to_yaml())

@@ -78,6 +78,13 @@ def test_a_profile_that_was_never_fitted(profile_logs, figure):
     assert rms(list(errors.values())) < 0.38
 
 
+def test_the_catalogue_part_on_the_profiles_that_it_was_fitted_to(profile_logs, figure):
+    twin = np.repeat([settled_scans(load_catalog().sensor("BME688"), profile)[0] for profile in PROFILES], 2, axis=0)
+    error = rms([centred(twin) - centred(medians(second)) for _, second in map(halves, profile_logs)])
+    figure("the catalogue's BME688 on the logs' second halves, RMS of ln R", error)
+    assert error < 0.15
+
+
 def test_a_cycled_heater_in_air(real_data, figure):
     data = enose.import_files(real_data / "uci-heater-cycle").dataset
     rig = enose.calibrate(data, since="100 s", until="500 s").rig
@@ -111,7 +118,7 @@ def median_pulses(data):
 
 
 def pulse_errors(real_data, fitted_ppm, scored_ppm):
-    """In mV, of the twin and of a parabola in ln ppm through each sample."""
+    """In mV as (run, sensor, sample), of the twin and of a parabola in ln ppm through each sample."""
     fitted, scored = pulsed_runs(real_data, fitted_ppm), pulsed_runs(real_data, scored_ppm)
     predicted = enose.compare(enose.calibrate(fitted).rig, scored).predicted
     known, real, twin = (
@@ -120,14 +127,17 @@ def pulse_errors(real_data, fitted_ppm, scored_ppm):
     )
     design, wanted = (np.vander(np.log(data["amount"].values[:, 0]), 3) for data in (fitted, scored))
     parabola = np.tensordot(wanted @ np.linalg.pinv(design), known, 1)
-    return [1e3 * float(np.sqrt(((guess - real) ** 2).mean(axis=(0, 2))).mean()) for guess in (twin, parabola)]
+    return (1e3 * (guess - real) for guess in (twin, parabola))
 
 
 def test_pulses_at_unseen_concentrations(real_data, figure):
     twin, parabola = pulse_errors(real_data, FITTED_PPM, SCORED_PPM)
-    figure("pulsed-ethanol, RMS in mV, mean of 4", twin, "70")
-    figure("pulsed-ethanol, a parabola through each sample", parabola)
-    assert twin < 2 * parabola
+    edges = [10, 11, 40, 41]
+    for name, errors in (("the twin", twin), ("a parabola through each sample", parabola)):
+        for part, values in (("", errors), (" but the edges", np.delete(errors, edges, axis=2))):
+            mean = float(np.sqrt((values**2).mean(axis=(0, 2))).mean())
+            figure(f"pulsed-ethanol, {name}, RMS in mV of all samples{part}", mean, "" if part else "70")
+    assert rms(twin) < 1.2 * rms(parabola)
 
 
 @pytest.fixture(scope="module")
