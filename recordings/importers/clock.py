@@ -101,6 +101,10 @@ def _in_seconds(clock: Column, options: Options, notes: list[str]) -> np.ndarray
         f"time from column {clock.name}, " + (f"in {unit}" if tick else f"taken as seconds (see {option('time_unit')})")
     )
     seconds = clock.values.astype(float, copy=False)
+    if (
+        overflows := np.abs(np.diff(seconds, prepend=0.0) / 2**32 + 1) < 0.01
+    ).any():  # as micros() does after 71 minutes
+        seconds = seconds + 2**32 * np.cumsum(overflows)
     return seconds if tick in (None, 1) else seconds * tick
 
 

@@ -50,6 +50,8 @@ _LOGGER = re.compile(
     r"|^ \S+ [\w.-]+\[\d+\]: (?=[^\W\d])"
 )
 _K_BEFORE_NAME = re.compile(r"[\d.,]{0,20}\d k[- ]+(?!(?i:ohm|Ω))[^\W\d][^,;|\t\n:=]{0,40}[:=]")
+_FULL_SCALE = re.compile(r"(?<=\d) ?/ ?(?:25[56]|102[34]|409[56]|3276[78]|6553[56])\b")
+"""Of a converter, as in `MQ2: 312/1023`."""
 Style = Callable[[str], Line]
 
 
@@ -60,6 +62,7 @@ def pairs(line: str, is_bare: bool = False) -> Line:
     """
     if (start := line.find('{"')) >= 0:
         return _json(line, start)
+    line = _FULL_SCALE.sub("", line) if "/" in line else line
     found, rest = _PAIR.findall(line), _PAIR.sub("", line).strip(_MARKS)
     if not any(name for name, *_ in found):
         found, rest = [], line.strip(_MARKS)

@@ -4,6 +4,8 @@ import re
 
 import numpy as np
 
+from enose.physics.spelling import option
+from enose.recordings import InputError
 from enose.recordings.importers.behaviour import counts_up
 from enose.recordings.importers.cells import PREFIXES, read_numbers, typed_unit
 from enose.recordings.importers.headings import COUNTER, GROUP, RESISTIVE, RUN, ending_unit, role_of
@@ -40,6 +42,11 @@ def take_units(table: Table, options: Options) -> None:
         owners = [
             c for c in owners if all(unit in PREFIXES or len(unit) > 3 or ending_unit(c.name, unit) for unit in units)
         ]
+        if len(owners) == 1 and owners[0].unit and (other := set(map(typed_unit, units)) - {owners[0].unit, *PREFIXES}):
+            raise InputError(
+                f"the heading of {owners[0].name} says {owners[0].unit}, and column {column.name} says {min(other)}; "
+                f"correct the heading, or {option('skip')} that column"
+            )
         if owners := [owner for owner in owners if not (owner.is_text or owner.unit)]:
             for owner in owners:
                 give_unit(owner, column.values, options, table.notes)

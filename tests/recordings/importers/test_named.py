@@ -89,3 +89,14 @@ def test_a_concentration_between_the_rows_of_a_table_is_kept(read, log):
 def test_words_that_stay_the_same_are_a_label(read, log):
     data = read(log(lambda i, a, **_: f"{'green' if i < 12 else 'black'} tea {a}"), rate="1 Hz").dataset
     assert (data.sizes["channel"], list(data.samples.values)) == (1, [12, 18])
+
+
+def test_a_full_scale_after_a_reading_is_no_sensor(read, log):
+    data = read(log("MQ2: {a}/1023 MQ3: 9{a} / 65535"), rate="1 Hz").dataset
+    assert data["channel"].values.tolist() == ["MQ2", "MQ3"]
+    assert data["signal"].values[0, :, 0].tolist() == [1300, 91300]
+
+
+def test_a_column_of_units_must_agree_with_the_heading(read, log):
+    with pytest.raises(InputError, match="says kohm, and column unit says ohm"):
+        read(log("{t},{a},ohm", "time,MQ2 [kohm],unit"))

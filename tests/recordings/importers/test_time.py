@@ -163,3 +163,9 @@ def test_one_damaged_date_decides_no_order(read, log):
     with pytest.raises(InputError, match="`dates"):
         read(text)
     assert read(text, dates="year-first").dataset.date.values[0] == np.datetime64("2024-03-15T12:00")
+
+
+def test_a_counter_that_overflows_goes_on(read, log):
+    imported = read(log(lambda i, a, **_: f"{(2**32 - 10**6 + i * 10**5) % 2**32},{a}", "micros,MQ2"))
+    assert imported.dataset["samples"].values.tolist() == [30]
+    assert imported.dataset.attrs["rate"] == pytest.approx(10)
