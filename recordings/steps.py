@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterable, Sequence
+from functools import lru_cache
 from typing import NamedTuple
 
 import numpy as np
@@ -20,6 +21,7 @@ class StepChannel(NamedTuple):
     """Such as 100C or 0.9V."""
 
 
+@lru_cache(maxsize=2**14)
 def step_of(channel: str) -> StepChannel | None:
     found = _NAME.fullmatch(channel)
     return StepChannel(found[1], int(found[2]), found[3]) if found else None
@@ -60,29 +62,40 @@ def is_asleep(signal: np.ndarray, channels: Sequence[str], usual: float = 0.0) -
     Sleep comes back, and lasts about as long each time. So a gap is a fault if it is far longer than the run's other
     gaps, and than the `usual` sleep in samples.
     """
-    asleep, is_missing = np.zeros(signal.shape, bool), np.isnan(signal)
-    for row in np.flatnonzero(are_steps(channels) & is_missing.any(axis=1)):
-        starts, ends = np.flatnonzero(np.diff(is_missing[row], prepend=False, append=False)).reshape(-1, 2).T
-        lengths, is_whole = ends - starts, (starts > 0) & (ends < signal.shape[1])
-        # The run's ends cut gaps short, so beside those a single whole one sets the length.
-        repeated = lengths[is_whole][0] if is_whole.sum() == 1 else np.sort(lengths)[-2:][0]
-        longest = 1.5 * max(usual, repeated if len(lengths) > 1 else 0) + 1
-        is_sleep = lengths <= min(longest, LONGEST_SLEEP * signal.shape[1])
-        asleep[row, is_missing[row]] = np.repeat(is_sleep, lengths)
-    return asleep
+    is_missing = np.isnan(signal) & are_steps(channels)[:, None]
+    before, after = _nearest_readings(is_missing)
+    lengths = after - before - 1
+    is_last = is_missing & (after == np.arange(1, signal.shape[1] + 1))  # of its gap
+    is_whole = is_last & (before >= 0) & (after < signal.shape[1])
+    second_longest = np.sort(np.column_stack([lengths * is_last, np.zeros(len(signal))]), axis=1)[:, -2]
+    # The run's ends cut gaps short, so beside those a single whole one sets the length.
+    has_one_whole = (is_whole.sum(axis=1) == 1) & (second_longest > 0)
+    repeated = np.where(has_one_whole, (lengths * is_whole).max(axis=1), second_longest)
+    longest = np.minimum(1.5 * np.maximum(repeated, usual) + 1, LONGEST_SLEEP * signal.shape[1])
+    return is_missing & (lengths <= longest[:, None])
 
 
 def bridged(signal: np.ndarray, channels: Sequence[str], usual: float = 0.0) -> np.ndarray:
     """A copy of one run's (channel, time) values, with a straight line through each sleep."""
-    result, asleep = signal.copy(), is_asleep(signal, channels, usual)
-    for row in np.flatnonzero(asleep.any(axis=1)):
-        known = np.flatnonzero(~np.isnan(signal[row]))
-        result[row, asleep[row]] = np.interp(np.flatnonzero(asleep[row]), known, signal[row, known])
+    result = signal.copy()
+    if not are_steps(channels).any() or not (asleep := is_asleep(signal, channels, usual)).any():
+        return result
+    rows, times = np.nonzero(asleep)
+    before, after = (places[asleep] for places in _nearest_readings(np.isnan(signal)))
+    before, after = np.where(before < 0, after, before), np.where(after == signal.shape[1], before, after)
+    share = (times - before) / np.maximum(after - before, 1)
+    result[asleep] = signal[rows, before] + share * (signal[rows, after] - signal[rows, before])
     return result
+
+
+def _nearest_readings(is_missing: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """For each sample, the place of the reading at or before it, and at or after it. Past an end if there is none."""
+    places = np.arange(count := is_missing.shape[1])
+    before = np.maximum.accumulate(np.where(is_missing, -1, places), axis=1)
+    return before, np.minimum.accumulate(np.where(is_missing, count, places)[:, ::-1], axis=1)[:, ::-1]
 
 
 def _longest_gaps(is_missing: np.ndarray) -> np.ndarray:
     """For each row. One that is all gap shows nothing of its sleep."""
-    places = np.arange(1, is_missing.shape[1] + 1)
-    since_reading = places - np.maximum.accumulate(np.where(is_missing, 0, places), axis=1)
-    return np.where(is_missing.all(axis=1), 0, since_reading.max(axis=1, initial=0))
+    before, after = _nearest_readings(is_missing)
+    return np.where(is_missing.all(axis=1), 0, (after - before - 1).max(axis=1, initial=0))

@@ -22,6 +22,8 @@ from enose.twin.rig import Rig
 
 _SMALLEST_LOG_RESPONSE = 0.05
 _BASELINE_FACTOR = 2.0
+_SLOW_RATE = 0.2
+"""In Hz. Below it, as with a sample for each scan, medians would take the response itself for noise."""
 _USUAL_SCATTER = 2.0
 """In standard deviations."""
 _ENDS = {"": 0.0, " (weak)": -_USUAL_SCATTER, " (strong)": _USUAL_SCATTER}
@@ -114,6 +116,7 @@ def _shares(measured: np.ndarray, expected: np.ndarray, units: np.ndarray, rate:
     """
     is_log = np.array([divider_output(unit) in ("ohm", "S") for unit in units])
     width = min(max(round(rate), 5), measured.shape[1])  # medians over a second or more ignore a crystal's spikes
+    width = width if rate > _SLOW_RATE else 1
     with warnings.catch_warnings(action="ignore"):  # a channel that is all gaps departs, below
         both = np.stack([measured, *expected])[..., : measured.shape[1] // width * width]
         both = np.nanmedian(both.reshape(len(both), len(units), -1, width), axis=-1)

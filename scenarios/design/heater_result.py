@@ -20,7 +20,7 @@ class Tried(NamedTuple):
     heater: Heater
     power: float
     predicted: float
-    """For one sensor and a linear readout, on the runs that the search had. So it flatters the designed ones."""
+    """For one sensor, on the runs that the search had. So it flatters the designed ones."""
     trial_error: float
     """Of the model on other runs, with up to two of the scanned sensors."""
 

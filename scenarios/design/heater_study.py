@@ -53,7 +53,7 @@ def design_heater(
 
     screening = Screening(_with_first(reference, 1, others=False), job, workers)
     designed = search_profiles(screening, space, spec.profiles, done)
-    stock = screening.log_errors(space.stock())
+    stock = screening.errors(space.stock())
     done()
     if not (designed or stock):
         raise InputError(_what_binds(space))
@@ -165,15 +165,15 @@ def _try(
     scenario: Scenario,
     job: Job,
     heaters: Sequence[Heater],
-    log_errors: Mapping[Heater, float],
+    predicted: Mapping[Heater, float],
     space: Space,
     workers: Workers,
 ) -> list[Tried]:
-    """By the model's error on other runs than the search had. Where that is the same, the criterion decides."""
+    """By the model's error on other runs than the search had. Where that is the same, the search decides."""
     entries = [entry_of(with_heater(scenario, heater)) for heater in heaters]
     scores = confirm(entries, job, "heater trial", specimens_for("heater trial", TRIAL_UNITS), workers)
     tried = [
-        Tried(heater, space.power_of(heater), math.exp(log_errors[heater]), score.error)
+        Tried(heater, space.power_of(heater), predicted[heater], score.error)
         for heater, (score,) in zip(heaters, scores, strict=True)
     ]
-    return sorted(tried, key=lambda one: (one.trial_error, log_errors[one.heater]))
+    return sorted(tried, key=lambda one: (one.trial_error, one.predicted))

@@ -49,8 +49,8 @@ def as_the_board_logs(scenario, run, path, silent=()):
 
 
 def test_the_bundled_scenario_has_the_layout_of_a_real_file(real_data):
-    real = import_files(real_data / "instrument-files" / "bosch-bme68x" / "Avo-1").dataset
-    ours = simulate(load_scenario("bme688").changed(samples=SAMPLES, repeats=1))
+    real = import_files(real_data / "instrument-files" / "bosch-bme68x" / "Air.bmeproject").dataset
+    ours = simulate(load_scenario("bme688").changed(samples={"air": {}}, repeats=1))
     for name in ("channel", "unit", "role"):
         assert ours[name].values.tolist() == real[name].values.tolist()
     assert ours.attrs["rate"] == pytest.approx(real.attrs["rate"])
