@@ -127,8 +127,8 @@ def _alike(data: "xr.Dataset") -> list[list[int]]:
     """The channels of each panel. They have one unit, and if they are steps, one heater profile."""
     steps = [step_of(str(name)) for name in data["channel"].values]
     profiles: dict[str, list[tuple[int, str]]] = {}
-    for step in filter(None, steps):
-        profiles.setdefault(step.sensor, []).append((step.number, step.level))
+    for sensor, number, level in filter(None, steps):
+        profiles.setdefault(sensor, []).append((number, level))
     groups: dict[object, list[int]] = {}
     for index, (unit, step) in enumerate(zip(data["unit"].values, steps, strict=True)):
         groups.setdefault((unit, step and tuple(profiles[step.sensor])), []).append(index)

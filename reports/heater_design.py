@@ -89,7 +89,7 @@ def heater_figure(design: HeaterDesign) -> Figure:
 
 def _rivals(design: HeaterDesign) -> dict[str, Scored]:
     stock = {design.stock.heater: design.stock} if design.stock and not design.heater.profile else {}
-    return {"this design": design.chosen, **stock, "as written": design.written}
+    return {"this design": design.chosen, **stock, **({"as written": design.written} if design.written else {})}
 
 
 def _name(heater: Heater) -> str:

@@ -80,9 +80,9 @@ class _LinkedTwin(Bench):
 
 
 def _on_analog_inputs(rig: Rig) -> Rig:
-    dividers = [sensor for sensor in rig.sensors if isinstance(rig.readout(sensor), Divider)]
+    dividers = [(sensor, readout) for sensor in rig.sensors if isinstance(readout := rig.readout(sensor), Divider)]
     # A sensor with a converter of its own, or with a channel for each step, sends numbers.
-    analog = [each for each in dividers if rig.readout(each).adc == rig.adc and each.channels == [each.name]]
+    analog = [sensor for sensor, divider in dividers if divider.adc == rig.adc and sensor.channels == [sensor.name]]
     wired = [sensor.name for sensor in analog][:ANALOG_INPUTS]
     sensors = [sensor.reading_in("count") if sensor.name in wired else sensor for sensor in rig.sensors]
     return rig.replace(sensors=sensors)

@@ -49,8 +49,8 @@ class HeaterDesign(Shown):
     chosen: Scored
     stock: Scored | None
     """The best of Bosch's profiles within `max_power`, under its best duty cycle."""
-    written: Scored
-    """The scenario's own heaters, whatever they draw."""
+    written: Scored | None
+    """The scenario's own heaters, whatever they draw. None if they scan too seldom for its runs."""
     finalists: list[Tried]
     """Best first."""
     left_out: list[str]
@@ -115,7 +115,7 @@ class HeaterDesign(Shown):
             "heater": self.heater.to_data(),
             "max_power": self.max_power,
             "stock": self.stock and self.stock.summary(),
-            "reference": self.written.summary(),
+            "reference": self.written and self.written.summary(),
             "finalists": [one._asdict() | {"heater": str(one.heater)} for one in self.finalists],
             "profiles_scored": self.screened,
             "warnings": self.warnings(),

@@ -1,7 +1,7 @@
-"""Looking for a heater profile. Many watch one chamber, each on the same sensor."""
+"""Looking for a heater profile. Each is simulated on one sensor, at its own rate."""
 
 from collections.abc import Callable, Iterable, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from itertools import islice
 from typing import Any
 
@@ -13,7 +13,7 @@ from enose.physics.heater import Heater
 from enose.physics.noise import stream
 from enose.recordings import Layout, Run, from_runs
 from enose.scenarios.design.job import Job
-from enose.scenarios.design.profiles import Shape, Space
+from enose.scenarios.design.profiles import Shape, Space, out_of_step, with_heater
 from enose.scenarios.design.runs import Campaign, Examples, criterion_of, examples_by_channel
 from enose.scenarios.parallel import Workers
 from enose.scenarios.scenario import Scenario
@@ -22,8 +22,7 @@ from enose.twin.rig import Rig
 ROUNDS, PARENTS = 5, 4
 MOST_TRIES = 20
 """For each new profile that is wanted, as few may fit the limits."""
-IN_A_CHAMBER = 12
-SAMPLES_IN_A_SCAN, FOLDS = 3, 3
+FOLDS = 3
 FEATURES = [0, 3, 4]
 """For amounts, of each step's five: its level and its two slowest. All five would be more than the runs can teach."""
 
@@ -39,62 +38,49 @@ class Screening:
 
     def errors(self, heaters: Iterable[Heater]) -> dict[Heater, float]:
         listed = list(dict.fromkeys(heaters))
-        groups = [listed[first : first + IN_A_CHAMBER] for first in range(0, len(listed), IN_A_CHAMBER)]
-        results = self.workers.map(_errors, [(self.scenario, self.job, group) for group in groups])
-        return dict(zip(listed, (value for group in results for value in group), strict=True))
+        tasks = [(out_of_step(with_heater(self.scenario, heater)), self.job) for heater in listed]
+        return dict(zip(listed, self.workers.map(_error, tasks), strict=True))
 
 
 def search_profiles(screening: Screening, space: Space, count: int, done: Callable[[], None]) -> dict[Heater, float]:
-    """Up to `count` profiles with their errors. The first are drawn at random, and the others from the best so far.
+    """The stock profiles and up to `count` others, with their errors.
+
+    The first of those are drawn at random, and the later ones from the best so far, stock or not.
 
     `done` is called after each of the `ROUNDS`.
     """
     rng = stream(screening.scenario.seed, "heater profiles")
-    shapes: dict[Heater, Shape] = {}
-    errors: dict[Heater, float] = {}
+    errors = screening.errors(space.stock())
+    seen = set(errors)
 
     def new_heaters(parents: Sequence[Heater], wanted: int) -> Iterable[Heater]:
         for attempt in range(MOST_TRIES * wanted):
-            shape = space.changed(shapes[parents[attempt % len(parents)]], rng) if parents else space.drawn(rng)
-            if (heater := space.heater(shape)) and heater not in shapes:
-                shapes[heater] = shape
+            shape = space.changed(Shape.of(parents[attempt % len(parents)]), rng) if parents else space.drawn(rng)
+            if (heater := space.heater(shape)) and heater not in seen:
+                seen.add(heater)
                 yield heater
 
-    for _ in range(ROUNDS):
+    for number in range(ROUNDS):
         parents, wanted = sorted(errors, key=errors.__getitem__)[:PARENTS], max(count // ROUNDS, 1)
-        errors |= screening.errors(islice(new_heaters(parents, wanted), wanted))
+        errors |= screening.errors(islice(new_heaters(parents if number else [], wanted), wanted))
         done()
         if not errors:
             break
     return errors
 
 
-def _errors(task: tuple[Scenario, Job, Sequence[Heater]]) -> list[float]:
-    scenario, job, heaters = task
-    scenario = scenario.replace(rate=SAMPLES_IN_A_SCAN / min(heater.scan_time for heater in heaters))
-    rigs = [scenario.rig.replace(sensors=[scenario.rig.sensors[0].with_heater(heater)]) for heater in heaters]
-    campaign = Campaign.as_used(scenario, job, ["heater"], "heater screening", is_one_array=True)
-    recordings = campaign.record([rig.sensors for rig in rigs])
+def _error(task: tuple[Scenario, Job]) -> float:
+    scenario, job = task
+    ((layout, runs),) = Campaign.as_used(scenario, job, ["heater"], "heater screening").record([scenario.rig.sensors])
     if job.targets:
-        return [_linear_error(*recording, rig, job) for recording, rig in zip(recordings, rigs, strict=True)]
-    return [_expected_error(_by_scan(*own, heater), job) for own, heater in zip(recordings, heaters, strict=True)]
+        return _linear_error(layout, runs, scenario.rig, job)
+    return _expected_error(from_runs(layout, runs), job)
 
 
 def _linear_error(layout: Layout, runs: Sequence[Run], rig: Rig, job: Job) -> float:
     steps = examples_by_channel(layout, runs, rig, job)
     criterion = criterion_of(Examples(steps.features[..., FEATURES], steps.wanted), job)
     return float(criterion.errors(np.arange(len(rig.channels))[None])[0])
-
-
-def _by_scan(layout: Layout, runs: Sequence[Run], heater: Heater) -> Any:
-    """The dataset with a sample for each scan, as the board logs it."""
-    scan, thinned = heater.scan_time, []
-    count = min(run.signal.shape[1] for run in runs) // (scan * layout.rate)
-    for run in runs:
-        middles = (scan / 2 - run.start) % scan + scan * np.arange(count)  # of the times for which a scan is shown
-        kept = np.minimum(np.rint(middles * layout.rate).astype(int), run.signal.shape[1] - 1)
-        thinned.append(replace(run, signal=run.signal[:, kept], meta={}, amounts={}))
-    return from_runs(replace(layout, rate=1 / heater.scan_time), thinned)
 
 
 def _expected_error(data: Any, job: Job) -> float:

@@ -1,10 +1,8 @@
 """From a job and a power budget to the heater profile of a rig's scanned sensors."""
 
-import math
 from collections.abc import Mapping, Sequence
 from itertools import count
 
-from enose.controllers.protocol import Phase
 from enose.physics.errors import InputError
 from enose.physics.heater import Heater, stock_profiles
 from enose.physics.transducer import Transducer
@@ -15,7 +13,7 @@ from enose.scenarios.design.confirming import SCORE, Entry, confirm
 from enose.scenarios.design.heater_result import HeaterDesign, Scored, Tried
 from enose.scenarios.design.heater_search import ROUNDS, Screening, search_profiles
 from enose.scenarios.design.job import Job
-from enose.scenarios.design.profiles import USUAL_CELSIUS, Space
+from enose.scenarios.design.profiles import USUAL_CELSIUS, Space, out_of_step, with_heater
 from enose.scenarios.design.screening import read_job
 from enose.scenarios.design.uncertainty import specimens_for
 from enose.scenarios.parallel import Workers
@@ -25,7 +23,7 @@ from enose.twin.rig import Rig, board_sockets
 
 FINALISTS = 4
 """Of the designed profiles, and as many of the stock ones."""
-TRIAL_SENSORS, TRIAL_UNITS = 2, 2
+TRIAL_SENSORS, TRIAL_UNITS = 2, 4
 _FOR_ARRAYS = ("candidates", "keep", "avoid", "max_cost", "max_cycle", "measured_only")
 
 
@@ -49,68 +47,49 @@ def design_heater(
 
     def done() -> None:
         if progress:
-            progress(next(steps), ROUNDS + 3)
+            progress(next(steps), ROUNDS + 2)
 
     screening = Screening(_with_first(reference, 1, others=False), job, workers)
-    designed = search_profiles(screening, space, spec.profiles, done)
-    stock = screening.errors(space.stock())
-    done()
-    if not (designed or stock):
+    if not (predicted := search_profiles(screening, space, spec.profiles, done)):
         raise InputError(_what_binds(space))
-    best_duties = {heater.profile: heater for heater in reversed(_best_first(stock))}
-    finalists = (
-        _best_first(designed)[:FINALISTS] + [x for x in _best_first(stock) if x in best_duties.values()][:FINALISTS]
-    )
-    tried = _try(_with_first(reference, TRIAL_SENSORS), job, finalists, designed | stock, space, workers)
+    ranked = sorted(predicted, key=predicted.__getitem__)
+    best_duties = {heater.profile: heater for heater in reversed(ranked) if heater.profile}
+    finalists = [heater for heater in ranked if not heater.profile][:FINALISTS]
+    finalists += [heater for heater in ranked if heater in best_duties.values()][:FINALISTS]
+    tried = _try(_with_first(reference, TRIAL_SENSORS), job, finalists, predicted, space, workers)
     done()
 
     chosen, best_stock = tried[0].heater, next((one.heater for one in tried if one.heater.profile), None)
     rivals = {heater: with_heater(reference, heater) for heater in (chosen, best_stock) if heater}
-    entries = [entry_of(one, every_stage=True) for one in [*rivals.values(), reference]]
-    *scores, own = (own[0] for own in confirm(entries, job, SCORE, specimens_for("heater score", spec.units), workers))
+    as_written = [reference] if all(map(space.scans_enough, _heaters(reference.rig))) else []
+    scores = _score([*rivals.values(), *as_written], job, spec.units, workers)
+    scored = dict(zip(rivals, scores, strict=False))
     done()
-    scored = {
-        heater: Scored(str(heater), _power(rivals[heater].rig), score)
-        for heater, score in zip(rivals, scores, strict=True)
-    }
-    heaters = dict.fromkeys(str(sensor.heating.heater) for sensor in space.sensors if sensor.heating)
     return HeaterDesign(
         scenario=with_heater(written, chosen).replace(design=None),
         job=job,
         heater=chosen,
         max_power=spec.max_power or _power(reference.rig),
         chosen=scored[chosen],
-        stock=best_stock and scored[best_stock],
-        written=Scored("; ".join(heaters), _power(reference.rig), own),
+        stock=scored[best_stock] if best_stock else None,
+        written=scores[-1] if as_written else None,
         finalists=tried,
         left_out=[name for name in stock_profiles() if name not in best_duties],
-        screened=len(designed) + len(stock),
+        screened=len(predicted),
     )
 
 
-def with_heater(scenario: Scenario, heater: Heater) -> Scenario:
-    """On all its scanned sensors. If it has no others, there is a sample for each scan, as the board gives."""
-    scanned = board_sockets(scenario.rig.sensors)
-    sensors = [sensor.with_heater(heater) if sensor.name in scanned else sensor for sensor in scenario.rig.sensors]
-    rig = scenario.rig.replace(sensors=sensors)
-    return scenario.replace(rig=rig, rate=scan_rate(rig) or scenario.rate)
-
-
 def entry_of(scenario: Scenario, every_stage: bool = False) -> Entry:
-    """With a pause, if runs would else begin at only a few places in the duty cycle. No real sample is so timed."""
-    heater = next(sensor.heating.heater for sensor in _scanned(scenario.rig) if sensor.heating)
-    scans = math.ceil(scenario.protocol.timed_length() / heater.scan_time)
-    more = next(more for more in count() if math.gcd(scans + more, heater.scans + heater.sleeps) == 1)
-    if more:
-        pause = Phase.parse({"name": "heater pause", "duration": f"{more * heater.scan_time} s"})
-        recorded = scenario.protocol.recorded_phases()
-        phases = [phase.replace(record=phase in recorded) for phase in scenario.protocol.phases]
-        scenario = scenario.replace(protocol=scenario.protocol.replace(phases=[*phases, pause]))
-    return Entry(scenario, [tuple(sensor.name for sensor in scenario.rig.sensors)], every_stage)
+    return Entry(out_of_step(scenario), [tuple(sensor.name for sensor in scenario.rig.sensors)], every_stage)
 
 
 def _scanned(rig: Rig) -> list[Transducer]:
     return only(rig, list(board_sockets(rig.sensors))).sensors
+
+
+def _heaters(rig: Rig) -> list[Heater]:
+    """Of the scanned sensors, each once."""
+    return list(dict.fromkeys(sensor.heating.heater for sensor in _scanned(rig) if sensor.heating))
 
 
 def _power(rig: Rig) -> float:
@@ -157,8 +136,13 @@ def _what_binds(space: Space) -> str:
     )
 
 
-def _best_first(errors: Mapping[Heater, float]) -> list[Heater]:
-    return sorted(errors, key=errors.__getitem__)
+def _score(scenarios: Sequence[Scenario], job: Job, units: int, workers: Workers) -> list[Scored]:
+    entries = [entry_of(scenario, every_stage=True) for scenario in scenarios]
+    scores = confirm(entries, job, SCORE, specimens_for("heater score", units), workers)
+    return [
+        Scored("; ".join(map(str, _heaters(scenario.rig))), _power(scenario.rig), score)
+        for scenario, (score,) in zip(scenarios, scores, strict=True)
+    ]
 
 
 def _try(

@@ -3,16 +3,20 @@
 import math
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
+from itertools import count
 from typing import NamedTuple
 
 import numpy as np
 
+from enose.controllers.protocol import Phase
 from enose.physics.heater import BOSCH_COUNT, Heater, bosch_steps, stock_profiles
 from enose.physics.transducer import Transducer
 from enose.physics.units import ZERO_CELSIUS
 from enose.recordings.bosch_config import STEPS
 from enose.recordings.steps import LONGEST_SLEEP
 from enose.scenarios.design.budget import SLACK
+from enose.scenarios.scenario import Scenario, scan_rate
+from enose.twin.rig import board_sockets
 
 TESTED_CELSIUS, TESTED_COUNTS, TESTED_SLEEP = (100, 320), (2, 43), 108.0
 """What the real recordings span that the BME688's law was held against. The sleep is in seconds."""
@@ -30,6 +34,11 @@ class Shape(NamedTuple):
     counts: tuple[int, ...]
     scans: int
 
+    @classmethod
+    def of(cls, heater: Heater) -> "Shape":
+        celsius = tuple(round(step.level - ZERO_CELSIUS) for step in heater.cycle)
+        return cls(celsius, tuple(round(step.duration / BOSCH_COUNT) for step in heater.cycle), heater.scans)
+
 
 @dataclass(frozen=True)
 class Space:
@@ -43,6 +52,10 @@ class Space:
 
     def power_of(self, heater: Heater) -> float:
         return sum(sensor.with_heater(heater).power for sensor in self.sensors)
+
+    def scans_enough(self, heater: Heater) -> bool:
+        """Otherwise a run could miss the exposure."""
+        return (heater.sleeps + 1) * heater.scan_time <= LONGEST_SLEEP * self.recorded
 
     def stock(self) -> Iterator[Heater]:
         """Each of Bosch's profiles under each duty cycle that comes as near to the budget as it can, or to half."""
@@ -63,8 +76,8 @@ class Space:
         plateaus = rng.choice(self.celsius, rng.integers(2, 7))
         plateaus[:2] = min(self.celsius), max(self.celsius)
         celsius = rng.permutation(plateaus)[np.sort(np.arange(STEPS) % len(plateaus))]
-        weights = np.exp(rng.normal(0, 1, STEPS))
-        total = self.recorded / FEWEST_SCANS / BOSCH_COUNT * math.exp(-rng.uniform(0, 2))
+        weights = np.exp(rng.normal(0, 1, STEPS)) / celsius ** rng.uniform(0, 2)  # cold steps cost little
+        total = self.recorded / FEWEST_SCANS / BOSCH_COUNT * math.exp(-rng.uniform(0, 1.5))
         return self._shape(celsius, weights * total / weights.sum(), rng.choice(SCANS))
 
     def changed(self, shape: Shape, rng: np.random.Generator) -> Shape:
@@ -91,16 +104,36 @@ class Space:
         return Shape(tuple(nearest.tolist()), tuple(whole.tolist()), int(scans))
 
     def _within(self, awake: Heater, power: float) -> Heater | None:
-        """With the fewest sleeps that keep it within `power`. None if a run could then miss the exposure."""
+        """With the fewest sleeps that keep it within `power`. None if it then scans too seldom."""
         sleeps = math.ceil(awake.scans * (self.power_of(awake) / (power * SLACK) - 1))
         heater = awake.replace(sleeps=sleeps) if sleeps > 0 else awake.replace(scans=1)
-        return heater if (heater.sleeps + 1) * heater.scan_time <= LONGEST_SLEEP * self.recorded else None
+        return heater if self.scans_enough(heater) else None
+
+
+def with_heater(scenario: Scenario, heater: Heater) -> Scenario:
+    """On all its scanned sensors. If it has no others, there is a sample for each scan, as the board gives."""
+    scanned = board_sockets(scenario.rig.sensors)
+    sensors = [sensor.with_heater(heater) if sensor.name in scanned else sensor for sensor in scenario.rig.sensors]
+    rig = scenario.rig.replace(sensors=sensors)
+    return scenario.replace(rig=rig, rate=scan_rate(rig) or scenario.rate)
+
+
+def out_of_step(scenario: Scenario) -> Scenario:
+    """With a pause, if runs would else begin at only a few places in the duty cycle. No real sample is so timed."""
+    heater = next(own.heater for sensor in scenario.rig.sensors if (own := sensor.heating) and own.is_scanned)
+    scans = math.ceil(scenario.protocol.timed_length() / heater.scan_time)
+    more = next(more for more in count() if math.gcd(scans + more, heater.scans + heater.sleeps) == 1)
+    if more:
+        pause = Phase.parse({"name": "heater pause", "duration": f"{more * heater.scan_time} s"})
+        recorded = scenario.protocol.recorded_phases()
+        phases = [phase.replace(record=phase in recorded) for phase in scenario.protocol.phases]
+        scenario = scenario.replace(protocol=scenario.protocol.replace(phases=[*phases, pause]))
+    return scenario
 
 
 def beyond_the_data(heater: Heater) -> list[str]:
     """Each way in which a heater lies outside what the law was held against."""
-    celsius = [round(step.level - ZERO_CELSIUS) for step in heater.cycle]
-    counts = [round(step.duration / BOSCH_COUNT) for step in heater.cycle]
+    celsius, counts, _ = Shape.of(heater)
     reasons = [
         f"steps of {' and '.join(map(str, outside))} {unit}, where real ones had {low} to {high}"
         for values, (low, high), unit in ((celsius, TESTED_CELSIUS, "°C"), (counts, TESTED_COUNTS, "counts"))

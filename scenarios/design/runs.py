@@ -50,23 +50,19 @@ class Campaign:
     """Campaigns with the same have the same draw of what a calibration left unknown about each label."""
     is_training: bool = False
     """A model learns from as few bottles or subjects as the scenario's groups give. Other runs each have their own."""
-    is_one_array: bool = False
-    """All arrays are the same sensors under other settings, and so share their unit, noise and ageing."""
 
     @classmethod
-    def as_used(
-        cls, scenario: Scenario, job: Job, units: Sequence[object], *purpose: object, **more: Any
-    ) -> "Campaign":
+    def as_used(cls, scenario: Scenario, job: Job, units: Sequence[object], *purpose: object) -> "Campaign":
         """With all the variation that one trained model will meet."""
         age = None if job.service_life else 0.0
-        return cls(scenario, job, purpose, None if job.shared_model else units, age, truth=purpose, **more)
+        return cls(scenario, job, purpose, None if job.shared_model else units, age, truth=purpose)
 
     def record(self, arrays: Sequence[Sensors]) -> list[tuple[Layout, list[Run]]]:
         """The same samples on each array. Each is another unit, with its own noise and its own ageing."""
         scenario = self.scenario.replace(seed=stream_key(self.scenario.seed, *self.purpose))
 
         def rigs(run: int) -> list[Rig]:
-            return [self._rig(scenario, own, 0 if self.is_one_array else at, run) for at, own in enumerate(arrays)]
+            return [self._rig(scenario, sensors, number, run) for number, sensors in enumerate(arrays)]
 
         def later_rigs(run: int) -> list[Rig] | None:
             is_due = None in (self.units, self.age) and (self.job.is_stream or run % RUNS_IN_A_STATE == 0)
@@ -75,7 +71,7 @@ class Campaign:
         planned = [self._with_its_truth(item) for item in plan_over_many_days(scenario, keeps_groups=self.is_training)]
         if self.age or self.job.service_life:
             planned = in_season(planned, scenario, self.job.drift, self.age or 0.0)
-        return record_together(scenario, planned, rigs(0), later_rigs, self.is_one_array, tolerance=TOLERANCE)
+        return record_together(scenario, planned, rigs(0), later_rigs, tolerance=TOLERANCE)
 
     def _with_its_truth(self, item: Planned) -> Planned:
         assert item.occasion

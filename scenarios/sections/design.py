@@ -77,7 +77,7 @@ class DesignSpec(Spec):
     The default is to do so if all its sensors are such, `tune` is on and nothing asks for a choice of parts."""
     step_temperatures: Annotated[list[Annotated[float, Unit("K", "degC", 30, 400)]], LISTED, Field(max_length=64)] = []  # noqa: RUF012
     """That a designed profile may use. The default is 100 to 320 degC, which real recordings span, in steps of 20."""
-    profiles: int = Field(120, ge=5, le=10_000)
+    profiles: int = Field(80, ge=5, le=10_000)
     """How many are screened, beside the stock ones."""
 
     model: str = "default"
