@@ -54,20 +54,35 @@ def test_rare_sensors_need_not_share_a_row(read, log):
     assert read(text, rate="1 Hz").dataset.signal[0].count("time").values.tolist() == [30, 8, 7]
 
 
-def test_a_title_holds_for_the_lines_below_it(read, log):
-    data = read(log("x: {a}", "Sample: tea") + log("x: {b}", "Sample: rum"), rate="1 Hz").dataset
-    assert list(data.label.values) == ["tea", "rum"]
+@pytest.mark.parametrize("labels", [["tea", "rum"], ["1.10", "10 ppm"]])
+@pytest.mark.parametrize(("title", "before"), [("Label: ", "x: "), ("Label: ", ""), ("# class = ", "{i},")])
+def test_a_title_holds_for_the_lines_below_it(read, log, title, before, labels):
+    data = read(log(before + "{a}", title + labels[0]) + log(before + "{b}", title + labels[1]), rate="1 Hz").dataset
+    assert list(data.label.values) == labels
     np.testing.assert_array_equal(data.signal[:, 0], SIGNAL)
 
 
+@pytest.mark.parametrize("row", ["x: {a}", "{a},{b}"])
+@pytest.mark.parametrize(("samples", "labels"), [(["tea", "rum"],) * 2, ([1, 2], ["log", "log"])])
+def test_a_sample_has_a_name_or_a_number(read, log, row, samples, labels):
+    data = read("".join(log(row, f"Sample: {sample}") for sample in samples), rate="1 Hz").dataset
+    assert (list(data.label.values), list(data.samples.values)) == (labels, [30, 30])
+
+
+def test_titles_that_may_close_their_blocks_are_refused(read, log):
+    with pytest.raises(InputError, match="above or below"):
+        read(log("x: {a}") + "Sample: tea\n" + log("x: {b}") + "Sample: rum\n" + log("x: {a}"), rate="1 Hz")
+
+
 @pytest.mark.parametrize("count", [2, 3, 5, 8])
-def test_bare_numbers_at_like_levels_are_refused_but_one_of_those_sensors_is_read(read, count):
+def test_bare_numbers_in_turn_are_refused_but_one_sensor_with_hum_is_read(read, count):
     rng = np.random.default_rng(count)
-    levels = 300 + 5 * rng.permutation(count) + 150 * np.sin(np.arange(120) / 40)[:, None]
+    levels = 300 + 20 * rng.permutation(count) + 150 * np.sin(np.arange(120) / 40)[:, None]
     values = rng.normal(levels, 2).round()
     with pytest.raises(InputError, match="several sensors in turn"):
         read("\n".join(map(str, values.ravel())), rate="1 Hz")
-    np.testing.assert_array_equal(read("\n".join(map(str, values[:, 0])), rate="1 Hz").dataset.signal, [values.T[:1]])
+    humming = values[:, 0] + np.resize([4, -4], len(values))
+    np.testing.assert_array_equal(read("\n".join(map(str, humming)), rate="1 Hz").dataset.signal, [[humming]])
 
 
 @pytest.mark.parametrize(
@@ -88,6 +103,13 @@ def test_lines_that_do_not_say_whose_they_are_are_refused(read, log, row):
         ("09:00:{i:02} -> MQ2 {a} mV", "", "mV", 1),
         ("{a},kΩ", "MQ2,unit", "kohm", 1),
         ("{a}", "MQ2 (k)", "kohm", 1),
+        ("{a}k", "MQ2 (kohm)", "kohm", 1),
+        ("{a}k", "MQ2 (ohm)", "ohm", 1000),
+        ("{i},{a} Mohm", "time,MQ2 (kohm)", "kohm", 1000),
+        ("MQ2 (kohm): {a}k", "", "kohm", 1),
+        ("{a}", "MQ2 (K)", "kohm", 1),
+        ("{a},kohm.", "MQ2,unit", "kohm", 1),
+        ("{a}", "MQ2 (kohm.)", "kohm", 1),
         ("{i},MQ2,{a},k\n{i},MQ3,{b},V", "time,sensor,value,unit", "", 1000),
         ('{{"MQ2": {{"value": {a}, "unit": "kohm"}}}}', "", "kohm", 1),
         (lambda i, a, **_: f"MQ2: {a} kohm" if i < 9 else f"MQ2: {a / 1000} Mohm", "", "kohm", 1),
@@ -234,3 +256,20 @@ def test_nested_names_keep_their_meaning(read):
     data = read({"a.json": json.dumps([record(n, a) for n, a in enumerate(A)])}).dataset
     assert described(data)[:3] == [("gas_mq2", "kohm", "sensor"), ("env_t", "", "ambient"), ("env_rh", "%", "ambient")]
     assert (list(data.role.values[3:]), data.groups) == (["ambient", "ambient"], "patient")
+
+
+def test_lists_of_records_may_be_named_by_their_labels(read):
+    files = {"a.json": json.dumps({"tea": [{"x": a} for a in A], "rum": [{"x": b} for b in B]})}
+    with pytest.raises(InputError, match="if they name samples"):
+        read(files, rate="1 Hz")
+    data = read(files, rate="1 Hz", label="heading").dataset
+    assert (list(data.label.values), data.channel.item()) == (["tea", "rum"], "x")
+    np.testing.assert_array_equal(data.signal[:, 0], SIGNAL)
+
+
+def test_a_line_of_bytes_in_a_cell(read, log):
+    np.testing.assert_array_equal(read(log("{i},\"b'{a},{b}\\r\\n'\""), rate="1 Hz").dataset.signal, [SIGNAL])
+
+
+def test_the_stamps_of_platformio(read, log):
+    np.testing.assert_array_equal(read(log("09:00:{i:02}.120 > {a},{b}")).dataset.signal, [SIGNAL])
