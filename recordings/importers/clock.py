@@ -16,6 +16,8 @@ from enose.recordings.importers.table import Column, Table
 
 RESTARTS = "the clock's start"
 """A column that this module adds, which changes wherever a counter starts again under a wall clock."""
+COUNTER_RANGE = 2**32
+"""An Arduino's micros() overflows there, after 71 minutes."""
 
 
 def take_time(table: Table, options: Options) -> np.ndarray | None:
@@ -101,10 +103,10 @@ def _in_seconds(clock: Column, options: Options, notes: list[str]) -> np.ndarray
         f"time from column {clock.name}, " + (f"in {unit}" if tick else f"taken as seconds (see {option('time_unit')})")
     )
     seconds = clock.values.astype(float, copy=False)
-    if (
-        overflows := np.abs(np.diff(seconds, prepend=0.0) / 2**32 + 1) < 0.01
-    ).any():  # as micros() does after 71 minutes
-        seconds = seconds + 2**32 * np.cumsum(overflows)
+    overflows = np.isclose(np.diff(seconds, prepend=0.0), -COUNTER_RANGE, rtol=0.01)
+    if overflows.any():
+        notes.append(f"{clock.name} overflows, and is counted on")
+        seconds = seconds + COUNTER_RANGE * np.cumsum(overflows)
     return seconds if tick in (None, 1) else seconds * tick
 
 

@@ -64,7 +64,8 @@ _AMBIENT = re.compile(
     r"(?i)umid|feucht|kelemba|press(?!o\b)|druck|flow|heater|valve|pump|altitude|batter|湿度|влажн|^ah$|"
     r"^[das]ht\d*[ _]|[ _][das]ht\d*$|heat[ _]?index|"
     r"^bme\d*[ _]h$|(?<![a-z])(?:r\.?h|hum(?!an|ul)[a-z]*|pres|fan|vcc|dew[ _]?point|status|state"
-    r"|phase|pulse|step(?!\d)|mode|set(?:[ _]?point)?|lat(?:itude)?|lo?ng?|longitude)(?![a-z])"
+    r"|phase|pulse|v_?h|heat(?:ing)?|heizung|hotplate"
+    r"|step(?!\d)|mode|set(?:[ _]?point)?|lat(?:itude)?|lo?ng?|longitude)(?![a-z])"
 )
 BOOKKEEPING = re.compile(
     r"(?i)(?<!voc.)(?<!nox.)(?:gas|profile|meas(?:urement)?)[ _]?index|^(?:exp|run|trial|repeat|index|no\.)$|_age_"

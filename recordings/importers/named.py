@@ -50,7 +50,7 @@ _LOGGER = re.compile(
     r"|^ \S+ [\w.-]+\[\d+\]: (?=[^\W\d])"
 )
 _K_BEFORE_NAME = re.compile(r"[\d.,]{0,20}\d k[- ]+(?!(?i:ohm|Ω))[^\W\d][^,;|\t\n:=]{0,40}[:=]")
-_FULL_SCALE = re.compile(r"(?<=\d) ?/ ?(?:25[56]|102[34]|409[56]|3276[78]|6553[56])\b")
+_FULL_SCALE = re.compile(r"(?<=\d) ?/ ?(?:25[56]|102[34]|409[56]|3276[78]|6553[56])\b(?!\.\d)")
 """Of a converter, as in `MQ2: 312/1023`."""
 Style = Callable[[str], Line]
 

@@ -100,3 +100,14 @@ def test_a_full_scale_after_a_reading_is_no_sensor(read, log):
 def test_a_column_of_units_must_agree_with_the_heading(read, log):
     with pytest.raises(InputError, match="says kohm, and column unit says ohm"):
         read(log("{t},{a},ohm", "time,MQ2 [kohm],unit"))
+
+
+def test_a_pressure_near_a_full_scale_keeps_its_digits(read, log):
+    data = read(log("MQ2: {a} T/P: {b}/1023.{i}"), rate="1 Hz").dataset
+    assert data["signal"].values[0, -1, :3].tolist() == pytest.approx([1023.0, 1023.1, 1023.2])
+
+
+@pytest.mark.parametrize("heading", ["VH [V]", "V_h", "heating [%]"])
+def test_a_heater_is_no_sensor(read, log, heading):
+    data = read(log("{t},{a},{b}", f"time,wheat,{heading}")).dataset
+    assert data["role"].values.tolist() == ["sensor", "ambient"]
