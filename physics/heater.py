@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Mapping
+from contextlib import suppress
 from functools import cache
 from typing import Annotated, Any, Self
 
@@ -10,7 +11,7 @@ from pydantic import Field, field_validator, model_validator
 from enose.physics.compounds import DATA
 from enose.physics.errors import InputError, unknown_name
 from enose.physics.schema import Spec, Temperature, Unit, lower_keys
-from enose.physics.units import ZERO_CELSIUS
+from enose.physics.units import ZERO_CELSIUS, to_unit
 from enose.physics.yaml_files import read_yaml
 
 SENSOR_HEATER = "sensor heater"
@@ -38,8 +39,11 @@ class Step(Spec):
         if len(given) != 2:
             raise InputError("a step is a level and a duration, such as [320 degC, 0.7 s] or [0.9 V, 5 s]")
         level, duration = given
-        is_voltage = str(level).strip().casefold().endswith(("v", "volt"))
-        return {"voltage" if is_voltage else "temperature": level, "duration": duration}
+        for field, unit in (("temperature", "K"), ("voltage", "V")):
+            with suppress(InputError):
+                to_unit(level, unit)
+                return {field: level, "duration": duration}
+        raise InputError(f"{level!r} needs the unit of a temperature or a voltage; off is 0 degC or 0 V")
 
     @model_validator(mode="after")
     def _has_one_level(self) -> Self:

@@ -182,6 +182,7 @@ def test_a_scenario_of_scanned_sensors_has_a_sample_for_each_scan():
         ({"part": "BME688", "heater": {"duty": "RDC-5-10"}}, "one of profile"),
         ({"part": "MQ-7", "heater": [["5 V", "60 s"], ["100 degC", "90 s"]]}, "all as"),
         ({"part": "MQ-7", "heater": [["5", "60 s"]]}, "unit"),
+        ({"part": "MQ-7", "heater": [["5 volts", "60 s"], ["off", "90 s"]]}, "'off' needs .* 0 V"),
         ({"part": "MQ-7", "heater": "driven", "heater_voltage": "4 V"}, "not both"),
         ({"part": "MQ-7", "heater": {"actuator": "pump"}}, "own actuator"),
     ],
