@@ -21,7 +21,7 @@ from enose.scenarios.together import record_together
 from enose.scenarios.validation.halves import Halves
 from enose.scenarios.validation.measures import correct, told_apart
 from enose.scenarios.validation.result import Validation, record_of
-from enose.scenarios.validation.usable import usable
+from enose.scenarios.validation.usable import awake, usable
 from enose.twin.calibration import calibrate, compare
 from enose.twin.calibration.coverage import fingerprint
 from enose.twin.record import Trust
@@ -114,10 +114,10 @@ class _Way:
             own = truth.replace(seed=2 * truth.seed + number)
             layout, runs = record_together(own, plan(own), [resolved(own.rig, own.compounds)])[0]
             in_their_units = [entry for entry in own.channels if getattr(entry, "name", entry) in names]
-            return from_runs(*with_channels(in_their_units, layout, runs)).sel(channel=names).isel(time=scored)
+            return awake(from_runs(*with_channels(in_their_units, layout, runs))).sel(channel=names).isel(time=scored)
 
         truths = [scenario.changed(seed=(CAMPAIGNS * seed + number) % 2**31) for number in range(CAMPAIGNS)]
-        real = [half.sel(channel=names).isel(time=scored).compute() for half in (fitted, held_out)]
+        real = [awake(half).sel(channel=names).isel(time=scored).compute() for half in (fitted, held_out)]
         return cls(real[0], real[1], [(session(truth, 0), session(truth, 1)) for truth in truths])
 
 

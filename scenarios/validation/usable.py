@@ -8,6 +8,7 @@ import numpy as np
 from enose.classifiers.curves.inputs import LONGEST_GAP
 from enose.physics.errors import InputError
 from enose.recordings import sensors, some
+from enose.recordings.steps import are_steps, bridged, usual_sleep
 
 if TYPE_CHECKING:
     import xarray as xr
@@ -27,7 +28,7 @@ def usable(data: "xr.Dataset", first: int, inputs: Sequence[str], notes: list[st
         data = data.isel(run=is_labelled)
 
     named = {name.casefold() for name in inputs}
-    signal = sensors(data)["signal"]
+    signal = sensors(awake(data))["signal"]
     signal = signal.sel(channel=[name for name in signal["channel"].values if name.casefold() not in named])
     is_known = np.isfinite(signal.values[..., first:])
     lengths = np.array([np.flatnonzero(run.any(axis=0)).max(initial=-1) + 1 for run in is_known])
@@ -43,6 +44,19 @@ def usable(data: "xr.Dataset", first: int, inputs: Sequence[str], notes: list[st
     if failed := data["run"].values[~is_kept].astype(str).tolist():
         notes.append(f"runs left out for ending early or for a long gap: {some(failed)}")
     return data.isel(run=is_kept).drop_sel(channel=broken), slice(first, first + length)
+
+
+def awake(data: "xr.Dataset") -> "xr.Dataset":
+    """With a straight line through each sleep of a scanned sensor, as a classifier takes it."""
+    channels = data["channel"].values.astype(str).tolist()
+    if not are_steps(channels).any():
+        return data
+    values = data["signal"].values.copy()
+    runs = [run[:, :length] for run, length in zip(values, data["samples"].values, strict=True)]
+    usual = usual_sleep(runs, channels)
+    for run in runs:
+        run[:] = bridged(run, channels, usual)
+    return data.assign(signal=data["signal"].copy(data=values))
 
 
 def _longest_gaps(is_known: np.ndarray) -> np.ndarray:

@@ -14,6 +14,7 @@ from enose.scenarios import load_scenario, simulate
 from enose.scenarios.bench import Checks, run_campaign
 from enose.scenarios.bench.running import Observer
 from enose.scenarios.regression.cells import with_one_aged
+from enose.scenarios.validation.usable import awake, usable
 
 SAMPLES = {"acid": {"gas": {"acetic acid": "8 ppm"}}, "fumes": {"gas": {"CO": "40 ppm"}}}
 NAN = np.nan
@@ -129,3 +130,13 @@ def test_the_emulated_board_drives_a_heater_that_is_no_target(tmp_path):
     )
     assert ours == pytest.approx(theirs, rel=0.3)
     assert create("reservoir-concentration", units=20).fit(direct).targets_ == ["CO"]
+
+
+def test_validation_takes_no_sleep_for_a_failure():
+    sensors = [{"part": "BME688", "name": "S0", "heater": {"profile": "HP-354", "duty": "RDC-2-5"}}]
+    runs = simulate(load_scenario("bme688").changed(repeats=1, rig={"sensors": sensors}))
+    runs["signal"][3, :, 5:] = np.nan
+    kept, scored = usable(runs, 0, (), [])
+    assert kept["run"].values.tolist() == [0, 1, 2, 4]
+    assert np.isnan(kept["signal"][:, :10, scored]).any()
+    assert np.isfinite(awake(kept)["signal"][:, :10, scored]).all()
