@@ -10,15 +10,23 @@ from enose.physics.errors import InputError
 from enose.physics.heater import Heater
 from enose.recordings import Channel, Layout, Run, from_runs
 from enose.twin import Options, Rig, Twin
-from enose.twin.calibration.heated.logged import find_logged_heater
+from enose.twin.calibration.campaign import run_length
+from enose.twin.calibration.heated.finding import find_logged_heater
 from enose.twin.calibration.heated.scans import scan_numbers
 
 QUIET = {"variation": {"scatter": "0 %", "dose": "0 %"}}
+TIME = np.arange(1200) / 10
+IS_HOT = TIME % 20 < 5
+FOLLOWER = np.where(IS_HOT, 10.0, 50.0)
 
 
-def log_of(heater, sensor, rate=10.0, unit="V"):
-    channels = [Channel("R1", "kohm"), Channel("Heater", unit, "ambient")]
-    return from_runs(Layout(channels, rate, "synthetic"), [Run(np.array([sensor, heater]), "air")])
+def log_of(heater, sensor, unit="V", name="Heater", part="R1"):
+    channels = [Channel(part, "kohm"), Channel(name, unit, "ambient")]
+    return from_runs(Layout(channels, 10.0, "synthetic"), [Run(np.array([sensor, heater], float), "air")])
+
+
+def heater_in(log, inputs=(), sensors=()):
+    return find_logged_heater(log, Rig.parse({"sensors": sensors or ["MQ-2"]}), inputs)
 
 
 def test_a_logged_heater_gives_back_its_cycle_and_the_sensor():
@@ -105,16 +113,98 @@ def test_scans_are_numbered_from_the_last_sleep_wherever_a_run_begins(skipped):
 def test_only_a_heater_that_sensors_follow_counts():
     rng, time = np.random.default_rng(0), np.arange(1200) / 10
     square, noise = 0.2 + 0.7 * (time % 20 < 5), 1 + 0.002 * rng.standard_normal((2, 1200))
-    assert find_logged_heater(log_of(square * noise[0], 50 * noise[1]), []) is None
-    assert find_logged_heater(log_of(0.9 * noise[0], (50 + time) * noise[1]), []) is None
-    found = find_logged_heater(log_of(1e3 * square * noise[0], noise[1] / square, unit="mV"), [])
+    assert heater_in(log_of(square * noise[0], 50 * noise[1])) is None
+    assert heater_in(log_of(0.9 * noise[0], (50 + time) * noise[1])) is None
+    found = heater_in(log_of(1e3 * square * noise[0], noise[1] / square, unit="mV"))
     assert str(found.heater()) == "0.9V for 5 s, 0.2V for 15 s"
     with pytest.raises(InputError, match="too high for volts"):
-        find_logged_heater(log_of(255 * square, noise[1] / square, unit=""), [])
+        heater_in(log_of(255 * square, noise[1] / square, unit=""))
 
 
 def test_a_wave_is_followed_closely():
     wave = 3 + 2 * np.sin(2 * np.pi * np.arange(2000) / 400)
-    found = find_logged_heater(log_of(wave, 100 * np.exp(-wave)), ["Heater"])
+    found = heater_in(log_of(wave, 100 * np.exp(-wave)), ["Heater"])
     held = found.runs[0].levels[np.searchsorted(found.times(0), np.arange(2000) / 10, "right") - 1]
     assert np.abs(held - wave).max() < 0.1
+
+
+@pytest.mark.parametrize(
+    ("name", "unit", "levels", "part", "expected"),
+    [
+        ("heater", "", (1, 0), "MQ-7", [5, 0]),
+        ("heater", "", (1, 0), "TGS3870", [0.9, 0.2]),
+        ("heater", "", (1, 0), "given", [4, 1.5]),
+        ("heater_pwm", "", (255, 20), "MQ-7", [5, 1.4]),
+        ("heater duty", "", (1, 0.25), "R1", [5, 2.5]),
+        ("heater", "%", (100, 25), "SB-500", [0.9, 0.45]),
+    ],
+)
+def test_a_switch_or_a_duty_takes_its_volts_from_the_part(name, unit, levels, part, expected):
+    given = [{"part": "MQ-7", "name": "given", "heater": [["4 V", "1 s"], ["1.5 V", "1 s"]]}]
+    found = heater_in(log_of(np.where(IS_HOT, *levels), FOLLOWER, unit, name, part), sensors=given)
+    assert [step.voltage for step in found.heater().cycle] == pytest.approx(expected, abs=0.005)
+
+
+@pytest.mark.parametrize(
+    ("name", "unit", "values"),
+    [
+        ("heat index", "degC", 25 + 8 * IS_HOT),
+        ("Heat_Index", "", 25 + 8 * IS_HOT),
+        ("heater", "degC", 30 + 35 * IS_HOT),
+        ("VH", "V", 5 + 0.05 * IS_HOT),
+        ("pulse", "", IS_HOT),
+    ],
+)
+def test_what_only_moves_with_the_sensors_is_no_heater(name, unit, values):
+    assert heater_in(log_of(values, FOLLOWER, unit, name)) is None
+
+
+def test_a_current_beside_the_voltage_does_no_harm():
+    channels = [Channel("R1", "kohm"), Channel("heater I", "mA", "ambient"), Channel("heater U", "V", "ambient")]
+    log = from_runs(Layout(channels, 10.0, "synthetic"), [Run(np.array([FOLLOWER, 9 + 90 * IS_HOT, 1 + IS_HOT]), "")])
+    assert heater_in(log).name == "heater U"
+    with pytest.raises(InputError, match="which is in mA"):
+        heater_in(log.drop_sel(channel="heater U"))
+
+
+def test_a_heater_that_the_log_does_not_show_is_not_taken_for_a_constant_one():
+    steady = log_of(5 + 0 * TIME, FOLLOWER, part="TGS3870")
+    rig = Rig.parse({"sensors": ["TGS3870"]})
+    with pytest.raises(InputError, match="no channel shows how"):
+        enose.calibrate(steady, rig=rig)
+    with pytest.raises(InputError, match="no sensor follows it"):
+        enose.calibrate(steady, "Heater")
+    with pytest.raises(InputError, match="by a voltage, but Heater gives a temperature"):
+        enose.compare(rig, log_of(100 + 200 * IS_HOT, FOLLOWER, "degC", part="TGS3870"))
+
+
+def test_a_wave_is_found_behind_a_lag_and_under_a_stronger_gas():
+    wave, gas = 3 + 2 * np.sin(2 * np.pi * TIME / 10), 3.0 * (TIME > 60)
+    assert heater_in(log_of(wave, np.exp(-0.2 * np.roll(wave, 20) - gas))).jumps["R1"] < 0
+    assert heater_in(log_of(wave, np.exp(0.01 * np.random.default_rng(0).standard_normal(1200) - gas))) is None
+
+
+@pytest.mark.parametrize("fault", ["glitch", "noise", "few rows"])
+def test_a_rough_log_gives_the_same_cycle(fault):
+    heater = np.where(IS_HOT, 5.0, 1.5) + 0.08 * (fault == "noise") * np.random.default_rng(0).standard_normal(1200)
+    heater[333] += 600 * (fault == "glitch")
+    log = log_of(heater, FOLLOWER)
+    cycle = heater_in(log.isel(time=slice(None, None, 25)) if fault == "few rows" else log).heater().cycle
+    np.testing.assert_allclose([(step.voltage, step.duration) for step in cycle], [(5, 5), (1.5, 15)], rtol=0.03)
+
+
+def test_scans_are_compared_under_their_own_heater_and_a_dead_sensor_is_left_out():
+    sensors = [{"part": "BME688", "name": name} for name in ("S0", "S1")]
+    recorded = [sensor | {"heater": {"profile": "HP-301", "duty": "RDC-2-2"}} for sensor in sensors]
+    protocol = [{"name": "air", "duration": "400 s"}]
+    runs = enose.simulate({"rig": {"sensors": recorded}, "samples": {"air": {}}, "protocol": protocol, **QUIET})
+    errors = enose.compare(Rig.parse({"sensors": sensors}), runs).errors
+    assert len(errors) == 20
+    assert max(error.error for error in errors) < 0.05
+    runs["signal"][:, 10:] = np.nan
+    assert [sensor.name for sensor in enose.calibrate(runs).rig.sensors] == ["S0"]
+
+
+def test_stubs_do_not_set_the_length_of_a_run():
+    runs = [Run(np.ones((1, length)), "air") for length in (1, 2, 1, 300, 2, 280, 290)]
+    assert run_length(from_runs(Layout([Channel("R1", "kohm")], 1.0, "synthetic"), runs)) == 290

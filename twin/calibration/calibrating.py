@@ -13,14 +13,20 @@ from enose.physics.names import as_names
 from enose.physics.spelling import option
 from enose.physics.units import Quantity, to_unit
 from enose.recordings import Progress, Source, load, sensors, some
-from enose.twin.calibration.campaign import campaign_entries, run_length, time_to_recover, why_no_scenario
+from enose.twin.calibration.campaign import (
+    FEWEST_SAMPLES,
+    campaign_entries,
+    run_length,
+    time_to_recover,
+    why_no_scenario,
+)
 from enose.twin.calibration.channels import read_channels
 from enose.twin.calibration.coverage import fingerprint, with_ranges
 from enose.twin.calibration.design import Design
 from enose.twin.calibration.each_run import ROUNDS, fit_each_run
 from enose.twin.calibration.fitted_rig import Fit, calibration_of, on_the_counters_steps
 from enose.twin.calibration.heated.fitting import fit_heated
-from enose.twin.calibration.heated.recording import Heaters, without_heaters
+from enose.twin.calibration.heated.recording import Heaters, refuse_unseen_heaters, without_heaters
 from enose.twin.calibration.least_squares import MOST_ROUNDS, Problem
 from enose.twin.calibration.model import FEWEST_RUNS, Model
 from enose.twin.calibration.observations import POINTS
@@ -74,6 +80,8 @@ def calibrate(
     name = Path(source).name if isinstance(source, str | Path) else str(data.attrs.get("title") or "a recording")
     credit, fitted = f"{name} ({data.attrs.get('origin', 'measured')})", Design.of(data, list(design.groups))
     heaters = Heaters.of(data, start, inputs)
+    if not heaters:
+        refuse_unseen_heaters(data, start, inputs)
     data, stimuli = without_heaters(data, inputs)
     with threadpool_limits(1):  # the matrices are small, and idle BLAS threads would spin
         task = Task(data, given, stimuli, exposure, since, fitted, credit, progress)
@@ -100,7 +108,8 @@ def calibrate(
     calibration = replace(calibration, rig=calibration.rig.replace(calibration=record))
     if reason := why_no_scenario(stimulus, whole, calibration.rig):
         return replace(calibration, notes=[*notes, f"{NO_SCENARIO}: {reason}."])
-    heater = heaters.logged.name if heaters and heaters.logged else None
+    logged = heaters.logged if heaters else None
+    heater = logged.name if logged and not logged.scale.is_relative else None
     entries = campaign_entries(whole, design, fitted, stimulus, calibration.rig, scatter, heater)
     return replace(calibration, campaign=entries)
 
@@ -170,7 +179,7 @@ def _in_order(data: "xr.Dataset", until: "Quantity | None") -> "xr.Dataset":
         )
     if until is not None:
         data = data.isel(time=slice(int(np.searchsorted(data["time"].values, to_unit(until, "s", option("until"))))))
-    if data.sizes["time"] < (fewest := 8 if data.sizes["run"] >= FEWEST_RUNS else 20):
+    if data.sizes["time"] < (fewest := FEWEST_SAMPLES if data.sizes["run"] >= FEWEST_RUNS else 20):
         raise InputError(
             f"there are fewer than {fewest} samples a run to fit" + f"; raise {option('until')}" * (until is not None)
         )

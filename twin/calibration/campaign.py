@@ -29,6 +29,8 @@ RECOVERED = 8
 CYCLED_SLOWING = 4.0
 """A sensor whose heater is cycled recovers only while it is hot."""
 LONGEST_REST = 2 * 3600.0
+FEWEST_SAMPLES = 8
+"""A shorter run is a stub, such as a logger leaves when it is switched on or given a label."""
 MOST_ROWS = 20_000
 """Of set-points, in all runs together."""
 Entries = dict[str, Any]
@@ -38,7 +40,9 @@ Cell = tuple[str, ...]
 
 def run_length(data: "xr.Dataset") -> float:
     """The usual one, in seconds."""
-    samples = min(int(np.median(data["samples"])), data.sizes["time"])
+    lengths = data["samples"].values
+    is_stub = lengths < min(FEWEST_SAMPLES, lengths.max())
+    samples = min(int(np.median(lengths[~is_stub])), data.sizes["time"])
     return math.floor(1e5 * samples / sample_rate(data) + 1e-6) / 1e5  # rounded up, it would gain a sample
 
 
@@ -63,7 +67,7 @@ def campaign_entries(
 ) -> dict[str, Any]:
     """All but the rig. `data` and `design` hold every run; `stimulus` and `fitted` those that were fitted.
 
-    `heater` names the channel that logged the sensors' heater.
+    `heater` names the channel that logged the sensors' heater in V or degC.
     """
     rate, counts = sample_rate(data), Counter(design.labels.tolist())
     in_percent = _given_in_percent(data, rig)
@@ -196,7 +200,7 @@ def _channels(data: "xr.Dataset", rig: Rig, stimulus: Stimulus, heater: str | No
         gas = gas_name(rig, name)
         if name in simulated:
             entries.append(name if unit == simulated[name] else {"name": name, "unit": unit, "role": role})
-        elif name == heater and unit != "%":
+        elif name == heater:
             entries.append({"name": name, "unit": unit, "role": role, "shows": "heater"})
         elif stimulus.kind == "schedule" and gas in stimulus.gases:
             entries.append({"name": name, "unit": unit, "role": "input", "gas": gas})

@@ -20,6 +20,7 @@ from enose.physics.units import Quantity, conversion, is_convertible, to_unit
 from enose.recordings import Progress, Source, load, sample_rate, some
 from enose.twin.calibration.heated.predicting import predict_heated
 from enose.twin.calibration.heated.recording import Heaters, in_clean_air, stimulus_of, unit_of, without_heaters
+from enose.twin.calibration.heated.scans import on_recorded_heaters
 from enose.twin.calibration.observations import quiet_median
 from enose.twin.calibration.stimulus import LONG_REST, Stimulus, gas_name, read_stimulus
 from enose.twin.device import Twin
@@ -82,7 +83,7 @@ def compare(
     rig, data = rig if isinstance(rig, Rig) else Rig.load(rig), load(source).compute()
     if data.attrs.get("axis") == "feature":
         raise InputError("this is a table of features; a comparison needs curves")
-    inputs = as_names(inputs)
+    rig, inputs = on_recorded_heaters(rig, data), as_names(inputs)
     if all(gas_name(rig, str(name)) in rig.feeds for name in data["channel"].values):
         data = _with_blank_sensors(data, rig)
     units = dict(zip(map(str, data["channel"].values), map(str, data["unit"].values), strict=True))
@@ -126,6 +127,8 @@ def compare(
     recorded = [name for name, role in zip(units, data["role"].values, strict=True) if role == "sensor"]
     notes = [f"The rig has no sensor {name}." for name in recorded if name not in covered]
     notes += stimulus.notes_on_gaps() + stimulus.climate.notes
+    if stimulus.is_steady and not stimulus.gases:
+        notes.append("The recording counts as clean air.")
     if zeroed:
         notes.append(f"The climate at switch-on is unknown, so zeros were moved to the runs' starts: {some(zeroed)}.")
     return Comparison(data, prediction, errors, (float(time[is_scored][0]), float(time[is_scored][-1])), notes)
@@ -144,7 +147,7 @@ def _curves(
     data, inputs = without_heaters(data, inputs)
     inputs = inputs or _fitted_inputs(rig, data)
     stimulus = stimulus_of(data, rig, inputs, exposure) if heated else read_stimulus(data, rig, inputs, exposure)
-    if stimulus.is_steady and stimulus.kind == "odours" and rig.calibration and not rig.calibration.gas:
+    if stimulus.is_steady and stimulus.kind == "odours" and _knows_only_air(rig, stimulus.gases):
         stimulus = in_clean_air(stimulus)
     if unknown := [gas for gas in stimulus.gases if gas not in rig.names.compounds]:
         raise InputError(
@@ -154,6 +157,13 @@ def _curves(
     if others:
         curves.append(_predict(rig.replace(sensors=others), stimulus, data.sizes["time"], sample_rate(data), progress))
     return stimulus, np.concatenate(curves, axis=1)
+
+
+def _knows_only_air(rig: Rig, odours: Sequence[str]) -> bool:
+    """As in calibration, one label alone is clean air, unless the rig has a curve for it."""
+    if rig.calibration:
+        return not rig.calibration.gas
+    return len(odours) == 1 and odours[0] not in rig.names.compounds
 
 
 def _at_the_starts(left: np.ndarray, is_before: np.ndarray) -> float:

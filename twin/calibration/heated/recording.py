@@ -14,7 +14,8 @@ from enose.physics.spelling import option
 from enose.physics.transducer import Heating, Transducer
 from enose.physics.units import Quantity
 from enose.recordings import sample_rate
-from enose.twin.calibration.heated.logged import LoggedHeater, find_logged_heater, heater_channels
+from enose.twin.calibration.heated.finding import find_logged_heater, heater_channels
+from enose.twin.calibration.heated.logged import LoggedHeater
 from enose.twin.calibration.heated.scans import scanned_heaters
 from enose.twin.calibration.heated.stretches import Sampled, logged_stretches, scanned_stretch
 from enose.twin.calibration.observations import levels
@@ -35,8 +36,27 @@ class Heaters(NamedTuple):
     def of(cls, data: "xr.Dataset", rig: Rig, inputs: Sequence[str]) -> Self | None:
         if scanned := scanned_heaters(data, rig):
             return cls(scanned, None)
-        logged = find_logged_heater(data, inputs)
+        logged = find_logged_heater(data, rig, inputs)
         return cls({}, logged) if logged else None
+
+
+def refuse_unseen_heaters(data: "xr.Dataset", rig: Rig, inputs: Sequence[str]) -> None:
+    """For a recording that shows no changing heater. One that is stated must not be fitted as a constant one."""
+    asked = {name.casefold() for name in inputs}
+    if named := [name for name in heater_channels(data, inputs) if name.casefold() in asked]:
+        raise InputError(
+            f"{named[0]} is no concentration, and no sensor follows it as its heater; take it out of {option('inputs')}"
+        )
+    recorded = set(data["channel"].values)
+    if heated := [sensor.name for sensor in rig.sensors if sensor.heating and recorded & set(sensor.channels)]:
+        raise unseen_heater(heated[0])
+
+
+def unseen_heater(sensor: str) -> InputError:
+    return InputError(
+        f"the heater of {sensor} changes, but no channel shows how; "
+        f"log it beside the sensor, and name that channel in {option('inputs')}"
+    )
 
 
 def without_heaters(data: "xr.Dataset", inputs: Sequence[str]) -> tuple["xr.Dataset", list[str]]:

@@ -32,6 +32,14 @@ def scanned_heaters(data: "xr.Dataset", rig: Rig) -> dict[str, Heater]:
     return {name: known[name] for name in names}
 
 
+def on_recorded_heaters(rig: Rig, data: "xr.Dataset") -> Rig:
+    """Its scanned sensors with the profiles and duty cycles that the recording states."""
+    scanned = {sensor.name for sensor in rig.sensors if sensor.heating and sensor.heating.is_scanned}
+    heaters = scanned_heaters(data, rig) if scanned else {}
+    sensors = [s.with_heater(heaters[s.name]) if s.name in scanned & heaters.keys() else s for s in rig.sensors]
+    return rig.replace(sensors=sensors)
+
+
 def scan_numbers(heater: Heater, times: np.ndarray) -> np.ndarray:
     """For the times that have a reading, the scan that each shows. Scan 0 is the first after a sleep."""
     if not heater.sleeps:

@@ -14,6 +14,7 @@ from enose.physics.spelling import option
 from enose.physics.transducer import Transducer
 from enose.physics.units import ZERO_CELSIUS
 from enose.recordings import some
+from enose.recordings.steps import with_steps
 from enose.twin.calibration.channels import named_part
 from enose.twin.calibration.heated.logged import LoggedHeater
 from enose.twin.calibration.heated.recording import Heaters, unit_of
@@ -29,19 +30,31 @@ _ASSUMED_CURVE = {"ethanol": {"knee": "10 ppm"}}
 
 def starting_sensors(data: "xr.Dataset", heaters: Heaters, rig: Rig, notes: list[str]) -> list[Transducer]:
     given = {sensor.name: sensor.to_data() for sensor in rig.sensors}
+    channels = data["channel"].values[data["role"].values == "sensor"].astype(str).tolist()
+    dead = [name for name in heaters.scanned if _is_dead(data, with_steps([name], channels))]
+    if dead and len(dead) == len(heaters.scanned):
+        raise InputError("no sensor has readings that change")
+    if dead:
+        notes.append(f"These are dead, and are left out: {some(dead)}.")
     if heaters.logged:
         sensors = _on_a_logged_heater(data, heaters.logged, rig, given)
     else:
         sensors = [
             _with_heater(given.get(name, {"part": SCANNED_PART, "name": name}) | {"reads": "steps"}, heater)
             for name, heater in heaters.scanned.items()
+            if name not in dead
         ]
         sensors = [sensor.as_recorded(unit_of(data, sensor.channels), False) for sensor in sensors]
     fitted = {channel for sensor in sensors for channel in sensor.channels}
-    others = [name for name in data["channel"].values[data["role"].values == "sensor"] if name not in fitted]
-    if others:
+    if others := [name for name in channels if name not in {*fitted, *with_steps(dead, channels)}]:
         notes.append(f"These do not follow the heater, and are left out: {some(others)}. Calibrate them apart.")
     return sensors
+
+
+def _is_dead(data: "xr.Dataset", steps: list[str]) -> bool:
+    """It has no reading, or the same one at every step."""
+    readings = data["signal"].sel(channel=steps).values
+    return not np.fmax.reduce(readings, None) > np.fmin.reduce(readings, None)
 
 
 def _with_heater(entry: dict[str, Any], heater: Heater) -> Transducer:
