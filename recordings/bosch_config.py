@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import Any
 
 from enose.physics.errors import InputError
-from enose.physics.heater import BOSCH_COUNT, Heater, bosch_steps, stock_profiles
+from enose.physics.heater import BOSCH_COUNT, Heater, bosch_steps
 from enose.physics.job import note_input
 from enose.physics.units import ZERO_CELSIUS
 from enose.recordings.files import replacing
@@ -92,9 +92,8 @@ def _heater(profile: Mapping[str, Any], duty: Mapping[str, Any]) -> Heater:
     if any(float(counts) % 1 for _, counts in pairs):
         raise InputError(f"the steps of {profile['id']} must last whole numbers of counts")
     steps = bosch_steps([(celsius, float(counts)) for celsius, counts in pairs], float(profile["timeBase"]) / 1e3)
-    stock = next((name for name, known in stock_profiles().items() if known == steps), None)
-    drive = {"profile": stock} if stock else {"steps": steps}
-    return Heater.parse({**drive, "scans": duty["numberScanningCycles"], "sleeps": duty["numberSleepingCycles"]})
+    scans, sleeps = duty["numberScanningCycles"], duty["numberSleepingCycles"]
+    return Heater.parse({"steps": steps, "scans": scans, "sleeps": sleeps}).named()
 
 
 def _profile(heater: Heater, name: str) -> dict[str, Any]:

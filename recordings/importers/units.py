@@ -42,7 +42,8 @@ def take_units(table: Table, options: Options) -> None:
         owners = [
             c for c in owners if all(unit in PREFIXES or len(unit) > 3 or ending_unit(c.name, unit) for unit in units)
         ]
-        if len(owners) == 1 and owners[0].unit and (other := set(map(typed_unit, units)) - {owners[0].unit, *PREFIXES}):
+        stated = {typed_unit(unit) or unit for unit in units} - set(PREFIXES)
+        if len(owners) == 1 and owners[0].unit and (other := stated - {owners[0].unit}):
             raise InputError(
                 f"the heading of {owners[0].name} says {owners[0].unit}, and column {column.name} says {min(other)}; "
                 f"correct the heading, or {option('skip')} that column"

@@ -142,7 +142,7 @@ def _swung(signals: "xr.DataArray", heater: np.ndarray, is_stated: bool) -> dict
     swings = max(np.count_nonzero(np.diff(run[(run <= low) | (run >= high)] >= high)) for run in heater)
     if swings < FEWEST_CHANGES and not is_stated:
         return {}
-    table = pd.DataFrame(np.hstack(signals.values).T, columns=signals["channel"].values.astype(str))
+    table = pd.DataFrame(np.hstack(list(signals.values)).T, columns=signals["channel"].values.astype(str))
     level, lags = pd.Series(heater.ravel()), [0]
     if swings >= 2 * FEWEST_CHANGES:  # the gas may move a sensor more than the wave does, and the plate lags behind it
         period = max(round(2 * np.isfinite(heater).sum(axis=1).max() / swings), 2)
