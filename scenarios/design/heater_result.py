@@ -44,7 +44,7 @@ class HeaterDesign(Shown):
     """The scenario with the chosen heater."""
     job: Job
     heater: Heater
-    """A stock profile, if no designed one did better in the trial."""
+    """A stock profile or the rig's own, if no designed one did better in the trial."""
     max_power: float
     chosen: Scored
     stock: Scored | None
@@ -82,7 +82,9 @@ class HeaterDesign(Shown):
 
     def warnings(self) -> list[str]:
         scanned, notes = [sensor for sensor in self.rig.sensors if sensor.heating], []
-        if self.heater.profile:
+        if self.written and self.written.heater == self.chosen.heater:
+            notes.append("No other profile did better in the trial than the rig's own.")
+        elif self.heater.profile:
             notes.append("No designed profile did better in the trial than this one of Bosch's.")
         elif self.stock and self.score.error >= self.stock.score.interval[0]:
             notes.append("The gain over the best stock profile is within what chance can give.")

@@ -8,6 +8,7 @@ from enose.physics.heater import Heater, stock_profiles
 from enose.physics.transducer import Transducer
 from enose.physics.units import ZERO_CELSIUS
 from enose.recordings import Progress
+from enose.scenarios.design.budget import SLACK
 from enose.scenarios.design.candidates import only
 from enose.scenarios.design.confirming import SCORE, Entry, confirm
 from enose.scenarios.design.heater_result import HeaterDesign, Scored, Tried
@@ -56,6 +57,8 @@ def design_heater(
     best_duties = {heater.profile: heater for heater in reversed(ranked) if heater.profile}
     finalists = [heater for heater in ranked if not heater.profile][:FINALISTS]
     finalists += [heater for heater in ranked if heater in best_duties.values()][:FINALISTS]
+    if own := [heater for heater in _own_heater(reference.rig, space) if heater not in finalists]:
+        finalists, predicted = finalists + own, predicted | screening.errors(own)
     tried = _try(_with_first(reference, TRIAL_SENSORS), job, finalists, predicted, space, workers)
     done()
 
@@ -90,6 +93,13 @@ def _scanned(rig: Rig) -> list[Transducer]:
 def _heaters(rig: Rig) -> list[Heater]:
     """Of the scanned sensors, each once."""
     return list(dict.fromkeys(sensor.heating.heater for sensor in _scanned(rig) if sensor.heating))
+
+
+def _own_heater(rig: Rig, space: Space) -> list[Heater]:
+    """The one that the rig's sensors share as written, if it could be the answer."""
+    heaters = _heaters(rig)
+    is_allowed = len(heaters) == 1 and rig.board_heaters and space.power_of(heaters[0]) <= space.power * SLACK
+    return heaters if is_allowed and space.scans_enough(heaters[0]) else []
 
 
 def _power(rig: Rig) -> float:

@@ -90,3 +90,10 @@ def test_a_scanned_sensor_is_one_candidate_among_others(leak):
         found.features[found.wanted == "leak", :, -1].max(axis=0)
         < found.features[found.wanted == "air", :, -1].min(axis=0)
     ).all()
+
+
+def test_the_rigs_own_heater_is_tried_only_within_the_budget():
+    rig = Rig.parse({"sensors": [{"part": "BME688", "heater": {"profile": "HP-354", "duty": "RDC-4-3"}}]})
+    heater = rig.sensors[0].heater
+    for share, expected in ((1.0, [heater]), (0.9, [])):
+        assert heater_study._own_heater(rig, Space(rig.sensors, share * watts(heater), 300, USUAL_CELSIUS)) == expected
