@@ -104,7 +104,7 @@ class Readings:
         if not indices:
             return block
         self._engine.cover(indices[-1] / self._rate)
-        if not self._heated.keys().isdisjoint(channels):
+        if self._heated and not self._heated.keys().isdisjoint(channels):
             self._sensing.catch_up(self._engine, indices[-1] / self._rate)
         scans: dict[HeatedTrace, Scans] = {}
         if block.size < _WORTH_THREADS:
