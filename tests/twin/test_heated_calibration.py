@@ -13,6 +13,7 @@ from enose.twin import Options, Rig, Twin
 from enose.twin.calibration.campaign import run_length
 from enose.twin.calibration.heated.finding import find_logged_heater
 from enose.twin.calibration.heated.scans import scan_numbers
+from enose.twin.calibration.heated.timing import in_step
 
 QUIET = {"variation": {"scatter": "0 %", "dose": "0 %"}}
 TIME = np.arange(1200) / 10
@@ -210,3 +211,18 @@ def test_scans_are_compared_under_their_own_heater_and_a_dead_sensor_is_left_out
 def test_stubs_do_not_set_the_length_of_a_run():
     runs = [Run(np.ones((1, length)), "air") for length in (1, 2, 1, 300, 2, 280, 290)]
     assert run_length(from_runs(Layout([Channel("R1", "kohm")], 1.0, "synthetic"), runs)) == 290
+
+
+def test_runs_that_were_in_step_with_their_heater_are_so_on_the_twin():
+    def logged(*shifts):
+        runs = [Run(np.roll([FOLLOWER, 0.2 + 0.7 * IS_HOT], shift, axis=1), "air") for shift in shifts]
+        data = from_runs(Layout([Channel("R1", "kohm"), Channel("VH", "V", "ambient")], 10.0, "synthetic"), runs)
+        return data["signal"].values[:, 1], heater_in(data)
+
+    phases = [{"name": "soak", "duration": "13.37 s", "record": False}, {"name": "run", "duration": "33 s"}]
+    phases[1]["record"] = True
+    assert in_step(phases, logged(0, 70, 140)[1]) == phases
+    levels, heater = logged(70, 70, 70)
+    scenario = {"rig": {"sensors": ["TGS3870"]}, "samples": {"air": {}}, "protocol": in_step(phases, heater)}
+    again = enose.simulate(scenario | {"repeats": 3}, rate="10 Hz")["signal"].values[:, 1]
+    assert (np.abs(again - levels[:, :330]) > 0.1).mean() < 0.02

@@ -27,6 +27,7 @@ from enose.twin.calibration.each_run import ROUNDS, fit_each_run
 from enose.twin.calibration.fitted_rig import Fit, calibration_of, on_the_counters_steps
 from enose.twin.calibration.heated.fitting import fit_heated
 from enose.twin.calibration.heated.recording import Heaters, refuse_unseen_heaters, without_heaters
+from enose.twin.calibration.heated.timing import in_step
 from enose.twin.calibration.least_squares import MOST_ROUNDS, Problem
 from enose.twin.calibration.model import FEWEST_RUNS, Model
 from enose.twin.calibration.observations import POINTS
@@ -111,6 +112,8 @@ def calibrate(
     logged = heaters.logged if heaters else None
     heater = logged.name if logged and not logged.scale.is_relative else None
     entries = campaign_entries(whole, design, fitted, stimulus, calibration.rig, scatter, heater)
+    if logged:
+        entries["protocol"] = in_step(entries["protocol"], logged)
     return replace(calibration, campaign=entries)
 
 
