@@ -44,7 +44,7 @@ def take_units(table: Table, options: Options) -> None:
         ]
         if len(owners) == 1 and owners[0].unit and (other := set(map(typed_unit, units)) - {owners[0].unit, *PREFIXES}):
             raise InputError(
-                f"the heading of {owners[0].name} says {owners[0].unit}, and column {column.name} says {min(other)}; "
+                f"the heading of {owners[0].name} says {owners[0].unit}, and column {column.name} says {other.pop()}; "
                 f"correct the heading, or {option('skip')} that column"
             )
         if owners := [owner for owner in owners if not (owner.is_text or owner.unit)]:

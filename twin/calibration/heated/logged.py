@@ -97,7 +97,7 @@ def find_logged_heater(data: "xr.Dataset", inputs: Sequence[str]) -> LoggedHeate
     candidates, asked = heater_channels(data, inputs), {name.casefold() for name in inputs}
     found = []
     for name in candidates:
-        is_stated = name.casefold() in asked or data["role"].sel(channel=name) == "input"
+        is_stated = name.casefold() in asked or data["role"].sel(channel=name).item() == "input"
         values = data["signal"].sel(channel=name).values.astype(float)
         span = np.fmax.reduce(values, None) - np.fmin.reduce(values, None)
         runs = [_changes(run, span) for run in values]
@@ -201,7 +201,7 @@ def _swung(signals: "xr.DataArray", heater: np.ndarray, is_stated: bool) -> dict
     swings = max(np.count_nonzero(np.diff(run[(run <= low) | (run >= high)] >= high)) for run in heater)
     if swings < FEWEST_CHANGES and not is_stated:
         return {}
-    table = pd.DataFrame(np.hstack(signals.values).T, columns=signals["channel"].values.astype(str))
+    table = pd.DataFrame(np.hstack(list(signals.values)).T, columns=signals["channel"].values.astype(str))
     correlations = table.corrwith(pd.Series(heater.ravel()), method="spearman")
     return correlations[correlations.abs() > SWINGS_WITH].to_dict()
 
