@@ -17,6 +17,8 @@ _BUNDLED: dict[str, tuple[str, dict[str, Any]]] = {
     "unmix": ("models.unmixing:Unmixer", {}),
     "reservoir": ("models.online:ReservoirClassifier", {}),
     "reservoir-concentration": ("models.concentration:ReservoirRegressor", {}),
+    "default-amounts": ("amounts.default:DefaultAmounts", {}),
+    "pls": ("amounts.pls:PartialLeastSquares", {}),
     "adaptive": ("compensation:Adaptive", {}),
     "component-correction": ("compensation:ComponentCorrection", {}),
     "batch-standardised": ("compensation:BatchStandardised", {}),

@@ -68,6 +68,12 @@ def is_convertible(source: str, target: str) -> bool:
     return True
 
 
+def unit_in(value: object) -> str:
+    """The unit of a quantity as it is written: "ppb" for "50 ppb". Empty if there is none."""
+    parts = _NUMBER_AND_UNIT.fullmatch(_as_text(value)[:200])
+    return parts[2] if parts else ""
+
+
 def _as_text(value: Any) -> str:
     return f"{value.magnitude} {value.units:~D}" if hasattr(value, "magnitude") else str(value)
 

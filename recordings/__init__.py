@@ -6,7 +6,7 @@ from enose.physics.job import note_input, overwriting
 from enose.physics.names import as_names
 from enose.physics.plugins import Registry
 from enose.physics.spelling import option
-from enose.physics.units import conversion, is_convertible, to_unit
+from enose.physics.units import conversion, is_convertible, to_unit, unit_in
 from enose.recordings.dataset import (
     Channel,
     Layout,
@@ -51,6 +51,7 @@ __all__ = [
     "sensors",
     "some",
     "to_unit",
+    "unit_in",
     "unknown_name",
     "without_long_tails",
     "write_text",

@@ -5,7 +5,8 @@ from typing import Any
 import numpy as np
 from sklearn.utils.metaestimators import available_if
 
-from enose.classifiers.bases.classifier import CurveClassifier, Summaries
+from enose.classifiers.bases.checked import Summaries
+from enose.classifiers.bases.classifier import CurveClassifier
 from enose.classifiers.faults.answers import Diagnosis, is_refused
 from enose.recordings import InputError
 

@@ -14,7 +14,9 @@ _PLACES = {
     "classes": "compensation.classes:Classes",
     "component-correction": "compensation.classical:ComponentCorrection",
     "default": "models.default:Default",
+    "default-amounts": "amounts.default:DefaultAmounts",
     "discriminant": "learning.discriminant:Discriminant",
+    "error-band": "amounts.intervals:ErrorBand",
     "inputs": "curves.inputs:Inputs",
     "kept-runs": "bases.rates:KeptRuns",
     "kernel-entropy-components": "models.traditional:KernelEntropyComponents",
@@ -22,6 +24,9 @@ _PLACES = {
     "kernel-votes": "learning.stand_ins:KernelVotes",
     "liveness": "faults.liveness:Liveness",
     "log-check": "faults.log_watch:LogCheck",
+    "own-regressor": "amounts.own:OwnRegressor",
+    "partial-least-squares": "amounts.pls:PartialLeastSquares",
+    "power-scale": "amounts.ridges:PowerScale",
     "reservoir": "learning.reservoir:Reservoir",
     "reservoir-classifier": "models.online:ReservoirClassifier",
     "reservoir-regressor": "models.concentration:ReservoirRegressor",
@@ -35,6 +40,7 @@ _PLACES = {
     "unit-transfer": "compensation.classical:UnitTransfer",
     "unmixer": "models.unmixing:Unmixer",
     "views": "curves.views:Views",
+    "window-views": "amounts.windows:WindowViews",
     "with-unknown": "models.novelty:WithUnknown",
 }
 PARTS = {name: f"enose.classifiers.{place}" for name, place in _PLACES.items()}

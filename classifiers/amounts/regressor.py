@@ -1,0 +1,129 @@
+"""What all models of amounts share: targets with units, prediction intervals, and no answer for a failed run."""
+
+from typing import Any, NamedTuple, Self
+
+import numpy as np
+from sklearn.base import RegressorMixin
+from sklearn.utils import Tags, check_array
+
+from enose.classifiers.amounts.intervals import ErrorBand
+from enose.classifiers.amounts.targets import Names, known_runs, level_codes
+from enose.classifiers.amounts.windows import window_means
+from enose.classifiers.bases.checked import CheckedEstimator, Summaries
+from enose.classifiers.curves.inputs import as_dataset
+from enose.classifiers.faults.answers import Diagnosis, is_refused, warn_of_refusals
+from enose.classifiers.learning.folds import assign_folds, dependent_runs
+from enose.recordings import InputError
+
+FEWEST_RUNS = 4
+FEWEST_GROUPS = 3
+"""With fewer, a model's own validation holds out single runs."""
+
+
+class Estimates(NamedTuple):
+    """Each is (run, target), and NaN for a run that gets no answer."""
+
+    amounts: np.ndarray
+    low: np.ndarray
+    """With `high`, the 95 % prediction interval."""
+    high: np.ndarray
+    unclipped: np.ndarray
+    """The amounts before those below zero were raised to it. Only these show how far blanks scatter."""
+
+
+class CurveRegressor(RegressorMixin, CheckedEstimator):
+    """Subclasses learn from descriptions of single runs, which are window means unless they override `_describe`."""
+
+    _inner_folds = 10
+    _is_flat: bool
+
+    def __init__(self, target: Names = None):
+        self.target = target
+
+    def __sklearn_tags__(self) -> Tags:
+        tags = super().__sklearn_tags__()
+        tags.target_tags.multi_output = True
+        return tags
+
+    def fit(self, X: Any, y: Any = None, groups: Any = None) -> Self:
+        """Amounts and groups come from the dataset unless they are given. `y` is (run,) or (run, target).
+
+        Failed measurements are left out, and `left_out_` gives the reason for each by its run's number.
+        """
+        dataset, targets = as_dataset(X), None
+        if dataset is not None and y is None:
+            X, targets = known_runs(dataset, self.target)
+            y = targets.values[:, 0] if len(targets.names) == 1 else targets.values
+        if dataset is not None and groups is None:
+            groups = dependent_runs(as_dataset(X))[0]
+        if y is None:
+            raise InputError(f"{type(self).__name__} requires y to be passed, but the target y is None")
+        runs = self._summarise(self._read(X, fitting=True))
+        y = check_array(y, ensure_2d=False, dtype=float, input_name="y")
+        amounts, self._is_flat = y.reshape(len(y), -1), y.ndim == 1
+        self.targets_ = targets.names if targets else [f"amount {n + 1}" for n in range(amounts.shape[1])]
+        self.target_units_ = targets.units if targets else [""] * amounts.shape[1]
+        if targets:
+            check_varies(self.targets_, amounts)
+        self._fit_runs(runs, amounts, groups)
+        self._warn_of_left_out(X)
+        return self
+
+    def predict(self, X: Any) -> np.ndarray:
+        """(run,) amounts, or (run, target) for several, in `target_units_`. A failed measurement gets NaN."""
+        amounts = self.estimate(X).amounts
+        return amounts[:, 0] if self._is_flat else amounts
+
+    def estimate(self, X: Any) -> Estimates:
+        """The amounts with their 95 % prediction intervals, each as (run, target)."""
+        estimates, diagnoses = self._answer_runs(self._prepare(X)[1])
+        warn_of_refusals(X, diagnoses)
+        return estimates
+
+    def _fit_runs(self, runs: Summaries, amounts: np.ndarray, groups: Any = None) -> Self:
+        if len(amounts) != len(runs.described):
+            raise InputError(f"there are {len(runs.described)} runs but {len(amounts)} amounts")
+        is_sound = self._screen(runs, level_codes(amounts))
+        if is_sound.sum() < FEWEST_RUNS:
+            raise InputError(
+                f"learning an amount takes {FEWEST_RUNS} sound runs or more, not {is_sound.sum()} sample(s)"
+            )
+        amounts, singly = amounts[is_sound], np.arange(is_sound.sum())
+        groups = singly if groups is None else np.asarray(groups)[is_sound]
+        groups = groups if len(set(groups)) >= FEWEST_GROUPS else singly
+        self.range_ = np.array([amounts.min(axis=0), amounts.max(axis=0)])
+        self.lowest_ = np.where(self.range_[0] >= 0, 0.0, -np.inf)
+        fold = assign_folds(amounts[:, 0], groups, self._inner_folds, 0)
+        held_out = np.maximum(self._learn(runs.described[is_sound], amounts, fold), self.lowest_)
+        self.bands_ = [ErrorBand.fit(*pair, len(set(groups))) for pair in zip(held_out.T, amounts.T, strict=True)]
+        return self
+
+    def _answer_runs(self, runs: Summaries) -> tuple[Estimates, list[Diagnosis]]:
+        described, diagnoses = self._examine(runs)
+        is_sound, unclipped = ~is_refused(diagnoses), np.full((len(described), len(self.bands_)), np.nan)
+        if is_sound.any():
+            unclipped[is_sound] = self._estimate(described[is_sound])
+        for run in np.flatnonzero(is_sound & ~np.isfinite(unclipped).all(axis=1)):
+            diagnoses[run], unclipped[run] = diagnoses[run]._replace(reason="the model gave no number"), np.nan
+        amounts = np.maximum(unclipped, self.lowest_)
+        half = np.transpose([band.half_width(column) for band, column in zip(self.bands_, amounts.T, strict=True)])
+        return Estimates(amounts, np.maximum(amounts - half, self.lowest_), amounts + half, unclipped), diagnoses
+
+    def _describe(self, curves: np.ndarray) -> np.ndarray:
+        return window_means(curves, self.inputs_)
+
+    def _learn(self, described: np.ndarray, amounts: np.ndarray, fold: np.ndarray) -> np.ndarray:
+        """Fit to all runs, and return the (run, target) estimates that each got while its `fold` was held out."""
+        raise NotImplementedError
+
+    def _estimate(self, described: np.ndarray) -> np.ndarray:
+        """(run, target), for sound runs."""
+        raise NotImplementedError
+
+
+def check_varies(names: list[str], amounts: np.ndarray) -> None:
+    for name, column in zip(names, amounts.T, strict=True):
+        if not np.ptp(column):
+            raise InputError(
+                f"{name} is {column[0]:g} in every run, so there is nothing to learn; measure other amounts"
+            )
