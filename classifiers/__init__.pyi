@@ -1,3 +1,4 @@
+from .amounts.result import AmountEvaluation as AmountEvaluation
 from .bases.plugin import Classifier as Classifier
 from .evaluation.cross_validation import evaluate as evaluate
 from .evaluation.result import Evaluation as Evaluation

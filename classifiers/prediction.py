@@ -19,6 +19,7 @@ from enose.recordings import (
     Source,
     as_cell,
     load,
+    option,
     replacing,
     to_unit,
     unknown_name,
@@ -78,39 +79,60 @@ def select(
     return data
 
 
-def train(dataset: Source, model: Any = "default", **params: Any) -> Any:
-    """`create(model, **params)`, or a copy of an estimator that takes datasets, fitted to every labelled run."""
-    return unfitted(model, **params).fit(load(dataset))
+def train(dataset: Source, model: Any = "default", *, target: Any = None, **params: Any) -> Any:
+    """`create(model, **params)`, or a copy of an estimator that takes datasets, fitted to every labelled run.
+
+    With `target`, the name of an amount or several, it is fitted to those, and may be any regressor.
+    """
+    return unfitted(model, **params, **{"target": target} if target else {}).fit(load(dataset))
 
 
-def predict(model: Any, dataset: Source) -> Predictions:
+def predict(model: Any, dataset: Source, target: Any = None) -> Predictions:
     """Everything that a fitted model, or a model file, has to say about each run.
 
     If a run has failed channels, the column `dead` names them. If it gets no answer, `reason` says why.
+    `target` picks some of the amounts that a model has learnt.
     """
+    from enose.classifiers.amounts.regressor import CurveRegressor
+    from enose.classifiers.amounts.table import amount_columns
     from enose.classifiers.files.saving import load_model
 
     model = load_model(model) if isinstance(model, str | Path) else model
     data = load(dataset)
-    if hasattr(model, "targets_"):
+    gives_amounts = isinstance(model, CurveRegressor)
+    if target and not gives_amounts:
+        raise InputError(f"this model learnt no amounts of whole runs; train one with {option('target')}")
+    if hasattr(model, "targets_") and not gives_amounts:
         return _concentrations(model, data)
     stubs = stubs_in(data, model.inputs_) if hasattr(model, "inputs_") else {}
     if 0 < len(stubs) < data.sizes["run"]:  # a logger's file often begins or ends with one
-        return _with_stubs(predict(model, data.drop_isel(run=list(stubs))), data, stubs)
+        return _with_stubs(predict(model, data.drop_isel(run=list(stubs)), target), data, stubs)
     data = without_long_tails(data)
     data = data.assign(signal=data["signal"].compute())
+    columns = {"run": data["run"].values} | ({"file": data["file"].values} if "file" in data else {})
+    columns["label"] = data["label"].values.astype(str)
     with quietly():  # the table gives the reasons
-        columns = _label_columns(model, data)
+        if gives_amounts:
+            answers, summary, warnings = amount_columns(model, data, target)
+        else:
+            answers, warnings = _label_columns(model, data), []
+            summary = _agreement(model, columns["label"], answers["predicted"].astype(str))
+    columns |= answers
     channels = getattr(getattr(model, "inputs_", None), "channels", ())
     diagnoses = [Diagnosis(one.reason, tuple(by_sensor(one.dead, channels))) for one in diagnose(model, data)]
     refused = is_refused(diagnoses)
     if any(diagnosis.dead for diagnosis in diagnoses):
         columns["dead"] = np.array([",".join(diagnosis.dead) for diagnosis in diagnoses])
-    summary = _agreement(model, columns["label"], columns["predicted"].astype(str))
     if refused.any():
-        columns["predicted"] = np.where(refused, NO_ANSWER, columns["predicted"].astype(str))
+        _mark_unanswered(columns, refused)
         columns["reason"] = np.array([diagnosis.reason for diagnosis in diagnoses])
-    return Predictions(columns, summary, _warnings(diagnoses) + _other_duty(model, data), int(refused.sum()))
+    return Predictions(columns, summary, _warnings(diagnoses) + _other_duty(model, data) + warnings, int(refused.sum()))
+
+
+def _mark_unanswered(columns: dict[str, np.ndarray], is_unanswered: np.ndarray) -> None:
+    """Amounts are NaN there already."""
+    if "predicted" in columns:
+        columns["predicted"] = np.where(is_unanswered, NO_ANSWER, columns["predicted"].astype(str))
 
 
 def _with_stubs(others: Predictions, data: Any, stubs: dict[int, str]) -> Predictions:
@@ -122,15 +144,14 @@ def _with_stubs(others: Predictions, data: Any, stubs: dict[int, str]) -> Predic
         columns[name] = np.full(len(is_stub), "" if is_text else np.nan, object if is_text else float)
         columns[name][~is_stub] = known
     columns |= {name: data[name].values for name in ("run", "file", "label") if name in columns}
-    columns["predicted"] = np.where(is_stub, NO_ANSWER, columns["predicted"].astype(str))
+    _mark_unanswered(columns, is_stub)
     columns["reason"][is_stub] = list(stubs.values())
     warning = f"no answer for {len(stubs)} of {len(is_stub)} runs, which are too short"
     return Predictions(columns, others.summary, [warning, *others.warnings], others.unanswered + len(stubs))
 
 
 def _label_columns(model: Any, data: Any) -> dict[str, np.ndarray]:
-    columns = {"run": data["run"].values} | ({"file": data["file"].values} if "file" in data else {})
-    columns["label"] = data["label"].values.astype(str)
+    columns = {}
     if hasattr(model, "unmix"):
         columns["predicted"], shares, _ = model.unmix(data)
         columns |= {f"share of {name}": share for name, share in zip(model.classes_, shares.T, strict=True)}

@@ -31,7 +31,11 @@ MODELS = (
     "default, ssae-bpnn, sae-bpnn, ssae-svm, keca-bpnn, keca-svm, pca-bpnn, pca-svm, qcm-bpnn, unmix, reservoir, "
     "reservoir-concentration, adaptive, component-correction, batch-standardised or unit-transfer."
 )
-Model = Annotated[str, typer.Option(metavar="NAME", help=f"{MODELS} Installed packages may add others.")]
+OF_AMOUNTS = "With --target: default, pls, or your own regressor as module:name."
+Model = Annotated[str, typer.Option(metavar="NAME", help=f"{MODELS} Installed packages may add others. {OF_AMOUNTS}")]
+Targets = Annotated[
+    list[str] | None, typer.Option("--target", metavar="NAME", help="An amount to estimate; repeat it for several.")
+]
 Settings = Annotated[
     list[str] | None, typer.Option("--set", metavar="NAME=VALUE", help="A parameter of the model, such as epochs=10.")
 ]
@@ -46,6 +50,7 @@ Report = Annotated[Path | None, output_option("Also write an HTML report.")]
 def evaluate(
     file: DatasetArgument,
     model: Model = "default",
+    target: Targets = None,
     settings: Settings = None,
     device: Device = None,
     unknown: Unknown = False,
@@ -59,7 +64,7 @@ def evaluate(
     output: Report = None,
     as_json: JsonOption = False,
 ) -> None:
-    """Cross-validate a classifier, keeping groups apart, and audit the dataset for leaks.
+    """Cross-validate a model of classes or amounts, keeping groups apart, and audit the dataset for leaks.
 
     Example: enose evaluate runs.nc --model pca-svm -o report.html
     """
@@ -68,10 +73,10 @@ def evaluate(
 
     check_writable(output, file, kind=Kind.PAGE)
     data = classifiers.select(file, skip_channel or (), skip_run or (), since, until)
-    params = _parameters(model, settings, device, unknown)
+    estimator, params = _estimator(model, target), _parameters(model, settings, device, unknown, target)
     with progress("Folds") as report:
         options: dict[str, Any] = {"folds": folds, "groups": group_names(group), "seed": seed or 0, "progress": report}
-        result = classifiers.evaluate(data, model, params=params, **options)
+        result = classifiers.evaluate(data, estimator, params=params, **options)
     if as_json:
         print_json(result.as_dict())
     else:
@@ -79,10 +84,12 @@ def evaluate(
         print_tables(result.tables())
         typer.echo("\n".join(result.findings()))
     if output:
+        from enose.reports.amounts import write_amounts
         from enose.reports.classification import write_evaluation
 
+        write: Any = write_amounts if isinstance(result, classifiers.AmountEvaluation) else write_evaluation
         with writing(output, kind=Kind.PAGE) as scratch:
-            write_evaluation(result, data, scratch)
+            write(result, data, scratch)
     if not as_json:
         print_written(output)
 
@@ -92,6 +99,7 @@ def train(
     file: DatasetArgument,
     output: Annotated[Path, output_option("The model file to write.")],
     model: Model = "default",
+    target: Targets = None,
     settings: Settings = None,
     device: Device = None,
     unknown: Unknown = False,
@@ -112,8 +120,9 @@ def train(
 
     check_writable(output, file, kind=Kind.MODEL)
     data = classifiers.select(file, skip_channel or (), skip_run or (), since, until)
+    params = _parameters(model, settings, device, unknown, target)
     with quietly():
-        fitted = classifiers.train(data, model, **_parameters(model, settings, device, unknown))
+        fitted = classifiers.train(data, _estimator(model, target), **params)
     classifiers.save_model(fitted, output)
     left_out = getattr(fitted, "left_out_", {})
     for run, reason in left_out.items():
@@ -135,13 +144,16 @@ def train(
 def predict(
     model: Annotated[Path, typer.Argument(metavar="MODEL", help="A file from 'enose train'.")],
     file: DatasetArgument,
+    target: Annotated[
+        list[str] | None, typer.Option(metavar="NAME", help="Give only this of the model's amounts.")
+    ] = None,
     skip_run: SkipRuns = None,
     since: SinceOption = None,
     until: UntilOption = None,
     output: Annotated[Path | None, output_option("Write the table as CSV instead of printing it.")] = None,
     as_json: JsonOption = False,
 ) -> None:
-    """Name the odour of each run, or give shares or concentrations, with a saved model.
+    """Name the odour of each run, or give amounts, shares or concentrations, with a saved model.
 
     A failed measurement gets no answer and a reason, and the exit status is then 1.
 
@@ -153,7 +165,7 @@ def predict(
 
     check_writable(output, file, model, kind=Kind.PREDICTIONS)
     fitted = classifiers.load_model(model)
-    result = classifiers.predict(fitted, classifiers.select(file, (), skip_run or (), since, until))
+    result = classifiers.predict(fitted, classifiers.select(file, (), skip_run or (), since, until), target)
     if output:
         result.write_csv(output)
     for warning in result.warnings:
@@ -167,7 +179,13 @@ def predict(
 
 
 @app.command()
-def audit(file: DatasetArgument, group: Groups = None, seed: SeedOption = None, as_json: JsonOption = False) -> None:
+def audit(
+    file: DatasetArgument,
+    target: Targets = None,
+    group: Groups = None,
+    seed: SeedOption = None,
+    as_json: JsonOption = False,
+) -> None:
     """Test whether the baseline, the run order, missing values or a property gives the label away. Exits with 1 if so.
 
     Example: enose audit runs.nc
@@ -175,7 +193,7 @@ def audit(file: DatasetArgument, group: Groups = None, seed: SeedOption = None, 
     from enose import classifiers
     from enose.reports.summaries import audit_summary
 
-    result = classifiers.audit(file, group_names(group), seed or 0)
+    result = classifiers.audit(file, group_names(group), seed or 0, target)
     if as_json:
         print_json(result.as_dict())
     else:
@@ -219,7 +237,25 @@ def reproduce(
         print_written(output)
 
 
-def _parameters(model: str, settings: list[str] | None, device: str | None, unknown: bool) -> dict[str, Any]:
+def _estimator(model: str, target: list[str] | None) -> Any:
+    """A model's name, or the user's regressor that it stands for."""
+    from enose.scenarios.user_code import imported
+
+    if not (target and ":" in model):
+        return model
+    found = imported(model, "model")
+    try:
+        made = found() if isinstance(found, type) or not hasattr(found, "predict") else found
+    except Exception as error:  # the user's code may raise anything
+        raise InputError(f"cannot make the model {model}: {error!r:.300}") from None
+    if not (hasattr(made, "fit") and hasattr(made, "predict")):
+        raise InputError(f"{model} must be a regressor with fit and predict, its class, or a function that returns one")
+    return made
+
+
+def _parameters(
+    model: str, settings: list[str] | None, device: str | None, unknown: bool, target: list[str] | None
+) -> dict[str, Any]:
     from ast import literal_eval
 
     from enose.classifiers import create
@@ -233,8 +269,8 @@ def _parameters(model: str, settings: list[str] | None, device: str | None, unkn
             params[name] = literal_eval(text)
         except (ValueError, SyntaxError):
             params[name] = text
-    if device and "device" in create(model).get_params():
+    if device and not target and "device" in create(model).get_params():
         params["device"] = device
     elif device not in (None, "cpu"):
         raise InputError(f"{model} is not a network, and runs on the CPU only; leave out --device")
-    return params | ({"unknown": True} if unknown else {})
+    return params | ({"unknown": True} if unknown else {}) | ({"target": target} if target else {})

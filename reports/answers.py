@@ -29,8 +29,14 @@ def audit_figure(result: "Audit") -> Figure:
 
 
 def prediction_figure(result: "Predictions") -> Figure:
-    """Each run's answer and its label, or each concentration against time."""
-    return _concentration_figure(result) if "time [s]" in result.columns else _label_figure(result)
+    """Each run's answer and its label, its amounts, or each concentration against time."""
+    if "time [s]" in result.columns:
+        return _concentration_figure(result)
+    if "predicted" in result.columns:
+        return _label_figure(result)
+    from enose.reports.amounts import estimates_figure
+
+    return estimates_figure(result)
 
 
 def _label_figure(result: "Predictions") -> Figure:

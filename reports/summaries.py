@@ -41,6 +41,14 @@ def prediction_score(result: "Predictions") -> list[str | Table]:
     if "accuracy" in result.summary:
         line = "{correct} of {scored} runs ({accuracy:.1%}) match their label".format(**result.summary)
         return [f"{line}; {result.unanswered} got no answer" if result.unanswered else line]
+    if "time [s]" not in result.columns:
+        rows = [
+            [name, *("" if cell is None else cell for cell in errors.values())]
+            for name, errors in result.summary.get("targets", {}).items()
+        ]
+        return (
+            [Table(["target", "unit", "runs", "RMSE", "bias", "R²", "share within the interval"], rows)] if rows else []
+        )
     columns = ["gas", "unit", "delay [s]", "RMS error", "mean error", "RMS error without the delay"]
     rows = [[name, *errors.values()] for name, errors in result.summary.items()]
     return [Table(columns, rows)] if rows else []

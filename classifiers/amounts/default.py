@@ -10,15 +10,16 @@ from enose.classifiers.learning.stand_ins import stand_ins
 
 POWERS = (1.0, 0.5, 0.0)
 BUMPS = 120
-WIDTHS = (1.0,)
+WIDTHS = (4.0, 1.0, 0.25)
+"""Of the bumps, squared, as multiples of the mean squared distance between runs."""
 ROUNDS = 20
 
 
 class DefaultAmounts(CurveRegressor):
     """Takes any number of channels and samples, in any unit and of either sign.
 
-    Each view of the runs is fitted to each power of the amount, once as it is and once through Gaussian bumps. The bumps
-    stand on random points, so the model never holds a run.
+    Each view of the runs is fitted to each power of the amount, as it is and through Gaussian bumps of three widths.
+    The bumps stand on random points, so the model never holds a run.
     """
 
     def _learn(self, described: np.ndarray, amounts: np.ndarray, fold: np.ndarray) -> np.ndarray:
@@ -34,8 +35,16 @@ class DefaultAmounts(CurveRegressor):
             held_out.append(estimates[best, :, columns].T)
             self.weights_.append(ridge_path(features, scaled)[best, :, columns].T)
         members = _by_target(held_out)
+        # Shares that were chosen on a run would flatter its error, and so narrow the intervals.
+        blended = np.zeros_like(amounts)
+        for is_tested in (fold == number for number in np.unique(fold)):
+            self._choose_shares(members[:, ~is_tested], amounts[~is_tested])
+            blended[is_tested] = self._blend(members[:, is_tested])
+        self._choose_shares(members, amounts)
+        return blended
+
+    def _choose_shares(self, members: np.ndarray, amounts: np.ndarray) -> None:
         self.shares_ = np.array([_shares(each, column) for each, column in zip(members, amounts.T, strict=True)])
-        return self._blend(members)
 
     def _estimate(self, described: np.ndarray) -> np.ndarray:
         fits = zip(self._features(described), self.weights_, strict=True)
@@ -45,9 +54,8 @@ class DefaultAmounts(CurveRegressor):
         sets = []
         for name, view in self.views_(described).items():
             points, width = self.bumps_[name]
-            sets.append(view)
-            for factor in WIDTHS:
-                sets.append(np.exp(-squared_distances(view, points) / (factor * width)))
+            distances = np.maximum(squared_distances(view, points), 0) / width
+            sets += [view, *(np.exp(-distances / factor) for factor in WIDTHS)]
         return sets
 
     def _in_units(self, scaled: np.ndarray) -> np.ndarray:
@@ -69,8 +77,13 @@ def _by_target(estimates: list[np.ndarray]) -> np.ndarray:
 
 
 def _shares(members: np.ndarray, amounts: np.ndarray) -> np.ndarray:
-    """Each round adds the member that helps the mean most, and may add one again."""
+    """Half goes to the members that each help the mean most in turn, and half to all by their own errors.
+
+    The first half finds members that cancel each other's errors. The second is steadier on few runs.
+    """
     errors, counts = members - amounts[:, None], np.zeros(members.shape[1])
     for _ in range(ROUNDS):
         counts[(((errors @ counts)[:, None] + errors) ** 2).sum(axis=0).argmin()] += 1
-    return counts / ROUNDS
+    squares = np.maximum((errors**2).mean(axis=0), 1e-100)
+    merits = (squares.min() / squares) ** 3
+    return (counts / ROUNDS + merits / merits.sum()) / 2

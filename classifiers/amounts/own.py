@@ -11,7 +11,7 @@ from enose.recordings import InputError
 
 
 class OwnRegressor(CurveRegressor):
-    """Fits a copy of `estimator` to each target, on (run, channel, time) values, or on flat rows if it fails on those."""
+    """Fits a copy of `estimator` to each target, on (run, channel, time) values, or else on flat rows."""
 
     _inner_folds = 5
 

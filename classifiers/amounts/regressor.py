@@ -7,7 +7,7 @@ from sklearn.base import RegressorMixin
 from sklearn.utils import Tags, check_array
 
 from enose.classifiers.amounts.intervals import ErrorBand
-from enose.classifiers.amounts.targets import Names, known_runs, level_codes
+from enose.classifiers.amounts.targets import Names, check_varies, known_runs, level_codes
 from enose.classifiers.amounts.windows import window_means
 from enose.classifiers.bases.checked import CheckedEstimator, Summaries
 from enose.classifiers.curves.inputs import as_dataset
@@ -61,7 +61,7 @@ class CurveRegressor(RegressorMixin, CheckedEstimator):
         runs = self._summarise(self._read(X, fitting=True))
         y = check_array(y, ensure_2d=False, dtype=float, input_name="y")
         amounts, self._is_flat = y.reshape(len(y), -1), y.ndim == 1
-        self.targets_ = targets.names if targets else [f"amount {n + 1}" for n in range(amounts.shape[1])]
+        self.targets_ = targets.names if targets else self._names(amounts.shape[1])
         self.target_units_ = targets.units if targets else [""] * amounts.shape[1]
         if targets:
             check_varies(self.targets_, amounts)
@@ -79,6 +79,11 @@ class CurveRegressor(RegressorMixin, CheckedEstimator):
         estimates, diagnoses = self._answer_runs(self._prepare(X)[1])
         warn_of_refusals(X, diagnoses)
         return estimates
+
+    def _names(self, count: int) -> list[str]:
+        """For amounts that come as an array."""
+        names = [self.target] if isinstance(self.target, str) else list(self.target or ())
+        return names if len(names) == count else [f"amount {number + 1}" for number in range(count)]
 
     def _fit_runs(self, runs: Summaries, amounts: np.ndarray, groups: Any = None) -> Self:
         if len(amounts) != len(runs.described):
@@ -119,11 +124,3 @@ class CurveRegressor(RegressorMixin, CheckedEstimator):
     def _estimate(self, described: np.ndarray) -> np.ndarray:
         """(run, target), for sound runs."""
         raise NotImplementedError
-
-
-def check_varies(names: list[str], amounts: np.ndarray) -> None:
-    for name, column in zip(names, amounts.T, strict=True):
-        if not np.ptp(column):
-            raise InputError(
-                f"{name} is {column[0]:g} in every run, so there is nothing to learn; measure other amounts"
-            )

@@ -14,6 +14,8 @@ MOST_LEVELS = 25
 BANDS = 6
 """Amounts that do not repeat are cut into about this many bands, where classes are needed."""
 SMALLEST_BAND = 4
+DOSE_SCATTER = 0.08
+"""Amounts that are nearer than this share to the next may be one level."""
 
 
 @dataclass(frozen=True)
@@ -38,9 +40,26 @@ class Targets:
 
 def read_targets(data: Any, target: Names) -> Targets:
     """A name is that of an amount, of a channel with one value a run, or of a property. None is the only amount."""
-    names = list(dict.fromkeys(_matched(data, name) for name in _asked(data, target)))
+    names = _names_in(data, target)
     units, columns = zip(*(_column(data, name) for name in names), strict=True)
     return Targets(names, list(units), np.where(np.isfinite(columns), columns, np.nan).T)
+
+
+def matched_names(target: str | Sequence[str], candidates: list[str], offered: list[str]) -> list[str]:
+    """As the candidates spell them, whatever the case or the commas between them."""
+    spelling = {name.casefold(): name for name in reversed(candidates)} | {name: name for name in candidates}
+
+    def found(name: str) -> str | None:
+        forms = (name, name.strip().casefold())
+        return next((spelling[form] for form in forms if form in spelling), None)
+
+    names = []
+    for text in [target] if isinstance(target, str) else map(str, target):
+        for part in [text] if found(text) else text.split(","):  # 1,2-propanediol is one name
+            if (name := found(part)) is None:
+                raise unknown_name("target", part, offered)
+            names.append(name)
+    return list(dict.fromkeys(names))
 
 
 def known_runs(data: Any, target: Names) -> tuple[Any, Targets]:
@@ -48,14 +67,20 @@ def known_runs(data: Any, target: Names) -> tuple[Any, Targets]:
     targets = read_targets(data, target)
     is_known = np.isfinite(targets.values).all(axis=1)
     if not is_known.any():
-        raise InputError(
-            f"no run has a value for {' and '.join(targets.names)}; {_HOW_TO_GIVE.format(option('amount'))}"
-        )
+        raise InputError(f"no run has a value for {' and '.join(targets.names)}; {_how_to_give()}")
     if not is_known.all():
         data = data.isel(run=np.flatnonzero(is_known))
     if giveaways := [name for name in targets.names if name in data["channel"].values]:
         data = data.drop_sel(channel=giveaways)
     return data, Targets(targets.names, targets.units, targets.values[is_known])
+
+
+def check_varies(names: list[str], amounts: np.ndarray) -> None:
+    for name, column in zip(names, amounts.T, strict=True):
+        if not np.ptp(column):
+            raise InputError(
+                f"{name} is {column[0]:g} in every run, so there is nothing to learn; measure other amounts"
+            )
 
 
 def recorded_amounts(data: Any) -> list[str]:
@@ -66,14 +91,31 @@ def recorded_amounts(data: Any) -> list[str]:
     return [name for name in names if len(set(np.nan_to_num(_column(data, name)[1]))) > 1]
 
 
+def target_hint(data: Any, besides: str = "") -> str:
+    """The end of a message, for a dataset in which amounts could be estimated."""
+    if data is None or "run" not in data.dims or not (recorded := recorded_amounts(data)):
+        return ""
+    return f"; to estimate {some(recorded, 6)}, use {option('target', recorded[0])}{besides}"
+
+
 def level_codes(amounts: np.ndarray) -> np.ndarray:
     """Classes for (run, target) amounts: their levels if those repeat, or else bands of equal size."""
-    codes = _row_codes(amounts)
-    if codes.max() < min(MOST_LEVELS, len(codes) / 2):
-        return codes
+    for levels in (amounts, np.transpose([_nominal_levels(column) for column in amounts.T])):
+        codes = _row_codes(levels)
+        if codes.max() < min(MOST_LEVELS, len(codes) / 2):
+            return codes
     leading = amounts[:, :3]
     count = max(round(min(BANDS, len(codes) / SMALLEST_BAND) ** (1 / leading.shape[1])), 2)
     return _row_codes(np.transpose([_bands(column, count) for column in leading.T]))
+
+
+def _nominal_levels(amounts: np.ndarray) -> np.ndarray:
+    """One value for doses that scatter a little about the same level, if all of them fall into such clusters."""
+    values, place = np.unique(amounts, return_inverse=True)
+    is_first = np.r_[True, np.diff(values) > DOSE_SCATTER * np.abs(values[1:])]
+    lowest = values[is_first][is_first.cumsum() - 1]
+    are_tight = (values - lowest <= 2 * DOSE_SCATTER * np.abs(values)).all()
+    return lowest[place] if are_tight and is_first.sum() > 2 else amounts
 
 
 def _bands(amounts: np.ndarray, count: int) -> np.ndarray:
@@ -87,38 +129,31 @@ def _row_codes(rows: np.ndarray) -> np.ndarray:
     return np.unique(rows, axis=0, return_inverse=True)[1].ravel()
 
 
-_HOW_TO_GIVE = "give amounts when importing, with {}"
+def _how_to_give() -> str:
+    return f"give amounts when importing the runs, with {option('amount')}"
 
 
-def _asked(data: Any, target: Names) -> list[str]:
+def _names_in(data: Any, target: Names) -> list[str]:
     if target is None or not len(target):
         recorded = recorded_amounts(data)
         if len(recorded) > 1:
             raise InputError(f"the runs have several amounts, {some(recorded, 12)}; choose with {option('target')}")
         if not recorded:
-            raise InputError(f"no amount differs between the runs; {_HOW_TO_GIVE.format(option('amount'))}")
+            raise InputError(f"no amount differs between the runs; {_how_to_give()}")
         return recorded
-    known, names = _candidates(data), [target] if isinstance(target, str) else map(str, target)
-    # A compound's own name may hold a comma, as 1,2-propanediol does.
-    return [part for name in names for part in ([name] if name in known else name.split(","))]
+    try:
+        return matched_names(target, _candidates(data), [])
+    except InputError:
+        if recorded := recorded_amounts(data):  # only now, since finding them may read the signals
+            return matched_names(target, _candidates(data), recorded)
+        asked = target if isinstance(target, str) else ", ".join(map(str, target))
+        raise InputError(f"the runs have no amount or property {asked!r}; {_how_to_give()}") from None
 
 
 def _candidates(data: Any) -> list[str]:
     components = data["component"].values.tolist() if "amount" in data else []
     per_run = [str(name) for name, variable in data.variables.items() if variable.dims == ("run",)]
     return [*components, *(name for name in per_run if name not in LAYOUT), "label", *data["channel"].values.tolist()]
-
-
-def _matched(data: Any, name: str) -> str:
-    candidates = _candidates(data)
-    if name in candidates:
-        return name
-    for candidate in candidates:
-        if name.strip().casefold() == candidate.casefold():
-            return candidate
-    if recorded := recorded_amounts(data):
-        raise unknown_name("target", name, recorded)
-    raise InputError(f"the runs have no amount or property {name!r}; {_HOW_TO_GIVE.format(option('amount'))}")
 
 
 def _column(data: Any, name: str) -> tuple[str, np.ndarray]:
@@ -155,4 +190,4 @@ def _numbers(name: str, values: np.ndarray) -> tuple[str, np.ndarray]:
     try:
         return unit, np.array([to_unit(text, unit) if text else np.nan for text in texts])
     except InputError as error:
-        raise InputError(f"{name} is no amount: {error}; {_HOW_TO_GIVE.format(option('amount'))}") from None
+        raise InputError(f"{name} is no amount: {error}; {_how_to_give()}") from None

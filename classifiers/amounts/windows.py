@@ -13,7 +13,7 @@ WINDOWS = 18
 
 
 def window_means(curves: np.ndarray, inputs: Inputs) -> np.ndarray:
-    """(run, channel, 1 + window): the baseline, then equal windows, with resistances inverted. A table stays as it is."""
+    """(run, channel, 1 + window): the baseline, then equal windows, with resistances inverted. A table is kept."""
     if inputs.is_table:
         return curves.astype(float)
     return np.concatenate(

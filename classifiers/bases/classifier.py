@@ -5,6 +5,7 @@ from typing import Any, Self
 import numpy as np
 from sklearn.base import ClassifierMixin, clone
 
+from enose.classifiers.amounts.targets import target_hint
 from enose.classifiers.bases.checked import CheckedEstimator, Summaries
 from enose.classifiers.bases.estimator import checked_labels, labelled
 from enose.classifiers.bases.rates import KeptRuns, SlowerModels
@@ -40,6 +41,8 @@ class CurveClassifier(ClassifierMixin, CheckedEstimator):
         if dataset is not None and y is None:
             X = labelled(dataset)
             y = X["label"].values.astype(str)
+            if len(set(y)) == 1 and (hint := target_hint(X)):
+                raise InputError(f"all runs have the label {str(y[0])!r}; a classifier needs two or more{hint}")
         if dataset is not None and groups is None:
             groups = dependent_runs(as_dataset(X))[0]
         if y is None:

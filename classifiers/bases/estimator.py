@@ -9,6 +9,7 @@ from sklearn.utils import Tags, assert_all_finite, column_or_1d
 from sklearn.utils.multiclass import check_classification_targets
 from sklearn.utils.validation import check_is_fitted, validate_data
 
+from enose.classifiers.amounts.targets import target_hint
 from enose.classifiers.curves.inputs import Inputs, as_dataset, read_like, read_training
 from enose.recordings import InputError, option, unknown_name, without_long_tails
 
@@ -71,5 +72,6 @@ def labelled(dataset: Any) -> Any:
     if not has_label.any():
         raise InputError(
             f"no run has a label; give labels when importing, with {option('label')} or {option('pattern')}"
+            + target_hint(dataset)
         )
     return dataset if has_label.all() else dataset.isel(run=np.flatnonzero(has_label))

@@ -6,6 +6,9 @@ from typing import Any
 import numpy as np
 from sklearn.base import is_classifier
 
+from enose.classifiers.amounts.regressor import CurveRegressor
+from enose.classifiers.amounts.targets import Names, target_hint
+from enose.classifiers.amounts.validation import evaluate_amounts
 from enose.classifiers.bases.classifier import labelled
 from enose.classifiers.bases.mixtures import PureOdourClassifier, is_mixture, mixture_label, parts
 from enose.classifiers.evaluation.held_out import answer_held_out
@@ -24,18 +27,20 @@ def evaluate(
     dataset: Source,
     model: Any = "default",
     *,
+    target: Names = None,
     params: Mapping[str, Any] | None = None,
     folds: int | None = None,
     groups: str | Sequence[str] | None = None,
     seed: int = 0,
     audit: bool = True,
     progress: Progress | None = None,
-) -> Evaluation:
+) -> Any:
     """Cross-validate a model name or a scikit-learn estimator over (run, channel, time) arrays.
 
     Args:
         dataset: a dataset or its file.
         model: a name from `model_names`, or an estimator.
+        target: the name of an amount, or several, to estimate in place of the labels.
         params: parameters of the model.
         folds: by default one for each of up to 25 groups, five stretches in time if the run order leaks, or ten.
         groups: the run properties to hold out together, and none if empty. By default these are the dataset's own
@@ -45,19 +50,29 @@ def evaluate(
         progress: called with the folds done and their number.
 
     Returns:
-        The accuracy with its interval, each run's answer, how the runs were split, and the audit.
+        An `Evaluation`: the accuracy with its interval, each run's answer, how the runs were split, and the audit.
+        For amounts, an `AmountEvaluation`, with the RMSE, bias, R², intervals and limits in place of the accuracy.
     """
-    estimator = unfitted(model, **params or {})
+    estimator = unfitted(model, **{**(params or {}), **({"target": target} if target else {})})
+    everything, name = load(dataset), model if isinstance(model, str) else type(model).__name__
+    if isinstance(estimator, CurveRegressor):
+        return evaluate_amounts(
+            everything, estimator, name, folds=folds, groups=groups, seed=seed, audit=audit, progress=progress
+        )
     if not is_classifier(estimator):
-        raise InputError("only a classifier can be cross-validated on labels; train this model and predict with it")
-    everything = load(dataset)
+        advice = (
+            target_hint(everything, " and the default model") or "; train it on a part of a log and predict the rest"
+        )
+        raise InputError(f"only a classifier or a model of each run's amounts can be cross-validated{advice}")
     data = labelled(everything)
     labels = data["label"].values.astype(str)
     if isinstance(estimator, Unmixer):
         labels = np.array([mixture_label(parts(label)) for label in labels])
     classes, codes = np.unique(labels, return_inverse=True)
     if len(classes) < 2:
-        raise InputError(f"all runs have the label {str(classes[0])!r}; a classifier needs two or more")
+        raise InputError(
+            f"all runs have the label {str(classes[0])!r}; a classifier needs two or more{target_hint(data)}"
+        )
     survey = Survey.of(data, codes, groups, seed)
     split = Split.of(survey, folds)
     scored, unscored_notes = split.scorable(classes)
@@ -80,7 +95,7 @@ def evaluate(
     if held_out.seconds is not None and held_out.chances is not None:
         over_time = timeline(held_out.seconds, held_out.chances[scored], codes, clusters)
     return Evaluation(
-        model=model if isinstance(model, str) else type(model).__name__,
+        model=name,
         accuracy=float(marks.correct.mean()),
         interval=cross_validated_interval(marks.correct, codes, clusters),
         chance=chance_accuracy(codes),

@@ -17,6 +17,7 @@ from enose.recordings import InputError, Kind, note_input, replacing
 FORMAT_VERSION = 2
 _STORED_RUNS = ("support_vectors_", "_fit_X", "X_train_", "X_fit_", "X_", "component_indices_")
 """The attributes by which scikit-learn's estimators show that they keep training rows."""
+_PLS_SCORES = ("x_scores_", "y_scores_", "_x_scores", "_y_scores")
 
 
 def save_model(model: Any, path: str | Path) -> None:
@@ -78,9 +79,12 @@ def _without_runs(model: Any) -> Any:
             if slower := getattr(part, "slower_", None):
                 part.slower_ = slower.without_runs(part._refit)
             part._forget_runs()
+        elif hasattr(part, "x_rotations_"):  # scikit-learn's PLS keeps each run's scores, and never uses them
+            for name in _PLS_SCORES:
+                part.__dict__.pop(name, None)
         elif any(name in getattr(part, "__dict__", ()) for name in _STORED_RUNS):
             raise InputError(
                 f"{type(part).__name__} keeps its training runs, which a model file may not hold; "
-                "use an estimator that does not, such as LogisticRegression or LinearSVC"
+                "use an estimator that does not, such as LogisticRegression or LinearSVC, or Ridge for amounts"
             )
     return model

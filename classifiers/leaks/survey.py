@@ -6,6 +6,7 @@ from typing import Any
 
 import numpy as np
 
+from enose.classifiers.amounts.targets import Names, Targets, check_varies, known_runs, level_codes, target_hint
 from enose.classifiers.bases.classifier import labelled
 from enose.classifiers.leaks.checks import Audit, Check
 from enose.classifiers.leaks.class_codes import without_class_codes
@@ -13,6 +14,8 @@ from enose.classifiers.leaks.dependence import Dependence, find_dependence
 from enose.classifiers.leaks.permutation import check_clue
 from enose.classifiers.leaks.run_order import RunOrder, find_order
 from enose.recordings import InputError, Source, load, sample_rate, sensors, without_long_tails
+
+FEWEST_AMOUNTS = 8
 
 
 @dataclass(frozen=True)
@@ -43,17 +46,34 @@ class Survey:
         return Audit((baseline, self.order.check, missing, *self.class_codes, *self.dependence.checks))
 
 
-def audit(dataset: Source, groups: str | Sequence[str] | None = None, seed: int = 0) -> Audit:
+def audit(dataset: Source, groups: str | Sequence[str] | None = None, seed: int = 0, target: Names = None) -> Audit:
     """Test whether the baseline, the run order, missing values, a class code or a property gives the label away.
 
-    `groups` and `seed` are as in `evaluate`. The result has a check for each clue, and names the `leaks` and the
+    `groups`, `seed` and `target` are as in `evaluate`. The result has a check for each clue, and names the `leaks` and the
     clues that are `untested`.
     """
+    if target:
+        return survey_amounts(load(dataset), target, groups, seed)[0].audit()
     data = labelled(load(dataset))
     classes, codes = np.unique(data["label"].values.astype(str), return_inverse=True)
     if len(classes) < 2 or len(classes) == len(codes):
-        raise InputError("an audit needs two or more labels, and repeated runs of at least one")
+        raise InputError("an audit needs two or more labels, and repeated runs of at least one" + target_hint(data))
     return Survey.of(data, codes, groups, seed).audit()
+
+
+def survey_amounts(
+    dataset: Any, target: Names, groups: str | Sequence[str] | None, seed: int
+) -> tuple[Survey, Targets]:
+    """Of the runs whose amounts are known."""
+    data, targets = known_runs(dataset, target)
+    check_varies(targets.names, targets.values)
+    if len(targets.values) < FEWEST_AMOUNTS:
+        raise InputError(f"judging amounts takes {FEWEST_AMOUNTS} runs or more, not {len(targets.values)}")
+    data = data.drop_vars([name for name in targets.names if name != "label"], errors="ignore")
+    survey = Survey.of(data, level_codes(targets.values), groups, seed)
+    # Unlike a class, a level can be held out whole: the model then has to find it from the others.
+    checks = [check for check in survey.dependence.checks if check.name not in survey.dependence.groups]
+    return replace(survey, dependence=replace(survey.dependence, checks=checks)), targets
 
 
 def _check_baseline(data: Any, codes: np.ndarray, members: np.ndarray, rng: Any) -> Check:

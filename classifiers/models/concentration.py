@@ -8,6 +8,7 @@ from sklearn.base import RegressorMixin
 from sklearn.utils import Tags, check_array
 from sklearn.utils.validation import check_is_fitted
 
+from enose.classifiers.amounts.targets import target_hint
 from enose.classifiers.bases.estimator import CurveEstimator, check_parameters
 from enose.classifiers.curves.inputs import as_dataset, read_like
 from enose.classifiers.faults.answers import Diagnosis, warn_of_refusals
@@ -60,6 +61,7 @@ class ReservoirRegressor(RegressorMixin, CurveEstimator):
                 raise InputError(
                     "ReservoirRegressor requires y to be passed, but the target y is None: "
                     "give concentrations, or a dataset with channels whose role is 'input', other than a heater's"
+                    + target_hint(dataset, " and the default model")
                 )
             given = dataset.isel(channel=np.flatnonzero(_are_targets(dataset)))
             self.targets_, self.target_units_ = (list(map(str, given[name].values)) for name in ("channel", "unit"))
