@@ -21,12 +21,17 @@ from enose.cli.common import (
 )
 
 app = typer.Typer()
+Amounts = list[str] | None
+"""One for all targets, or one for each."""
 
 
 @app.command()
 def regress(
     scenario: ScenarioArgument,
     model: Annotated[str, typer.Option(help="A bundled method, a saved model, or module:name.")] = "default",
+    target: Annotated[list[str] | None, typer.Option(metavar="NAME", help="An amount to estimate.")] = None,
+    within: Annotated[Amounts, typer.Option(help="The error that is correct. [default: 1/10 of the range]")] = None,
+    max_rmse: Annotated[Amounts, typer.Option(help='Fail above this at any age, such as "2 ppm".')] = None,
     drift: Annotated[str | None, typer.Option(help="A profile's name or file. [default: typical]")] = None,
     min_accuracy: Annotated[str | None, typer.Option(help="Fail below this at any age, such as 90%.")] = None,
     min_stressed: Annotated[str | None, typer.Option(help="The same in other conditions and with faults.")] = None,
@@ -49,7 +54,7 @@ def regress(
     cache: CacheOption = None,
     as_json: JsonOption = False,
 ) -> None:
-    """Score a classifier on synthetic drift. Exit 1 if it has regressed, or if the sample is too small to tell.
+    """Score a model on synthetic drift. Exit 1 if it has regressed, or if the sample is too small to tell.
 
     Example: enose regress liquor --model pca-svm --min-accuracy 70% --until "0 months" -o report
     """
@@ -65,6 +70,7 @@ def regress(
             write = stack.enter_context(report_folder(output))
         result = regression.regress(
             scenario, model, drift=drift, baseline=baseline, seed=seed, retrain=retrain, adapt=adapt,
+            target=target, within=within, max_rmse=max_rmse,
             workers=Workers(jobs, scheduler, cache or True), progress=stack.enter_context(progress("Virtual units")),
             min_accuracy=min_accuracy, min_stressed=min_stressed, until=until, tolerance=tolerance,
             ages=months and [f"{month} month" for month in months.replace(",", " ").split()],

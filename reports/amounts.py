@@ -113,7 +113,7 @@ def _draw_responses(axes: Axes, score: TargetScore, names: tuple[str, ...], resp
         means = np.bincount(codes, shares[:, channel]) / np.bincount(codes)
         (line,) = axes.plot(amounts[order], means[order], linewidth=1.2, label=names[channel])
         axes.plot(truth, shares[:, channel], ".", markersize=3, alpha=0.4, color=line.get_color())
-    axes.set(xlabel=heading(score.name, score.unit), ylabel="response, as a share of the sensor's largest")
+    axes.set(xlabel=heading(score.name, score.unit), ylabel="response / its largest")
     axes.set_title("Sensors" if len(names) <= MOST_SENSORS else "The sensors that follow the amount best", size=10)
     axes.legend(frameon=False, fontsize=7, loc="center left", bbox_to_anchor=(1, 0.5))
 

@@ -33,7 +33,8 @@ def age_figure(result: "Regression") -> Figure:
     if result.baseline:
         axes.plot(months, [100 * result.baseline[case].mean() for case in cases], "x--", color="C1", label="baseline")
     axes.axhline(100 * result.threshold, color="C3", linestyle="--", linewidth=1, label="threshold")
-    axes.axhline(100 / len(result.scenario.samples), color="black", linestyle=":", linewidth=1, label="chance")
+    if not result.amounts:
+        axes.axhline(100 / len(result.scenario.samples), color="black", linestyle=":", linewidth=1, label="chance")
     axes.set(xlabel="age [months]", ylabel="accuracy on synthetic runs [%]", ylim=(0, 102))
     figure.legend(loc="outside right center", frameon=False)
     return figure

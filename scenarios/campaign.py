@@ -21,7 +21,7 @@ from enose.recordings.dataset import HEATERS
 from enose.recordings.storage import check_output
 from enose.scenarios.extra_channels import with_channels
 from enose.scenarios.planning import Planned, plan
-from enose.scenarios.samples import in_percent
+from enose.scenarios.samples import amounts_as_written
 from enose.scenarios.scenario import Scenario, ScenarioSource, load_scenario
 from enose.scenarios.trust import trust_lines
 from enose.twin.drift import aged
@@ -116,7 +116,7 @@ def campaign_runs(
             if twin:
                 _describe(run, item, bool(ageing))
             if twin and not is_study:
-                run.amounts = {**run.amounts, **in_percent(item.sample.liquid, scenario.recipes, scenario.rig)}
+                run.amounts = amounts_as_written(item.sample, scenario.recipes, scenario.rig)
             yield run
 
 

@@ -22,8 +22,8 @@ from enose.physics.compounds import WATER
 from enose.physics.constants import ATMOSPHERE
 from enose.physics.errors import InputError
 from enose.physics.scatter import Cause
-from enose.physics.schema import Concentration, Percent, Spec, Unit
-from enose.physics.units import to_unit
+from enose.physics.schema import Concentration, Percent, Spec, Unit, lower_keys
+from enose.physics.units import conversion, is_convertible, to_unit, unit_in
 from enose.physics.vapour import vapour_pressure
 from enose.scenarios.groups import Group, place_among, runs_in
 from enose.scenarios.schedule import parse_schedule, schedule_rows
@@ -76,6 +76,8 @@ class Recipe(Spec):
     """The default is 5 µL for a droplet and 10 mL in a vial."""
     gas: dict[str, GasSpan] = {}  # noqa: RUF012
     """Concentrations in the carrier air."""
+    gas_units: dict[str, str] = {}  # noqa: RUF012
+    """The unit in which a dataset records each gas. The default is the one in which it is written."""
     tubes: dict[str, Annotated[tuple[TubeCount, TubeCount], SPAN, ORDERED]] = {}  # noqa: RUF012
     """Diffusion tubes, in multiples of the rig's standard tube."""
     schedule: Annotated[Any, PlainSerializer(schedule_rows, when_used="unless-none")] = None
@@ -84,6 +86,28 @@ class Recipe(Spec):
     Its `temperature` and `humidity`, if it has them, change the room's until the next sample."""
     humidity: Percent | None = None
     """Of the air that comes through the valve, as for breath or a dry cylinder. The default is the room's."""
+
+    @model_validator(mode="before")
+    @classmethod
+    def _note_gas_units(cls, data: Any) -> Any:
+        """Concentrations are held as fractions and written back in ppm, which would lose the user's unit."""
+        fields = lower_keys(data) if isinstance(data, Mapping) else {}
+        gases, given = fields.get("gas"), fields.get("gas_units") or {}
+        if not (isinstance(gases, Mapping) and isinstance(given, Mapping)):
+            return data
+        written = {
+            name: unit_in(span[-1] if isinstance(span, list | tuple) and span else span) for name, span in gases.items()
+        }
+        others = {name: unit for name, unit in written.items() if unit and is_convertible(unit, "ppm")}
+        others = {name: unit for name, unit in others.items() if conversion(unit, "ppm")[0] != 1}
+        return fields | {"gas_units": {**given, **others}}
+
+    @field_validator("gas_units")
+    @classmethod
+    def _are_concentrations(cls, units: dict[str, str]) -> dict[str, str]:
+        for unit in units.values():
+            conversion("ppm", unit)
+        return units
 
     @field_validator("schedule")
     @classmethod
@@ -115,7 +139,11 @@ class Recipe(Spec):
         if schedule is not None:
             schedule = replace(schedule, gases=tuple(renamed(dict.fromkeys(schedule.gases))))
         spec = self.replace(
-            liquid=renamed(self.liquid), gas=renamed(self.gas), tubes=renamed(self.tubes), schedule=schedule
+            liquid=renamed(self.liquid),
+            gas=renamed(self.gas),
+            gas_units={known(name): unit for name, unit in self.gas_units.items()},
+            tubes=renamed(self.tubes),
+            schedule=schedule,
         )
         most = {name: max(mass_concentration(rig, name, end) for end in ends) for name, ends in spec.liquid.items()}
         if (filled := _filled(rig, most)) > 1.001:
@@ -205,13 +233,21 @@ def mass_concentration(rig: Rig, compound: str, strength: str) -> float:
     return value
 
 
-def in_percent(liquid: Mapping[str, float], recipes: Sequence[Recipe], rig: Rig) -> dict[str, tuple[float, str]]:
-    """The amounts of those compounds that the first recipe to name them gives in % by volume."""
+def amounts_as_written(sample: Sample, recipes: Sequence[Recipe], rig: Rig) -> dict[str, tuple[float, str]]:
+    """Each compound's amount, in the unit of the first recipe that names it."""
     amounts = {}
-    for name, mass in liquid.items():
-        if "%" in next((recipe.liquid[name][0] for recipe in recipes if name in recipe.liquid), ""):
+    for name, mass in sample.liquid.items():
+        unit = next((unit_in(recipe.liquid[name][0]) for recipe in recipes if name in recipe.liquid), "g/L")
+        if "%" in unit:
             amounts[name] = round(100 * mass / rig.compound(name).density, 10), "%"
-    return amounts
+        else:
+            amounts[name] = mass * conversion("g/L", unit)[0], unit
+    for name, fraction in sample.gas.items():
+        unit = next((recipe.gas_units.get(name, "ppm") for recipe in recipes if name in recipe.gas), "ppm")
+        if "%" in unit and any(name in recipe.liquid for recipe in recipes):
+            unit = "ppm"  # or the gas and the liquid would pass for one amount
+        amounts[name] = fraction * conversion("", unit)[0], unit
+    return amounts | {name: (count, "") for name, count in sample.tubes.items()}
 
 
 def _filled(rig: Rig, liquid: Mapping[str, float]) -> float:

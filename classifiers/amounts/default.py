@@ -13,6 +13,8 @@ BUMPS = 120
 WIDTHS = (4.0, 1.0, 0.25)
 """Of the bumps, squared, as multiples of the mean squared distance between runs."""
 ROUNDS = 20
+DOUBT = 2.0
+"""An interval reaches at least this many standard deviations of the members to each side."""
 
 
 class DefaultAmounts(CurveRegressor):
@@ -47,8 +49,14 @@ class DefaultAmounts(CurveRegressor):
         self.shares_ = np.array([_shares(each, column) for each, column in zip(members, amounts.T, strict=True)])
 
     def _estimate(self, described: np.ndarray) -> np.ndarray:
+        return self._estimate_with_doubt(described)[0]
+
+    def _estimate_with_doubt(self, described: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+        """The members agree on runs like those of training, and part ways beyond them."""
         fits = zip(self._features(described), self.weights_, strict=True)
-        return self._blend(_by_target([self._in_units(apply_weights(*fit)) for fit in fits]))
+        members = _by_target([self._in_units(apply_weights(*fit)) for fit in fits])
+        blend = self._blend(members)
+        return blend, DOUBT * np.sqrt(self._blend((members - blend.T[..., None]) ** 2))
 
     def _features(self, described: np.ndarray) -> list[np.ndarray]:
         sets = []

@@ -106,12 +106,14 @@ class CurveRegressor(RegressorMixin, CheckedEstimator):
     def _answer_runs(self, runs: Summaries) -> tuple[Estimates, list[Diagnosis]]:
         described, diagnoses = self._examine(runs)
         is_sound, unclipped = ~is_refused(diagnoses), np.full((len(described), len(self.bands_)), np.nan)
+        doubt = np.zeros_like(unclipped)
         if is_sound.any():
-            unclipped[is_sound] = self._estimate(described[is_sound])
+            unclipped[is_sound], doubt[is_sound] = self._estimate_with_doubt(described[is_sound])
         for run in np.flatnonzero(is_sound & ~np.isfinite(unclipped).all(axis=1)):
             diagnoses[run], unclipped[run] = diagnoses[run]._replace(reason="the model gave no number"), np.nan
         amounts = np.maximum(unclipped, self.lowest_)
         half = np.transpose([band.half_width(column) for band, column in zip(self.bands_, amounts.T, strict=True)])
+        half = np.maximum(half, doubt)
         return Estimates(amounts, np.maximum(amounts - half, self.lowest_), amounts + half, unclipped), diagnoses
 
     def _describe(self, curves: np.ndarray) -> np.ndarray:
@@ -124,3 +126,7 @@ class CurveRegressor(RegressorMixin, CheckedEstimator):
     def _estimate(self, described: np.ndarray) -> np.ndarray:
         """(run, target), for sound runs."""
         raise NotImplementedError
+
+    def _estimate_with_doubt(self, described: np.ndarray) -> tuple[np.ndarray, np.ndarray | float]:
+        """With the least half-width of each interval, for a model that can tell when a run is unlike its training."""
+        return self._estimate(described), 0.0

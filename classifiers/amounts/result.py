@@ -60,9 +60,7 @@ class TargetScore:
             f"{self.shown(limits.quantification)}, from {limits.runs} runs of {lowest} to {highest} ({CONVENTION})"
         )
         if limits.detection < limits.span[0]:
-            line += (
-                ". Nothing as low as the detection limit was measured, so confirm it with weaker samples"
-            )
+            line += ". Nothing as low as the detection limit was measured, so confirm it with weaker samples"
         return [*lines, line]
 
 

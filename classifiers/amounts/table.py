@@ -9,7 +9,7 @@ from enose.classifiers.amounts.merit import errors_of
 from enose.classifiers.amounts.regressor import CurveRegressor
 from enose.classifiers.amounts.result import heading, one_or_each
 from enose.classifiers.amounts.targets import Names, matched_names, read_targets
-from enose.recordings import InputError
+from enose.recordings import InputError, some
 
 
 def amount_columns(
@@ -22,10 +22,7 @@ def amount_columns(
         unit = model.target_units_[place]
         amounts, low, high, _ = (each[:, place] for each in estimates)
         columns |= {heading(name, unit): amounts, f"{name} from": low, f"{name} to": high}
-        lowest, highest = model.range_[:, place]
-        if outside := int(((low > highest) | (high < lowest)).sum()):
-            span = f"{lowest:.4g} to {highest:.4g} {unit}".strip()
-            warnings.append(f"{name} lies outside the {span} of training in {outside} runs, where no interval holds")
+        warnings += _beyond_training(model, place, low, high, data["run"].values)
         with suppress(InputError):  # new samples have no known amount
             recorded = read_targets(data, [name])
             try:
@@ -37,3 +34,19 @@ def amount_columns(
                 scores[name] = {"unit": unit} | errors_of(truth[known], amounts[known], low[known], high[known])
     rmse = one_or_each({name: score["rmse"] for name, score in scores.items()})
     return columns, {"rmse": rmse, "targets": scores} if scores else {}, warnings
+
+
+def _beyond_training(
+    model: CurveRegressor, place: int, low: np.ndarray, high: np.ndarray, runs: np.ndarray
+) -> list[str]:
+    """Names the runs whose intervals reach further out than those of training's own highest and lowest amounts do."""
+    ends = model.range_[:, place]
+    lowest, highest = ends + [-2, 2] * model.bands_[place].half_width(ends)
+    is_beyond = (high > highest) | (low < lowest) | (high < ends[0])
+    if not is_beyond.any():
+        return []
+    span = f"{ends[0]:.4g} to {ends[1]:.4g} {model.target_units_[place]}".strip()
+    return [
+        f"{model.targets_[place]} may lie outside the {span} of training, where no interval holds, in "
+        f"{is_beyond.sum()} of {len(runs)} runs: {some(map(str, runs[is_beyond]), 12)}"
+    ]

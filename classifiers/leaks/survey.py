@@ -49,8 +49,8 @@ class Survey:
 def audit(dataset: Source, groups: str | Sequence[str] | None = None, seed: int = 0, target: Names = None) -> Audit:
     """Test whether the baseline, the run order, missing values, a class code or a property gives the label away.
 
-    `groups`, `seed` and `target` are as in `evaluate`. The result has a check for each clue, and names the `leaks` and the
-    clues that are `untested`.
+    `groups`, `seed` and `target` are as in `evaluate`. The result has a check for each clue, and names the `leaks`
+    and the clues that are `untested`.
     """
     if target:
         return survey_amounts(load(dataset), target, groups, seed)[0].audit()

@@ -1,8 +1,8 @@
 """A stored baseline: a model's answers, and what is needed to know the same runs again."""
 
 import json
-from collections.abc import Iterator, Mapping
-from dataclasses import dataclass
+from collections.abc import Iterable, Iterator, Mapping
+from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any, Self
 
@@ -11,13 +11,14 @@ import numpy as np
 from enose.physics.errors import InputError
 from enose.physics.spelling import option
 from enose.recordings import note_input
+from enose.scenarios.regression.amounts import Amounts
 from enose.scenarios.scenario import Scenario
 from enose.scenarios.sections.regression import Case
 
 FORMAT_VERSION = 1
 SAME_SIGNALS = 1e-3
 """Above what another solver setting or platform moves the signature."""
-_WITHOUT_EFFECT = {"note", "sourced", "fitted", "aliases", "calibration"}
+_WITHOUT_EFFECT = {"note", "sourced", "fitted", "aliases", "calibration", "gas_units"}
 _NOT_IN_TEST_RUNS = {
     "name",
     "description",
@@ -39,6 +40,9 @@ class Baseline:
     signatures: dict[Case, np.ndarray]
     has_waits: bool = False
     """Whether a phase of the protocol ends on a reading."""
+    rule: str = ""
+    """For amounts: when a run counted as correct."""
+    misses: dict[Case, np.ndarray] = field(default_factory=dict)
 
     @classmethod
     def load(cls, path: str | Path) -> Self:
@@ -53,7 +57,9 @@ class Baseline:
             entries = {Case(*entry["case"]): entry for entry in stored["answers"]}
             correct = {case: np.array([list(unit) for unit in e["correct"]]) == "1" for case, e in entries.items()}
             signatures = {case: np.array(entry["signature"], float) for case, entry in entries.items()}
-            return cls(str(path), settings, correct, signatures, any(phase.until for phase in scenario.protocol.phases))
+            has_waits, rule = any(phase.until for phase in scenario.protocol.phases), stored.get("correct_if", "")
+            misses = {case: np.array(entry["errors"], float) for case, entry in entries.items() if rule}
+            return cls(str(path), settings, correct, signatures, has_waits, rule, misses)
         except OSError as error:
             raise InputError(f"baseline {path}: {error.strerror}; save one first") from None
         except InputError as error:
@@ -75,6 +81,16 @@ class Baseline:
                 f"baseline {self.path} was made from another scenario or other physics ({name} was "
                 f"{self.settings.get(name, 'not set')} and is {now.get(name, 'not set')}{more}), {_REMEDY}"
             )
+
+    def check_amounts(self, amounts: Amounts | None) -> None:
+        if self.rule != (rule := amounts.rule if amounts else ""):
+            before, now = (each or "the right label" for each in (self.rule, rule))
+            raise InputError(f"baseline {self.path} asked for {before}, and this suite for {now}, {_REMEDY}")
+
+    def misses_in(self, cases: Iterable[Case]) -> dict[Case, np.ndarray]:
+        """Its errors of amounts, for cases that `answers_to` has accepted."""
+        stored = {(case.kind, case.name, case.month): misses for case, misses in self.misses.items()}
+        return {case: stored[case.kind, case.name, case.month] for case in cases}
 
     def answers_to(self, correct: Mapping[Case, np.ndarray], signatures: Mapping[Case, np.ndarray]) -> dict[Case, Any]:
         """Its answers, once the runs are known to be the same."""
@@ -106,7 +122,10 @@ _OTHER_NOISE = np.array([[3], [6], [2]])
 
 
 def baseline_data(
-    scenario: Scenario, correct: Mapping[Case, np.ndarray], signatures: Mapping[Case, np.ndarray]
+    scenario: Scenario,
+    correct: Mapping[Case, np.ndarray],
+    signatures: Mapping[Case, np.ndarray],
+    misses: Mapping[Case, np.ndarray] | None = None,
 ) -> dict[str, Any]:
     answers = [
         {
@@ -114,10 +133,18 @@ def baseline_data(
             "correct": ["".join(map(str, unit.astype(int))) for unit in correct[case]],
             "signature": [[float(f"{value:.7g}") for value in row] for row in signature],
         }
+        | ({"errors": _short_numbers(misses[case])} if misses else {})
         for case, signature in signatures.items()
     ]
     stored = {"scenario": scenario.to_data(), "compounds": _compounds(scenario), "answers": answers}
     return {"format_version": FORMAT_VERSION, **stored}
+
+
+def _short_numbers(values: np.ndarray) -> Any:
+    """As nested lists. JSON has no NaN."""
+    if values.ndim:
+        return [_short_numbers(part) for part in values]
+    return float(f"{values:.7g}") if np.isfinite(values) else None
 
 
 def _compounds(scenario: Scenario) -> dict[str, Any]:

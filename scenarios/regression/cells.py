@@ -14,6 +14,7 @@ from enose.physics.errors import InputError, RunError
 from enose.physics.noise import stream_key
 from enose.recordings import from_runs, sensors
 from enose.scenarios.planning import Planned, plan_over_many_days
+from enose.scenarios.samples import amounts_as_written
 from enose.scenarios.scenario import Scenario
 from enose.scenarios.sections.regression import Case, Matrix, Stress
 from enose.scenarios.together import can_share, in_season, record_together
@@ -70,8 +71,11 @@ def record(cells: Sequence[Cell]) -> list["xr.Dataset"]:
         raise InputError(
             f"{case.kind} {case.title}: the protocol cannot finish, so no run is left to score: {error}"
         ) from None
-    # A model is given the signals, and nothing that a bench would not know.
-    return [sensors(from_runs(layout, [replace(x, meta={}, amounts={}) for x in runs])) for layout, runs in recordings]
+    amounts = [amounts_as_written(item.sample, session.recipes, session.rig) for item in planned]
+    return [
+        sensors(from_runs(layout, [replace(run, meta={}, amounts=own) for run, own in zip(runs, amounts, strict=True)]))
+        for layout, runs in recordings
+    ]
 
 
 def _at_once(cell: Cell) -> int:

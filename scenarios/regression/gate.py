@@ -47,18 +47,22 @@ class Gate(Spec):
     tolerance: Annotated[float, Unit("", "%", 0.01, 100)] = 0.03
     """The loss against the baseline that must not go unnoticed."""
 
+    def covers(self, case: Case) -> bool:
+        """Whether the thresholds hold in this case."""
+        return case.is_gated and (self.until is None or case.age <= self.until + 1e-6 * MONTH)
+
     def against_thresholds(self, correct: Answers) -> list[Check]:
         checks = []
         for case, answers in correct.items():
             least = self.min_accuracy if case.kind == "age" else self.min_stressed
-            if least is None or not case.is_gated or (self.until is not None and case.age > self.until + 1e-6 * MONTH):
+            if least is None or not self.covers(case):
                 continue
             low, high = accuracy_range(answers)
             verdict: Verdict = "pass" if low >= least else "fail" if high < least else "inconclusive"
             found = "{} ({} to {})".format(*in_percent(answers.mean(), low, high, sign="%"))
             message = f"{found} against a least {least:.1%}"
             checks.append(
-                Check(case.title, verdict, message + f"{_TOO_FEW}: add units or repeats" * (verdict == "inconclusive"))
+                Check(case.title, verdict, message + f"{TOO_FEW}: add units or repeats" * (verdict == "inconclusive"))
             )
         return checks
 
@@ -73,7 +77,7 @@ class Gate(Spec):
         message = f"{_points(loss, margin)} on {sum(each.size for each in losses.values())} paired runs"
         if verdict == "inconclusive":
             needed = self._units_needed(pooled, margin)
-            message += f"{_TOO_FEW}: ruling out a loss of {100 * self.tolerance:g} takes about {needed:.0f} units"
+            message += f"{TOO_FEW}: ruling out a loss of {100 * self.tolerance:g} takes about {needed:.0f} units"
         checks = [Check("all cases against the baseline", verdict, message)]
         for case, each in losses.items():  # the mean of all would hide a large loss in one
             if each.mean() > max(paired_margin(each, FALSE_ALARMS / len(losses)), self.tolerance):
@@ -94,7 +98,7 @@ class Gate(Spec):
         return max(units * max(1.2 * floor / self.tolerance, (2.5 * scatter / self.tolerance) ** 2), 1.5 * units)
 
 
-_TOO_FEW = "; the sample is too small to tell"
+TOO_FEW = "; the sample is too small to tell"
 
 
 def _by_sample(losses: list[np.ndarray]) -> np.ndarray:

@@ -8,9 +8,11 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
+from enose.classifiers.amounts.result import heading, one_or_each
 from enose.physics.display import Shown
 from enose.recordings.files import write_text
 from enose.scenarios.intervals import accuracy_range, first_below, in_percent, in_points, paired_margin, told_apart
+from enose.scenarios.regression.amounts import Amounts, rmse_range
 from enose.scenarios.regression.baseline import baseline_data
 from enose.scenarios.regression.gate import Check, Gate
 from enose.scenarios.scenario import Scenario
@@ -42,6 +44,9 @@ class Regression(Shown):
     baseline: dict[Case, np.ndarray] | None = None
     refusals: dict[Case, list[str]] = field(default_factory=dict)
     """The reason for each run that got no answer. Such a run is not correct."""
+    amounts: Amounts | None = None
+    misses: dict[Case, np.ndarray] = field(default_factory=dict)
+    """For amounts: (unit, run, target) estimates minus the truth."""
 
     def __repr__(self) -> str:
         ages = self.accuracies("age")
@@ -62,9 +67,16 @@ class Regression(Shown):
             {"kind": case.kind, "name": case.name, "month": case.month, "runs": answers.size}
             | {"accuracy": float(answers.mean()), "interval": accuracy_range(answers)}
             | {"no_answer": len(self.refusals.get(case, ()))}
+            | ({"rmse": one_or_each(self._rmse(case))} if self.amounts else {})
             for case, answers in self.correct.items()
             if case.kind in kinds
         ]
+
+    def _rmse(self, case: Case) -> dict[str, float | None]:
+        """Of each target, over the runs that got an answer."""
+        names = self.amounts.names if self.amounts else []
+        errors = {name: rmse_range(self.misses[case][..., place])[0] for place, name in enumerate(names)}
+        return {name: None if np.isnan(error) else error for name, error in errors.items()}
 
     def falls_below(self) -> tuple[float | None, ...]:
         """The month when accuracy falls below the threshold, and when each end of its interval does."""
@@ -90,6 +102,8 @@ class Regression(Shown):
             f"{self.scenario.name} runs at {self.scenario.rate:g} Hz; {units} virtual units; drift profile "
             f"{profile.name or 'of the scenario'} ({'fitted' if any(profile.fitted.values()) else 'assumed'})."
         ]
+        if self.amounts:
+            lines.append(f"A run counts as correct with {self.amounts.rule}.")
         if month is None:
             lines.append(f"Accuracy stays above {self.threshold:.0%} through month {ages[-1]['month']:.3g}.")
         elif not month:
@@ -122,9 +136,15 @@ class Regression(Shown):
 
         def cells(row: dict[str, Any]) -> list[str]:
             accuracy, low, high = in_percent(row["accuracy"], *row["interval"], sign="%")
-            return [f"{row['month']:.3g}", accuracy, f"{low} to {high}"]
+            rmse = row.get("rmse", {})
+            errors = [
+                "" if each is None else f"{each:.3g}" for each in (rmse.values() if isinstance(rmse, dict) else [rmse])
+            ]
+            return [f"{row['month']:.3g}", accuracy, f"{low} to {high}", *errors]
 
         columns, stressed = ["month", "accuracy", "95% interval"], self.accuracies("condition", "fault")
+        if self.amounts:
+            columns += [f"RMSE of {name}" for name in map(heading, self.amounts.names, self.amounts.units)]
         tables = [
             ("Accuracy against age", columns, [cells(row) for row in self.accuracies("age")]),
             ("Conditions and faults", ["case", *columns], [[row["name"], *cells(row)] for row in stressed]),
@@ -142,6 +162,7 @@ class Regression(Shown):
             "model": self.model,
             "origin": "synthetic",
             "verdict": self.verdict,
+            **({"correct_if": self.amounts.rule} if self.amounts else {}),
             "checks": [check._asdict() for check in self.checks],
             "ages": self.accuracies("age"),
             "conditions": self.accuracies("condition"),
@@ -159,5 +180,5 @@ class Regression(Shown):
 
     def save(self, path: str | Path) -> None:
         """As JSON, with every answer, so that the file can serve as a baseline."""
-        stored = self.as_dict() | baseline_data(self.scenario, self.correct, self.signatures)
+        stored = self.as_dict() | baseline_data(self.scenario, self.correct, self.signatures, self.misses)
         write_text(path, json.dumps(stored, indent=1, ensure_ascii=False) + "\n")

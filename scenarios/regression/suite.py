@@ -7,14 +7,17 @@ from typing import Any
 
 import numpy as np
 
+from enose.classifiers.amounts.targets import Names
 from enose.physics.errors import InputError, unknown_name
+from enose.physics.spelling import option
 from enose.recordings import Progress
 from enose.scenarios.feasibility import check_feasible
 from enose.scenarios.parallel import Workers
+from enose.scenarios.regression.amounts import Amounts
 from enose.scenarios.regression.baseline import Baseline
 from enose.scenarios.regression.cells import CACHE_BYTES, default_cache
 from enose.scenarios.regression.gate import Gate
-from enose.scenarios.regression.models import is_trained, open_model
+from enose.scenarios.regression.models import check_gives_amounts, is_trained, open_model
 from enose.scenarios.regression.result import Regression
 from enose.scenarios.regression.scoring import Job, fill_cache, score_unit
 from enose.scenarios.scenario import Scenario, ScenarioSource, load_scenario
@@ -32,6 +35,9 @@ def regress(
     scenario: ScenarioSource,
     model: Any = "default",
     *,
+    target: Names = None,
+    within: Any = None,
+    max_rmse: Any = None,
     drift: ProfileSource | None = None,
     baseline: str | Path | None = None,
     seed: int | None = None,
@@ -47,6 +53,10 @@ def regress(
     `model` is a name, a model file, `module:name`, an estimator or a PyTorch module. One that is not trained yet, or
     any with `retrain`, is trained on day 0 of each unit; `training_seed` draws other runs and weights for that.
     With `adapt`, a model that has such a method sees each set of runs, without labels, before it answers.
+
+    With `target`, or a model that has learnt amounts, a run is correct if each estimate lies `within` that amount of
+    the truth, by default a tenth of the scenario's range. `max_rmse` gates each age. Both take one quantity, or one
+    for each target.
     """
     settings = {name: value for name, value in settings.items() if value is not None}
     gate = Gate.parse({name: settings.pop(name) for name in Gate.model_fields if name in settings})
@@ -54,7 +64,13 @@ def regress(
         raise unknown_name("setting", name, [*Gate.model_fields, *Matrix.model_fields])
     scenario, stored = load_scenario(scenario, seed), Baseline.load(baseline) if baseline else None
     check_feasible(scenario)
-    opened, workers = open_model(model, Path.cwd()), workers or Workers()
+    opened, workers = open_model(model, Path.cwd(), target), workers or Workers()
+    if amounts := Amounts.of(scenario, opened, target, within, max_rmse):
+        check_gives_amounts(opened)
+    elif len(scenario.samples) < 2:
+        raise InputError(
+            f"the scenario has one sample, and a classifier needs two or more; for amounts, use {option('target')}"
+        )
     train = retrain or not is_trained(opened)
     matrix = _matrix(scenario, settings, gate, opened, train)
     profile = load_profile(drift or scenario.drift or DEFAULT_PROFILE)
@@ -62,12 +78,13 @@ def regress(
     cases, units, size = _cases(scenario, train)
     if stored:
         stored.check_settings(scenario)
+        stored.check_amounts(amounts)
 
     cache = workers.cache
     if cache is True:
         cache = size < CACHE_BYTES and default_cache()
     is_named, pool = isinstance(model, str | Path), replace(workers, cache=False)
-    job = Job(scenario, cases, 0, model if is_named else None, Path.cwd(), train, adapt, training_seed, cache)
+    job = Job(scenario, cases, 0, model if is_named else None, Path.cwd(), train, adapt, training_seed, cache, amounts)
     jobs, found = [replace(job, unit=unit) for unit in range(units)], None
     if not is_named:  # an object may not survive the way to another process, so only the twin works there
         found = sum(pool.map(fill_cache, jobs, progress)) if cache and pool.jobs != 1 else None
@@ -78,9 +95,13 @@ def regress(
     signatures = {case: np.mean([unit.signatures[case] for unit in scores], axis=0) for case in cases if case.is_gated}
     answers = stored.answers_to(correct, signatures) if stored else None
     checks = gate.against_thresholds(correct) + (gate.against_baseline(correct, answers) if answers else [])
+    misses = {case: np.array([unit.misses[case] for unit in scores]) for case in cases if amounts}
+    if amounts:
+        checks += amounts.against_threshold(misses, gate)
+        checks += amounts.against_baseline(misses, stored.misses_in(signatures)) if stored else []
     errors = {case: error for unit in scores for case, error in unit.errors.items()}
     notes = [f"The model raised {error} ({case.title}); those runs count as wrong." for case, error in errors.items()]
-    if not train and correct[cases[0]].mean() < 1.2 / len(scenario.samples):
+    if not (train or amounts) and correct[cases[0]].mean() < 1.2 / len(scenario.samples):
         notes.insert(0, "The model only guesses on day 0. If it has not learnt this rig yet, have it retrained.")
     name = str(model) if is_named else getattr(model, "__name__", type(model).__name__)
     threshold = gate.min_accuracy or DEFAULT_THRESHOLD
@@ -98,6 +119,8 @@ def regress(
         reused,
         answers,
         refusals,
+        amounts,
+        misses,
     )
 
 
@@ -128,8 +151,6 @@ def _cases(scenario: Scenario, train: bool) -> tuple[list[Case], int, float]:
     """With the number of units and the bytes of all runs, once it is clear that the suite can run."""
     matrix, profile, sensors = scenario.regression, scenario.drift, scenario.rig.sensors
     assert matrix is not None and profile is not None
-    if len(scenario.samples) < 2:
-        raise InputError("the scenario has one sample, and a classifier needs two or more")
     stresses = [*matrix.conditions.values(), *matrix.faults.values()]
     aged(scenario.rig, (), profile.replace(events=profile.events + [e for s in stresses for e in s.events]), 0.0)
     cases = matrix.cases(profile.causes({sensor.kind for sensor in sensors}), [sensor.name for sensor in sensors])

@@ -247,7 +247,8 @@ def _dosed(data: "xr.Dataset", rig: Rig, chosen: list[str]) -> _Given:
             f"run {run} has no amount; import only runs that have one, or fit by {option('inputs', 'label')}"
         )
     liquids = [gas in rig.names.compounds and rig.compound(gas).antoine_constants is not None for gas in gases]
-    if all(liquids) and all(unit == "%" or is_convertible(unit, "g/L") for unit in units):
+    is_metered = "scenario" in data.attrs and "volume" not in data  # the twin records a liquid's volume
+    if all(liquids) and not is_metered and all(unit == "%" or is_convertible(unit, "g/L") for unit in units):
         return _liquids(data, rig, gases, amounts, units, bool(chosen))
     if all(liquids) and not any(units) and data.attrs.get("origin") == "synthetic":
         tubes = [Sample("", tubes=dict(zip(gases, row, strict=True))) for row in amounts.tolist()]
