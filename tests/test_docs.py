@@ -28,6 +28,7 @@ RUN = [
     "formats",
     "api",
     "classifiers",
+    "amounts",
     "compensation",
     "drift",
     "extending",

@@ -13,6 +13,7 @@ from enose.recordings import InputError
 class OwnRegressor(CurveRegressor):
     """Fits a copy of `estimator` to each target, on (run, channel, time) values, or else on flat rows."""
 
+    _is_rate_sensitive = False
     _inner_folds = 5
 
     def __init__(self, estimator: Any, target: Names = None):

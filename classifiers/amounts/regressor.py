@@ -3,13 +3,14 @@
 from typing import Any, NamedTuple, Self
 
 import numpy as np
-from sklearn.base import RegressorMixin
+from sklearn.base import RegressorMixin, clone
 from sklearn.utils import Tags, check_array
 
 from enose.classifiers.amounts.intervals import ErrorBand
 from enose.classifiers.amounts.targets import Names, check_varies, known_runs, level_codes
 from enose.classifiers.amounts.windows import window_means
 from enose.classifiers.bases.checked import CheckedEstimator, Summaries
+from enose.classifiers.bases.rates import KeptRuns, SlowerModels
 from enose.classifiers.curves.inputs import as_dataset
 from enose.classifiers.faults.answers import Diagnosis, is_refused, warn_of_refusals
 from enose.classifiers.learning.folds import assign_folds, dependent_runs
@@ -34,6 +35,7 @@ class Estimates(NamedTuple):
 class CurveRegressor(RegressorMixin, CheckedEstimator):
     """Subclasses learn from descriptions of single runs, which are window means unless they override `_describe`."""
 
+    _is_rate_sensitive = True
     _inner_folds = 10
     _is_flat: bool
 
@@ -58,14 +60,20 @@ class CurveRegressor(RegressorMixin, CheckedEstimator):
             groups = dependent_runs(as_dataset(X))[0]
         if y is None:
             raise InputError(f"{type(self).__name__} requires y to be passed, but the target y is None")
-        runs = self._summarise(self._read(X, fitting=True))
+        curves = self._read(X, fitting=True)
         y = check_array(y, ensure_2d=False, dtype=float, input_name="y")
         amounts, self._is_flat = y.reshape(len(y), -1), y.ndim == 1
         self.targets_ = targets.names if targets else self._names(amounts.shape[1])
         self.target_units_ = targets.units if targets else [""] * amounts.shape[1]
         if targets:
             check_varies(self.targets_, amounts)
-        self._fit_runs(runs, amounts, groups)
+        self._fit_runs(self._summarise(curves), amounts, groups)
+        kept = (
+            KeptRuns.of(curves, self.inputs_, level_codes(amounts), groups, amounts)
+            if self._is_rate_sensitive
+            else None
+        )
+        self.slower_ = SlowerModels.of(kept) if kept else None
         self._warn_of_left_out(X)
         return self
 
@@ -76,7 +84,8 @@ class CurveRegressor(RegressorMixin, CheckedEstimator):
 
     def estimate(self, X: Any) -> Estimates:
         """The amounts with their 95 % prediction intervals, each as (run, target)."""
-        estimates, diagnoses = self._answer_runs(self._prepare(X)[1])
+        model, runs = self._prepare(X)
+        estimates, diagnoses = model._answer_runs(runs)
         warn_of_refusals(X, diagnoses)
         return estimates
 
@@ -84,6 +93,11 @@ class CurveRegressor(RegressorMixin, CheckedEstimator):
         """For amounts that come as an array."""
         names = [self.target] if isinstance(self.target, str) else list(self.target or ())
         return names if len(names) == count else [f"amount {number + 1}" for number in range(count)]
+
+    def _refit(self, kept: KeptRuns, step: int) -> Self:
+        model = clone(self)
+        curves, model.inputs_ = kept.thinned(step)
+        return model._fit_runs(model._summarise(curves), kept.labels, kept.groups)
 
     def _fit_runs(self, runs: Summaries, amounts: np.ndarray, groups: Any = None) -> Self:
         if len(amounts) != len(runs.described):

@@ -8,7 +8,8 @@ from typing import Any, Self
 import numpy as np
 
 from enose.classifiers.bases.estimator import CurveEstimator
-from enose.classifiers.curves.inputs import fill_silence
+from enose.classifiers.bases.rates import KeptRuns, SlowerModels
+from enose.classifiers.curves.inputs import as_dataset, fill_silence
 from enose.classifiers.faults.answers import (
     Diagnosis,
     NoAnswerWarning,
@@ -21,6 +22,7 @@ from enose.classifiers.faults.findings import Findings
 from enose.classifiers.faults.liveness import Liveness
 from enose.classifiers.faults.outlines import NARROWEST_TABLE, Outlines
 from enose.classifiers.faults.screening import screen
+from enose.recordings import sample_rate
 from enose.recordings.steps import are_steps
 
 
@@ -40,6 +42,8 @@ class CheckedEstimator(CurveEstimator):
 
     liveness_: Liveness | None
     left_out_: dict[Any, str]
+    slower_: SlowerModels | None
+    _is_rate_sensitive = False
 
     def diagnose(self, X: Any) -> list[Diagnosis]:
         """For each run: why it gets no answer, if it gets none, and its failed channels."""
@@ -47,8 +51,16 @@ class CheckedEstimator(CurveEstimator):
         return model._examine(runs)[1]
 
     def _prepare(self, X: Any) -> tuple[Self, Summaries]:
-        """The model that suits X, and its summaries of X."""
-        return self, self._summarise(self._read(X, keep_gaps=True))
+        """The model that suits the rate of X, and its summaries of X."""
+        dataset, slower, model = as_dataset(X), getattr(self, "slower_", None), self
+        has_rate = dataset is not None and dataset.attrs.get("axis") != "feature"
+        if slower and has_rate and slower.are_needed_at(sample_rate(dataset)):
+            model = slower.model_for(sample_rate(dataset), self._refit)
+        return model, model._summarise(model._read(X if dataset is None else dataset, keep_gaps=True))
+
+    def _refit(self, kept: KeptRuns, step: int) -> Self:
+        """A companion, fitted to every so many samples of the kept runs."""
+        raise NotImplementedError
 
     def _screen(self, runs: Summaries, codes: np.ndarray) -> np.ndarray:
         """Which training runs are sound, judged among those of the same code. The checks learn from those."""

@@ -17,7 +17,7 @@ from enose.classifiers.faults.answers import (
     warn_of_refusals,
 )
 from enose.classifiers.learning.folds import dependent_runs
-from enose.recordings import InputError, sample_rate
+from enose.recordings import InputError
 
 
 class CurveClassifier(ClassifierMixin, CheckedEstimator):
@@ -27,8 +27,6 @@ class CurveClassifier(ClassifierMixin, CheckedEstimator):
     While `_learn` runs, `_groups` says which runs depend on each other.
     """
 
-    slower_: SlowerModels | None
-    _is_rate_sensitive = False
     _is_of_format_1 = False
     """Such a model gives the answers that it gave, and so keeps the runs in its kernels until it is saved again."""
 
@@ -61,14 +59,6 @@ class CurveClassifier(ClassifierMixin, CheckedEstimator):
         labels, diagnoses = model._answer_runs(runs)
         warn_of_refusals(X, diagnoses)
         return labels
-
-    def _prepare(self, X: Any) -> tuple[Self, Summaries]:
-        """The model that suits the rate of X, and its summaries of X."""
-        dataset, slower, model = as_dataset(X), getattr(self, "slower_", None), self
-        has_rate = dataset is not None and dataset.attrs.get("axis") != "feature"
-        if slower and has_rate and slower.are_needed_at(sample_rate(dataset)):
-            model = slower.model_for(sample_rate(dataset), self._refit)
-        return model, model._summarise(model._read(X if dataset is None else dataset, keep_gaps=True))
 
     def _refit(self, kept: KeptRuns, step: int) -> Self:
         model = clone(self)

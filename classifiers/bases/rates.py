@@ -30,7 +30,10 @@ class KeptRuns:
     stride: int
 
     @classmethod
-    def of(cls, curves: np.ndarray, inputs: Inputs, labels: Any, groups: Any) -> "KeptRuns | None":
+    def of(
+        cls, curves: np.ndarray, inputs: Inputs, labels: Any, groups: Any, amounts: np.ndarray | None = None
+    ) -> "KeptRuns | None":
+        """`amounts` are kept in place of the labels, which then only guide the selection."""
         if inputs.is_table or not inputs.rate:
             return None
         stride = -(-curves.shape[2] // MOST_SAMPLES)
@@ -38,7 +41,8 @@ class KeptRuns:
         labels = np.array(list(np.ravel(labels)))
         runs = _even_selection(labels)
         groups = None if groups is None else np.unique(groups, return_inverse=True)[1][runs]
-        return cls(curves[runs, :, ::stride], labels[runs], groups, inputs, inputs.rate, stride)
+        answers = labels if amounts is None else amounts
+        return cls(curves[runs, :, ::stride], answers[runs], groups, inputs, inputs.rate, stride)
 
     @property
     def largest_step(self) -> int:

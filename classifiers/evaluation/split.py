@@ -5,6 +5,7 @@ from numbers import Integral
 
 import numpy as np
 
+from enose.classifiers.amounts.targets import target_hint
 from enose.classifiers.leaks.run_order import beside_in_time, time_folds
 from enose.classifiers.leaks.survey import Survey
 from enose.classifiers.learning.folds import assign_folds, is_crossed, joint
@@ -65,7 +66,7 @@ class Split:
             advice = f"; {choice}{ungrouped}" if names else ""
             raise InputError(
                 f"cannot cross-validate: {_listed(classes[~is_spread])} only one independent {unit}, "
-                f"so nothing is left to train on when it is held out{advice}"
+                f"so nothing is left to train on when it is held out{advice}{target_hint(self.survey.data)}"
             )
         if is_spread.all():
             return is_spread[codes], []

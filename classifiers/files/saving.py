@@ -6,6 +6,7 @@ from typing import Any
 
 from sklearn.utils.validation import check_is_fitted
 
+from enose.classifiers.bases.checked import CheckedEstimator
 from enose.classifiers.bases.classifier import CurveClassifier
 from enose.classifiers.files import format_1
 from enose.classifiers.files.archive import pack, unpack
@@ -72,12 +73,12 @@ def _without_runs(model: Any) -> Any:
     """A copy in which no part holds a single run."""
     model = copy.deepcopy(model)
     for part in parts_of(model):
+        if isinstance(part, CurveClassifier) and hasattr(part, "classes_") and part._is_of_format_1:
+            part._is_of_format_1 = False
+            part._replace_runs()
+        if isinstance(part, CheckedEstimator) and (slower := getattr(part, "slower_", None)):
+            part.slower_ = slower.without_runs(part._refit)
         if isinstance(part, CurveClassifier) and hasattr(part, "classes_"):
-            if part._is_of_format_1:
-                part._is_of_format_1 = False
-                part._replace_runs()
-            if slower := getattr(part, "slower_", None):
-                part.slower_ = slower.without_runs(part._refit)
             part._forget_runs()
         elif hasattr(part, "x_rotations_"):  # scikit-learn's PLS keeps each run's scores, and never uses them
             for name in _PLS_SCORES:

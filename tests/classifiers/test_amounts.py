@@ -87,12 +87,13 @@ def test_a_saved_model_estimates_new_runs_in_any_unit(model, tmp_path):
     new = series(seed=1, repeats=12)
     other = new.assign(signal=new["signal"] * 1e3, amount=new["amount"] * [1e3, 1]).isel(channel=[2, 0, 1])
     other = other.assign_coords(unit=("channel", ["ohm"] * 3), amount_unit=("component", ["ppb"] * 2))
-    result = predict(tmp_path / "m", other)
+    result = predict(loaded := load_model(tmp_path / "m"), other)
     np.testing.assert_allclose(result.columns["CO [ppm]"], model.predict(new)[:, 0], atol=1e-6)
     errors = result.columns["CO [ppm]"] - new["amount"].values[:, 0]
     assert result.summary["rmse"]["CO"] == pytest.approx(np.sqrt(np.mean(errors**2)))
     assert result.summary["rmse"]["CO"] < 1.5 and result.summary["rmse"]["H2"] < 6
     assert all(score["coverage"] > 0.85 for score in result.summary["targets"].values())
+    assert predict(loaded, new.isel(time=slice(None, None, 2))).summary["rmse"]["CO"] < 1.5
     assert "CO [ppm]" not in predict(model, new, "h2").columns
     assert result.plot().axes[1].get_ylabel() == "H2 [ppb]"
 

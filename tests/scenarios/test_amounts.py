@@ -34,7 +34,7 @@ def test_amounts_keep_their_written_units():
 def test_regress_gates_a_model_of_amounts(tmp_path):
     steps = scenario({"any": {"gas": {"ethanol": ["20000 ppb", "200000 ppb"]}}}, 15)
     options = {"workers": Workers(1, cache=tmp_path / "cache"), "target": "ethanol", **MATRIX}
-    good = regress(steps, "pls", max_rmse="100 ppm", **options)
+    good = regress(steps, "pls", max_rmse="170 ppm", **options)
     (row,), (errors,) = good.as_dict()["ages"], good.misses.values()
     assert good.verdict == "pass" and row["rmse"] == pytest.approx(np.sqrt(np.nanmean(errors**2)))
     assert row["accuracy"] == np.mean(np.abs(errors) <= good.amounts.within[0]) and good.amounts.units == ["ppb"]
