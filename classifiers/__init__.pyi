@@ -1,5 +1,5 @@
-from .amounts.result import AmountEvaluation as AmountEvaluation
 from .bases.plugin import Classifier as Classifier
+from .evaluation.amount_result import AmountEvaluation as AmountEvaluation
 from .evaluation.cross_validation import evaluate as evaluate
 from .evaluation.result import Evaluation as Evaluation
 from .faults.answers import NO_ANSWER as NO_ANSWER

@@ -8,7 +8,11 @@ import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
-from enose.classifiers.amounts.result import AmountEvaluation, TargetScore, heading
+from enose.classifiers.amounts.windows import window_means
+from enose.classifiers.curves.inputs import read_training
+from enose.classifiers.curves.targets import heading, level_codes
+from enose.classifiers.curves.views import levels, positive_floor
+from enose.classifiers.evaluation.amount_result import AmountEvaluation, TargetScore
 from enose.recordings import Source, load
 from enose.reports.blocks import Section, Table
 from enose.reports.page import new_figure, write_page
@@ -88,10 +92,6 @@ def _draw_parity(axes: Axes, score: TargetScore) -> None:
 
 def _responses(data: Any, targets: list[str]) -> tuple[tuple[str, ...], np.ndarray]:
     """The channels, and the (run, channel) size of their responses: the largest change, or a table's first value."""
-    from enose.classifiers.amounts.windows import window_means
-    from enose.classifiers.curves.inputs import read_training
-    from enose.classifiers.curves.views import levels, positive_floor
-
     curves, inputs = read_training(data.drop_sel(channel=targets, errors="ignore"))
     if inputs.is_table:
         return inputs.channels, curves[..., 0]
@@ -101,8 +101,6 @@ def _responses(data: Any, targets: list[str]) -> tuple[tuple[str, ...], np.ndarr
 
 
 def _draw_responses(axes: Axes, score: TargetScore, names: tuple[str, ...], responses: np.ndarray) -> None:
-    from enose.classifiers.amounts.targets import level_codes
-
     known = np.isfinite(score.predicted)
     truth, shares = score.truth[known], responses[known] / np.maximum(np.abs(responses[known]).max(axis=0), 1e-300)
     following = np.abs((truth - truth.mean()) @ shares) / np.maximum(shares.std(axis=0), 1e-9)

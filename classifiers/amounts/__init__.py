@@ -1,1 +1,1 @@
-"""Estimating amounts from whole runs: the models, their cross-validation and its figures of merit."""
+"""Estimating amounts from whole runs: the models, their intervals and their figures of merit."""

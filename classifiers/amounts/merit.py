@@ -6,7 +6,7 @@ from typing import Any, Self
 import numpy as np
 from scipy import stats
 
-from enose.classifiers.amounts.targets import level_codes
+from enose.classifiers.curves.targets import level_codes
 
 CONVENTION = "ICH Q2: 3.3 and 10 times the residual standard deviation of the calibration line, over its slope"
 DETECTION, QUANTIFICATION = 3.3, 10.0

@@ -6,7 +6,7 @@ import numpy as np
 from sklearn.base import clone
 
 from enose.classifiers.amounts.regressor import CurveRegressor
-from enose.classifiers.amounts.targets import Names
+from enose.classifiers.curves.targets import Names
 from enose.recordings import InputError
 
 

@@ -3,8 +3,8 @@
 import numpy as np
 
 from enose.classifiers.amounts.regressor import CurveRegressor
-from enose.classifiers.amounts.targets import Names
 from enose.classifiers.bases.estimator import check_parameters
+from enose.classifiers.curves.targets import Names
 from enose.classifiers.curves.views import levels, positive_floor
 
 MOST_COMPONENTS = 20

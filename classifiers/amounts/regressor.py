@@ -7,11 +7,11 @@ from sklearn.base import RegressorMixin, clone
 from sklearn.utils import Tags, check_array
 
 from enose.classifiers.amounts.intervals import ErrorBand
-from enose.classifiers.amounts.targets import Names, check_varies, known_runs, level_codes
 from enose.classifiers.amounts.windows import window_means
 from enose.classifiers.bases.checked import CheckedEstimator, Summaries
 from enose.classifiers.bases.rates import KeptRuns, SlowerModels
 from enose.classifiers.curves.inputs import as_dataset
+from enose.classifiers.curves.targets import Names, check_varies, known_runs, level_codes
 from enose.classifiers.faults.answers import Diagnosis, is_refused, warn_of_refusals
 from enose.classifiers.learning.folds import assign_folds, dependent_runs
 from enose.recordings import InputError

@@ -7,8 +7,7 @@ import numpy as np
 
 from enose.classifiers.amounts.merit import errors_of
 from enose.classifiers.amounts.regressor import CurveRegressor
-from enose.classifiers.amounts.result import heading, one_or_each
-from enose.classifiers.amounts.targets import Names, matched_names, read_targets
+from enose.classifiers.curves.targets import Names, heading, matched_names, one_or_each, read_targets
 from enose.recordings import InputError, some
 
 
@@ -16,7 +15,8 @@ def amount_columns(
     model: CurveRegressor, data: Any, target: Names
 ) -> tuple[dict[str, np.ndarray], dict[str, Any], list[str]]:
     """The columns, the summary of the errors, and warnings."""
-    estimates, columns, scores, warnings = model.estimate(data), {}, {}, []
+    columns: dict[str, np.ndarray] = {}
+    estimates, scores, warnings = model.estimate(data), {}, []
     for name in matched_names(target or model.targets_, model.targets_, model.targets_):
         place = model.targets_.index(name)
         unit = model.target_units_[place]

@@ -5,11 +5,11 @@ from typing import Any, Self
 import numpy as np
 from sklearn.base import ClassifierMixin, clone
 
-from enose.classifiers.amounts.targets import target_hint
 from enose.classifiers.bases.checked import CheckedEstimator, Summaries
 from enose.classifiers.bases.estimator import checked_labels, labelled
 from enose.classifiers.bases.rates import KeptRuns, SlowerModels
 from enose.classifiers.curves.inputs import as_dataset
+from enose.classifiers.curves.targets import target_hint
 from enose.classifiers.faults.answers import (
     Diagnosis,
     is_refused,

@@ -9,8 +9,8 @@ from sklearn.utils import Tags, assert_all_finite, column_or_1d
 from sklearn.utils.multiclass import check_classification_targets
 from sklearn.utils.validation import check_is_fitted, validate_data
 
-from enose.classifiers.amounts.targets import target_hint
 from enose.classifiers.curves.inputs import Inputs, as_dataset, read_like, read_training
+from enose.classifiers.curves.targets import target_hint
 from enose.recordings import InputError, option, unknown_name, without_long_tails
 
 

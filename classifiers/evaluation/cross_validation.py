@@ -7,10 +7,10 @@ import numpy as np
 from sklearn.base import is_classifier
 
 from enose.classifiers.amounts.regressor import CurveRegressor
-from enose.classifiers.amounts.targets import Names, target_hint
-from enose.classifiers.amounts.validation import evaluate_amounts
 from enose.classifiers.bases.classifier import labelled
 from enose.classifiers.bases.mixtures import PureOdourClassifier, is_mixture, mixture_label, parts
+from enose.classifiers.curves.targets import Names, target_hint
+from enose.classifiers.evaluation.amount_validation import evaluate_amounts
 from enose.classifiers.evaluation.held_out import answer_held_out
 from enose.classifiers.evaluation.marks import Marks
 from enose.classifiers.evaluation.result import Evaluation

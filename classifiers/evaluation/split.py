@@ -5,7 +5,7 @@ from numbers import Integral
 
 import numpy as np
 
-from enose.classifiers.amounts.targets import target_hint
+from enose.classifiers.curves.targets import target_hint
 from enose.classifiers.leaks.run_order import beside_in_time, time_folds
 from enose.classifiers.leaks.survey import Survey
 from enose.classifiers.learning.folds import assign_folds, is_crossed, joint

@@ -6,8 +6,8 @@ from typing import Any
 
 import numpy as np
 
-from enose.classifiers.amounts.targets import Names, Targets, check_varies, known_runs, level_codes, target_hint
 from enose.classifiers.bases.classifier import labelled
+from enose.classifiers.curves.targets import Names, Targets, check_varies, known_runs, level_codes, target_hint
 from enose.classifiers.leaks.checks import Audit, Check
 from enose.classifiers.leaks.class_codes import without_class_codes
 from enose.classifiers.leaks.dependence import Dependence, find_dependence

@@ -7,13 +7,12 @@ from typing import Any
 
 import numpy as np
 
+from enose.classifiers.curves.targets import LAYOUT, NO_VALUE
 from enose.classifiers.leaks.permutation import shuffled_units, shuffles
 from enose.classifiers.learning.folds import is_pure, joint
 
-LAYOUT = {"run", "label", "samples", "start", "exposure_start", "exposure_end"}
 OUTCOMES = {"predicted", "reason", "dead", "departing", "complete", "lost_samples"}
 """What a bench campaign writes down about a run. These follow from the odour."""
-NO_VALUE = ("", "nan", "nat", "none", "na", "n/a", "-")
 DOSE_WORDS = {
     *("amount", "conc", "concentration", "dilution", "dose", "strength", "volume"),
     *("ppm", "ppmv", "ppb", "ul", "µl", "μl", "ml"),

@@ -8,9 +8,9 @@ from sklearn.base import RegressorMixin
 from sklearn.utils import Tags, check_array
 from sklearn.utils.validation import check_is_fitted
 
-from enose.classifiers.amounts.targets import target_hint
 from enose.classifiers.bases.estimator import CurveEstimator, check_parameters
 from enose.classifiers.curves.inputs import as_dataset, read_like
+from enose.classifiers.curves.targets import target_hint
 from enose.classifiers.faults.answers import Diagnosis, warn_of_refusals
 from enose.classifiers.faults.findings import FLAT_REASON
 from enose.classifiers.faults.log_watch import LogCheck, LogWatch, log_reason

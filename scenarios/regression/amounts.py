@@ -9,7 +9,7 @@ import numpy as np
 
 from enose.classifiers.amounts.merit import rmse_interval
 from enose.classifiers.amounts.regressor import CurveRegressor
-from enose.classifiers.amounts.targets import Names, Targets, matched_names
+from enose.classifiers.curves.targets import Names, Targets, matched_names, rounded
 from enose.physics.errors import InputError
 from enose.physics.spelling import option
 from enose.physics.units import to_unit
@@ -78,7 +78,7 @@ class Amounts:
             raise InputError(f"the model gives amounts in {units}, but the scenario has {self.units}") from None
 
     def shown(self, place: int, amount: float) -> str:
-        return f"{amount:.3g} {self.units[place]}".strip()
+        return rounded(amount, self.units[place])
 
     @property
     def rule(self) -> str:
@@ -92,7 +92,7 @@ class Amounts:
                 own = errors[case][..., place]
                 rmse, low, high = rmse_range(own)
                 verdict: Verdict = "pass" if high <= most else "fail" if low > most else "inconclusive"
-                message = f"{self.shown(place, rmse)} ({low:.3g} to {high:.3g}) against at most {most:.3g}"
+                message = f"{self.shown(place, rmse)} ({rounded(low)} to {rounded(high)}) against at most {most:g}"
                 if (unanswered := np.isnan(own).mean()) > MOST_UNANSWERED:
                     verdict, message = "fail", f"{unanswered:.0%} of the runs got no answer"
                 message += f"{TOO_FEW}: add units or repeats" * (verdict == "inconclusive")
@@ -143,6 +143,6 @@ def _limits(given: Any, field: str, units: Sequence[str], spans: Sequence[float]
     limits = [to_unit(values[place % len(values)], unit, field) for place, unit in enumerate(units)]
     for limit, unit, span in zip(limits, units, spans, strict=True):
         if not 0 < limit < span:  # as when "5 %" was meant as a share of the reading
-            wanted = f"{span:.3g} {unit}".strip()
+            wanted = rounded(span, unit)
             raise InputError(f"{field}: it is an amount, above zero and below the {wanted} that the amounts span")
     return limits

@@ -12,9 +12,9 @@ from sklearn.utils.validation import check_is_fitted
 
 from enose.classifiers import NO_ANSWER, Diagnosis, create, diagnose, load_model
 from enose.classifiers.amounts.regressor import CurveRegressor
-from enose.classifiers.amounts.targets import Names
 from enose.classifiers.bases.estimator import CurveEstimator
 from enose.classifiers.curves.inputs import Inputs, read_like, read_training
+from enose.classifiers.curves.targets import Names
 from enose.classifiers.registry import unfitted
 from enose.physics.errors import InputError
 from enose.scenarios.regression.amounts import Amounts

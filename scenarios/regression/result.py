@@ -8,7 +8,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from enose.classifiers.amounts.result import heading, one_or_each
+from enose.classifiers.curves.targets import heading, one_or_each, rounded
 from enose.physics.display import Shown
 from enose.recordings.files import write_text
 from enose.scenarios.intervals import accuracy_range, first_below, in_percent, in_points, paired_margin, told_apart
@@ -138,7 +138,7 @@ class Regression(Shown):
             accuracy, low, high = in_percent(row["accuracy"], *row["interval"], sign="%")
             rmse = row.get("rmse", {})
             errors = [
-                "" if each is None else f"{each:.3g}" for each in (rmse.values() if isinstance(rmse, dict) else [rmse])
+                "" if each is None else rounded(each) for each in (rmse.values() if isinstance(rmse, dict) else [rmse])
             ]
             return [f"{row['month']:.3g}", accuracy, f"{low} to {high}", *errors]
 

@@ -7,7 +7,7 @@ from typing import Any
 
 import numpy as np
 
-from enose.classifiers.amounts.targets import Names
+from enose.classifiers.curves.targets import Names
 from enose.physics.errors import InputError, unknown_name
 from enose.physics.spelling import option
 from enose.recordings import Progress

@@ -12,7 +12,7 @@ from enose.classifiers.amounts.intervals import ErrorBand
 from enose.classifiers.amounts.merit import Limits
 from enose.classifiers.amounts.pls import pls_path
 from enose.classifiers.amounts.ridges import PENALTIES, PowerScale, ridge_path
-from enose.classifiers.amounts.targets import level_codes, read_targets
+from enose.classifiers.curves.targets import level_codes, read_targets
 from enose.classifiers.files.nested import parts_of
 from enose.recordings import Channel, InputError, Layout, Run, from_runs, save
 

@@ -14,7 +14,8 @@ MATRIX = {"ages": [], "units": 3, "repeats": 12, "conditions": {}, "faults": {},
 def scenario(samples, repeats):
     breath = load_scenario("breath").to_data()
     rig = breath["rig"] | {"sensors": ["MQ-3", "TGS2620"]}
-    return Scenario.parse(breath | {"rig": rig, "samples": samples, "repeats": repeats, "variation": {"dose": "0 %"}})
+    calm = {"variation": {"dose": "0 %", "scatter": "0 %"}, "rate": "0.5 Hz"}
+    return Scenario.parse(breath | calm | {"rig": rig, "samples": samples, "repeats": repeats})
 
 
 def test_amounts_keep_their_written_units():
@@ -34,7 +35,7 @@ def test_amounts_keep_their_written_units():
 def test_regress_gates_a_model_of_amounts(tmp_path):
     steps = scenario({"any": {"gas": {"ethanol": ["20000 ppb", "200000 ppb"]}}}, 15)
     options = {"workers": Workers(1, cache=tmp_path / "cache"), "target": "ethanol", **MATRIX}
-    good = regress(steps, "pls", max_rmse="170 ppm", **options)
+    good = regress(steps, "pls", max_rmse="30 ppm", **options)
     (row,), (errors,) = good.as_dict()["ages"], good.misses.values()
     assert good.verdict == "pass" and row["rmse"] == pytest.approx(np.sqrt(np.nanmean(errors**2)))
     assert row["accuracy"] == np.mean(np.abs(errors) <= good.amounts.within[0]) and good.amounts.units == ["ppb"]

@@ -8,8 +8,8 @@ from sklearn.base import clone
 
 from enose.classifiers.amounts.merit import Limits, calibration_points, errors_of, rmse_interval
 from enose.classifiers.amounts.regressor import CurveRegressor, Estimates
-from enose.classifiers.amounts.result import AmountEvaluation, TargetScore
-from enose.classifiers.amounts.targets import Targets
+from enose.classifiers.curves.targets import Targets
+from enose.classifiers.evaluation.amount_result import AmountEvaluation, TargetScore
 from enose.classifiers.evaluation.split import Split
 from enose.classifiers.leaks.survey import survey_amounts
 from enose.recordings import InputError, Progress, option

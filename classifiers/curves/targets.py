@@ -6,10 +6,12 @@ from typing import Any
 
 import numpy as np
 
-from enose.classifiers.leaks.ties import LAYOUT, NO_VALUE
-from enose.recordings import InputError, conversion, option, some, to_unit, unit_in, unknown_name
+from enose.recordings import InputError, conversion, export, option, some, to_unit, unit_in, unknown_name
 
 Names = str | Sequence[str] | None
+LAYOUT = {"run", "label", "samples", "start", "exposure_start", "exposure_end"}
+"""Variables over the runs that are no properties of theirs."""
+NO_VALUE = ("", "nan", "nat", "none", "na", "n/a", "-")
 MOST_LEVELS = 25
 BANDS = 6
 """Amounts that do not repeat are cut into about this many bands, where classes are needed."""
@@ -191,3 +193,18 @@ def _numbers(name: str, values: np.ndarray) -> tuple[str, np.ndarray]:
         return unit, np.array([to_unit(text, unit) if text else np.nan for text in texts])
     except InputError as error:
         raise InputError(f"{name} is no amount: {error}; {_how_to_give()}") from None
+
+
+def one_or_each(by_target: dict[str, Any]) -> Any:
+    """The value itself if there is one target."""
+    return next(iter(by_target.values())) if len(by_target) == 1 else by_target
+
+
+def heading(name: str, unit: str) -> str:
+    """A compound that a dataset records in two units has the unit in its name already."""
+    return name if name.endswith(f"[{unit}]") else export.heading(name, unit)
+
+
+def rounded(amount: float, unit: str = "") -> str:
+    """To three digits, without an exponent below a million."""
+    return f"{float(f'{amount:.3g}'):g} {unit}".strip()

@@ -6,9 +6,10 @@ from typing import Any
 import numpy as np
 
 from enose.classifiers.amounts.merit import CONVENTION, FEWEST_LOW_RUNS, Limits
+from enose.classifiers.curves.targets import heading, one_or_each, rounded
 from enose.classifiers.evaluation.result import audit_caveats
 from enose.classifiers.leaks.checks import Audit
-from enose.recordings import Shown, export
+from enose.recordings import Shown
 
 
 @dataclass(frozen=True)
@@ -38,7 +39,7 @@ class TargetScore:
     high: np.ndarray
 
     def shown(self, amount: float) -> str:
-        return f"{float(f'{amount:.3g}'):g} {self.unit}".strip()
+        return rounded(amount, self.unit)
 
     @property
     def summary(self) -> str:
@@ -150,12 +151,3 @@ class AmountEvaluation(Shown):
         lines = [line for score in self.targets.values() for line in score.findings()]
         lines += [f"note: {note}" for note in self.notes]
         return lines + [f"audit of {check.finding}" for check in (self.audit.checks if self.audit else ())]
-
-
-def one_or_each(by_target: dict[str, Any]) -> Any:
-    return next(iter(by_target.values())) if len(by_target) == 1 else by_target
-
-
-def heading(name: str, unit: str) -> str:
-    """A compound that a dataset records in two units has the unit in its name already."""
-    return name if name.endswith(f"[{unit}]") else export.heading(name, unit)
