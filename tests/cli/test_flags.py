@@ -24,9 +24,9 @@ USERS = {
     "recordings": ([Options], ["import"]),
     "controllers": ([library.run_campaign], ["run"]),
     "twin": ([library.calibrate, Options], ["calibrate", "import"]),
-    "classifiers": ([library.evaluate, select, Options], ["evaluate", "import"]),
+    "classifiers": ([library.evaluate, library.create, select, Options], ["evaluate", "import"]),
     "scenarios": (
-        [library.load_scenario, library.run_campaign, library.design, library.sweep, library.validate],
+        [library.load_scenario, library.run_campaign, library.regress, library.design, library.sweep, library.validate],
         ["simulate", "run", "regress", "design", "sweep", "validate"],
     ),
     "reports": ([], []),
