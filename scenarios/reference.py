@@ -45,6 +45,9 @@ def scenario_schema() -> dict[str, Any]:
     allow(fields["Rig"], "sensors", _TEXT)
     allow(fields["Phase"], "temperature", {"const": False})
     allow(fields["Phase"]["set"], "additionalProperties", {"type": "boolean"})
+    allow(definitions, "Step", {"type": "array", "items": _TEXT, "minItems": 2, "maxItems": 2})
+    fields["Heater"]["duty"] = _TEXT
+    allow(definitions, "Heater", _TEXT, {"type": "array", "items": {"$ref": "#/$defs/Step"}})
     return {"$schema": "https://json-schema.org/draft/2020-12/schema", **schema}
 
 
