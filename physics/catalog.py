@@ -8,6 +8,7 @@ from functools import cache
 from pathlib import Path
 from typing import Any, get_args
 
+from enose.physics.analysers import bare_name
 from enose.physics.compounds import DATA, Compound
 from enose.physics.errors import InputError, unknown_compound, unknown_name
 from enose.physics.kinds import find_kind, kind_name
@@ -46,6 +47,10 @@ class Catalog:
             return name
         aliases = {_folded(alias): known for known, data in self.compounds.items() for alias in data.get("aliases", ())}
         return (aliases | {_folded(known): known for known in self.compounds}).get(_folded(name))
+
+    def compound_in(self, heading: str) -> str | None:
+        """The compound that a column such as `Ref.NO2` or `CO(GT)` holds."""
+        return self.compound_name(heading) or self.compound_name(bare_name(heading))
 
     def known_compound(self, name: object) -> str:
         if known := self.compound_name(name):

@@ -16,6 +16,7 @@ from enose.physics.schema import Temperature, Unit
 from enose.physics.yaml_files import read_yaml
 
 DATA = Path(__file__).parent / "data"
+CO2 = "CO2"
 WATER = "water"
 ODOUR = "odour"
 Family = Literal["alcohol", "ester", "acid", "carbonyl", "aromatic", "alkane", "amine", "inorganic", "other"]

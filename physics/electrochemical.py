@@ -9,7 +9,7 @@ import numpy as np
 from pydantic import Field, field_validator, model_validator
 
 from enose.physics.air import Air
-from enose.physics.compounds import WATER
+from enose.physics.compounds import CO2, WATER
 from enose.physics.constants import REFERENCE_HUMIDITY
 from enose.physics.errors import InputError
 from enose.physics.rated import Rated
@@ -194,7 +194,7 @@ class Electrochemical(Rated):
 
     def missing_response(self, compound: str, compounds: Compounds) -> str:
         """CO2 and the alkanes do not react at a cell's electrodes."""
-        if not self.is_working or compound == "CO2" or compounds(compound).family == "alkane":
+        if not self.is_working or compound == CO2 or compounds(compound).family == "alkane":
             return ""
         remedy = super().missing_response(compound, compounds)
         return remedy and f"{remedy}.sensitivity, which may be 0 nA/ppm"

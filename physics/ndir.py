@@ -8,6 +8,7 @@ import numpy as np
 from pydantic import Field
 
 from enose.physics.air import Air
+from enose.physics.compounds import CO2
 from enose.physics.constants import AIR_CO2, REFERENCE_TEMPERATURE
 from enose.physics.provenance import Kind
 from enose.physics.rated import Rated
@@ -15,8 +16,6 @@ from enose.physics.readouts import Electronics, Meter
 from enose.physics.schema import Concentration, Duration, Spec, Unit
 from enose.physics.transducer import Compounds, Parameters, Pools, Spread
 from enose.physics.unknowns import Clues, Unknown
-
-CO2 = "CO2"
 
 
 class Absorption(Spec):

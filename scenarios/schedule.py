@@ -8,7 +8,9 @@ from typing import Any
 import numpy as np
 
 from enose.controllers.sample import Climate, Schedule
+from enose.physics.analysers import air_co2_in, fraction_by_mass, is_by_mass
 from enose.physics.catalog import load_catalog
+from enose.physics.compounds import CO2
 from enose.physics.errors import InputError
 from enose.physics.job import note_input
 from enose.physics.units import ZERO_CELSIUS, conversion, to_unit
@@ -95,6 +97,7 @@ def _changes(values: np.ndarray) -> np.ndarray:
 
 def _from_log(path: Path) -> tuple[np.ndarray, _Columns]:
     from enose.recordings.importers.clock import take_time
+    from enose.recordings.importers.headings import BY_MASS
     from enose.recordings.importers.options import Options
     from enose.recordings.importers.readers import read_file
 
@@ -102,21 +105,40 @@ def _from_log(path: Path) -> tuple[np.ndarray, _Columns]:
     times = take_time(table, Options())
     if times is None:
         raise InputError("it needs a time column, headed like 'time [s]'")
-    is_compound = load_catalog().compound_name
-    columns = [column for column in table.columns if column.unit in ("ppm", "ppb") or is_compound(column.name)]
+    columns = [column for column in table.columns if _holds_a_gas(column.name, column.unit)]
     columns = [column for column in columns if column.unit or column.name not in ("No", "no")]  # it numbers the rows
-    if unitless := [column.name for column in columns if column.unit not in ("ppm", "ppb", "%")]:
+    if unitless := [column.name for column in columns if column.unit not in ("ppm", "ppb", "%", *BY_MASS)]:
         raise InputError(f"head column {unitless[0]} with its unit, as in '{unitless[0]} [ppm]'")
     if (untimed := np.flatnonzero(~np.isfinite(times))).size:
         raise InputError(f"row {untimed[0] + 1} has no time")
     if text := [column.name for column in columns if column.is_text]:
         raise InputError(f"column {text[0]} holds text, not numbers")
-    values = {column.name: column.values * conversion(column.unit, "ppm")[0] for column in columns}
+    values = dict(_logged_gas(column.name, column.unit, column.values) for column in columns)
     for column in table.columns:
         if not column.is_text and (quantity := climate_quantity(column.name, column.unit)):
             values.setdefault(quantity, _thinned(_logged_climate(quantity, column.name, column.unit, column.values)))
     # A calendar date marks only the start; plain seconds count from when the sample is presented.
     return times - (times[0] if table.date is not None else 0), values
+
+
+def _holds_a_gas(heading: str, unit: str) -> bool:
+    catalog = load_catalog()
+    is_compound = catalog.compound_in if is_by_mass(unit) else catalog.compound_name
+    return unit in ("ppm", "ppb") or bool(is_compound(heading))
+
+
+def _logged_gas(heading: str, unit: str, logged: np.ndarray) -> tuple[str, np.ndarray]:
+    """Its name, and the ppm that it adds to clean air."""
+    catalog = load_catalog()
+    gas = catalog.compound_in(heading)
+    if is_by_mass(unit):
+        ppm = 1e6 * logged * fraction_by_mass(unit, catalog.compound(gas or heading).molar_mass)
+    else:
+        ppm = logged * conversion(unit, "ppm")[0]
+    if gas == CO2 and (air_co2 := air_co2_in(1e-6 * ppm)):
+        ppm = np.maximum(ppm - 1e6 * air_co2, 0.0)
+    # A name that is a compound's stays as typed, since the rig may define it itself.
+    return heading if catalog.compound_name(heading) else gas or heading, ppm
 
 
 def _logged_climate(quantity: str, heading: str, unit: str, logged: np.ndarray) -> np.ndarray:

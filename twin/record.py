@@ -43,6 +43,8 @@ class Record(Spec):
     """Left out if it was not logged, as is the next."""
     humidity: tuple[Percent, Percent] | None = None
     gas: dict[str, tuple[Concentration, Concentration]] = {}  # noqa: RUF012
+    air_co2: Concentration | None = None
+    """What was taken off a CO2 column as the air's own. `enose compare` takes off the same."""
     liquid: dict[str, tuple[Strength, Strength]] = {}  # noqa: RUF012
     tubes: dict[str, tuple[float, float]] = {}  # noqa: RUF012
     exposure: Duration | None = None

@@ -19,11 +19,13 @@ _SPELLINGS = {
     "%": "% %rh rh% rh %r.h pct percent %vol vol%", "count": "count counts adc raw lsb",
     "Pa": "pa", "hPa": "hpa hectopascals", "kPa": "kpa", "MPa": "mpa", "mbar": "mbar", "bar": "bar",
     "mL/min": "ml/min sccm", "L/min": "l/min lpm slm", "mL": "ml", "ticks": "tick ticks", "N": "newtons",
+    "µg/m³": "μg/m3 ug/m3 μg/m^3 ug/m^3 μgm-3 ugm-3 μgm3 ugm3", "mg/m³": "mg/m3 mg/m^3 mgm-3 mgm3",
 }  # fmt: skip
 _UNITS = {spelling: unit for unit, spellings in _SPELLINGS.items() for spelling in spellings.split()}
 _AS_TYPED = {"S": "S", "mohm": "mohm", "mΩ": "mohm", "mHz": "mHz", "ms": "ms"}
 SECONDS = {"s": 1.0, "ms": 1e-3, "us": 1e-6, "ns": 1e-9, "min": 60.0, "h": 3600.0, "day": 86400.0}
 RESISTIVE = ("ohm", "kohm", "Mohm", "uS", "mS", "nS", "S")
+BY_MASS = ("µg/m³", "mg/m³")
 _NUMBERED = r"(?:[ _-]?(?:id|no|nr|num|number|name|code|tag|#)\.?)?"
 
 TIME = re.compile(
@@ -107,7 +109,7 @@ def split_heading(heading: str) -> tuple[str, str]:
             name = heading if is_humidity else parts[1]
     elif TIME.fullmatch(heading):
         unit = spell(heading) or ""
-    if unit in ("ppm", "ppb"):
+    if unit in ("ppm", "ppb", *BY_MASS):
         name = re.sub(r"(?i)(?<=\w)[ _]conc(?:entration|\.)?$", "", name)
     return name, unit.lower() if _tells_time(name) and unit.lower() in SECONDS else unit
 
@@ -138,6 +140,8 @@ def role_of(name: str, unit: str) -> Role:
     if TEMPERATURE.search(name) or _AMBIENT.search(name) or (unit == "%" and name.lower() == "h"):
         return "ambient"
     if unit == "%" and load_catalog().compound_name(name):  # how much of it there is: the answer, not a reading
+        return "input"
+    if unit in BY_MASS and load_catalog().compound_in(name):
         return "input"
     if _INPUT.search(name) and not PART.search(name):
         return "input"

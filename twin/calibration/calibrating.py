@@ -158,6 +158,8 @@ def _about_the_stimulus(stimulus: Stimulus, is_start_fitted: bool) -> list[str]:
         notes.append(
             f"The twin starts in clean air. If gas was flowing before the log began, skip ahead with {option('since')}."
         )
+    if stimulus.air_co2:
+        notes.append(f"The CO2 column includes the air's own, which is taken as {1e6 * stimulus.air_co2:.0f} ppm.")
     return notes + stimulus.notes_on_gaps() + stimulus.climate.notes
 
 

@@ -9,6 +9,7 @@ import numpy as np
 
 from enose.controllers import Sample
 from enose.controllers.protocol import MAX_CYCLE
+from enose.physics.analysers import is_by_mass
 from enose.physics.compounds import WATER
 from enose.physics.scatter import Scatter
 from enose.physics.transducer import Transducer
@@ -199,7 +200,7 @@ def _channels(data: "xr.Dataset", rig: Rig, stimulus: Stimulus, heater: str | No
         elif name == heater and unit != "%":
             entries.append({"name": name, "unit": unit, "role": role, "shows": "heater"})
         elif stimulus.kind == "schedule" and gas in stimulus.gases:
-            entries.append({"name": name, "unit": unit, "role": "input", "gas": gas})
+            entries.append({"name": name, "unit": "ppm" if is_by_mass(unit) else unit, "role": "input", "gas": gas})
         elif role == "ambient" and (quantity := climate_quantity(name, unit)):
             entries.append({"name": name, "unit": unit, "shows": quantity})
         else:

@@ -36,7 +36,7 @@ def with_ranges(record: Record, stimulus: Stimulus, length: float, rest: float) 
     amounts["liquid"].pop(WATER, None)
     ranges = {source: {name: _range(values) for name, values in seen.items()} for source, seen in amounts.items()}
     climate = {name: _range(getattr(stimulus.climate, name), 0.02) for name in stimulus.climate.logged}
-    record = record.replace(**ranges, **climate)
+    record = record.replace(**ranges, **climate, air_co2=stimulus.air_co2 or None)
     if stimulus.kind == "schedule" or stimulus.is_steady:
         return record
     exposures = np.minimum(stimulus.windows[:, 1], length) - stimulus.windows[:, 0]

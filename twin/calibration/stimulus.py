@@ -1,7 +1,6 @@
 """What a recording says was put in front of its sensors, and playing that to a twin."""
 
 import math
-import re
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, Literal
@@ -11,7 +10,8 @@ import numpy as np
 from enose.controllers import Sample, Schedule
 from enose.controllers.device import PUMP, SETPOINT, VALVE
 from enose.controllers.sample import VIAL_FILL
-from enose.physics.compounds import WATER, odour_name
+from enose.physics.analysers import air_co2_in, fraction_by_mass, is_by_mass
+from enose.physics.compounds import CO2, WATER, odour_name
 from enose.physics.errors import InputError, unknown_name
 from enose.physics.spelling import option
 from enose.physics.units import Quantity, conversion, is_convertible, to_unit
@@ -39,9 +39,6 @@ SLOW_LOG = 120.0
 """Seconds between rows from which a log of concentrations shows neither the gas path nor the kinetics."""
 ANALYSER_LOG = 30.0
 """Seconds between rows from which measured concentrations, as opposed to set-points, do not show the gas path."""
-_OF_A_REFERENCE = re.compile(
-    r"(?i)(?<![a-z0-9])(?:ref(?:erence)?|gt|analy[sz]er|station|true|conc)(?![a-z0-9])|[._:()]"
-)
 
 
 @dataclass(frozen=True)
@@ -63,6 +60,8 @@ class Stimulus:
     """Whether nothing stated the windows."""
     is_steady: bool = False
     """Whether each run's gas has been there since long before it, so that only a changing heater moves the sensors."""
+    air_co2: float = 0.0
+    """What was taken off a column of CO2, since a sample holds only what it adds to the air."""
 
     @property
     def is_slow(self) -> bool:
@@ -149,9 +148,9 @@ def read_stimulus(
     named = list(dict.fromkeys(by_folded[name.casefold()] for name in inputs))
     chosen = named or [name for name, role in zip(channels, data["role"].values, strict=True) if role == "input"]
     interval, gaps = 1 / sample_rate(data), {}
-    is_found = False
+    is_found, air_co2 = False, 0.0
     if chosen and set(chosen) <= set(channels):
-        kind, gases, samples = _scheduled(data, rig, chosen)
+        (kind, gases, samples), air_co2 = _scheduled(data, rig, chosen)
         if is_slow_log(data) or _is_from_analysers(data, chosen):
             gaps = {name: np.isnan(data["signal"].sel(channel=name).values) for name in chosen}
         windows = np.tile([0.0, np.inf], (len(samples), 1))
@@ -167,7 +166,8 @@ def read_stimulus(
     climate = read_climate(data, rig.ambient or Conditions())
     if any(WATER in compounds_in(sample) for sample in samples):
         climate = climate.with_first_humidity()
-    return Stimulus(kind, gases, samples, windows, climate, data["start"].values, interval, gaps, is_found)
+    starts = data["start"].values
+    return Stimulus(kind, gases, samples, windows, climate, starts, interval, gaps, is_found, air_co2=air_co2)
 
 
 def is_slow_log(data: "xr.Dataset") -> bool:
@@ -184,10 +184,14 @@ def _is_from_analysers(data: "xr.Dataset", channels: list[str]) -> bool:
 
 def gas_name(rig: Rig, name: str) -> str:
     """The compound in a column such as `Ref.NO2` or `CO(GT)`, or else the column's own name."""
-    return rig.names.compound_name(name) or rig.names.compound_name(_OF_A_REFERENCE.sub("", name)) or name
+    return rig.names.compound_in(name) or name
 
 
-def _fraction(unit: str, name: str) -> float:
+def _fraction(rig: Rig, unit: str, name: str) -> float:
+    if is_by_mass(unit):
+        if not (gas := rig.names.compound_in(name)):
+            raise InputError(f"input {name} is in {unit}, and its molar mass is unknown; name it after its compound")
+        return fraction_by_mass(unit, rig.compound(gas).molar_mass)
     if unit and (unit == "count" or not is_convertible(unit, "ppm")):
         raise InputError(f"input {name} is in {unit}, which is not a concentration")
     return 1e-6 * conversion(unit or "ppm", "ppm")[0]
@@ -201,12 +205,17 @@ def _few(gases: list[str]) -> list[str]:
     return gases
 
 
-def _scheduled(data: "xr.Dataset", rig: Rig, channels: list[str]) -> _Given:
+def _scheduled(data: "xr.Dataset", rig: Rig, channels: list[str]) -> tuple[_Given, float]:
+    """And the CO2 that the air itself gives of a column."""
     asked, gases = data.sel(channel=channels), _few([gas_name(rig, name) for name in channels])
-    scales = np.array([_fraction(str(unit), name) for unit, name in zip(asked["unit"].values, channels, strict=True)])
+    scales = [_fraction(rig, str(unit), name) for unit, name in zip(asked["unit"].values, channels, strict=True)]
+    fractions, air_co2 = asked["signal"].values.transpose(0, 2, 1) * np.array(scales), 0.0
+    if CO2 in gases and (air_co2 := air_co2_in(fractions[..., gases.index(CO2)])):
+        air_co2 = (rig.calibration and rig.calibration.air_co2) or air_co2
+        fractions[..., gases.index(CO2)] -= air_co2
     time = data["time"].values - data["time"].values[0]
-    schedules = [Schedule.held(gases, time, np.clip(run.T * scales, 0, 1)) for run in asked["signal"].values]
-    return "schedule", gases, [Sample("", schedule=schedule) for schedule in schedules]
+    schedules = [Schedule.held(gases, time, np.clip(run, 0, 1)) for run in fractions]
+    return ("schedule", gases, [Sample("", schedule=schedule) for schedule in schedules]), air_co2
 
 
 def _windows(data: "xr.Dataset", exposure: "Sequence[Quantity] | None") -> np.ndarray:
@@ -254,7 +263,7 @@ def _dosed(data: "xr.Dataset", rig: Rig, chosen: list[str]) -> _Given:
         return "tubes", _few(gases), tubes
     is_gas = all(unit in ("ppm", "ppb") or gas in rig.names.compounds for unit, gas in zip(units, gases, strict=True))
     if is_gas:
-        amounts = amounts * [_fraction(unit, name) for unit, name in zip(units, names, strict=True)]
+        amounts = amounts * [_fraction(rig, unit, name) for unit, name in zip(units, names, strict=True)]
     else:  # in a unit of the user's own, 1 counts as 1 ppm
         amounts = amounts * 1e-6
     if len(gases) == 1 and gases[0].casefold() in ("concentration", "amount", "ppm"):  # of what the label names
