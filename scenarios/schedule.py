@@ -97,7 +97,7 @@ def _changes(values: np.ndarray) -> np.ndarray:
 
 def _from_log(path: Path) -> tuple[np.ndarray, _Columns]:
     from enose.recordings.importers.clock import take_time
-    from enose.recordings.importers.headings import BY_MASS
+    from enose.recordings.importers.headings import BY_MASS, role_of
     from enose.recordings.importers.options import Options
     from enose.recordings.importers.readers import read_file
 
@@ -105,9 +105,12 @@ def _from_log(path: Path) -> tuple[np.ndarray, _Columns]:
     times = take_time(table, Options())
     if times is None:
         raise InputError("it needs a time column, headed like 'time [s]'")
-    columns = [column for column in table.columns if _holds_a_gas(column.name, column.unit)]
+    units, is_compound = ("ppm", "ppb", *BY_MASS), load_catalog().compound_name
+    columns = [
+        x for x in table.columns if is_compound(x.name) or (x.unit in units and role_of(x.name, x.unit) == "input")
+    ]
     columns = [column for column in columns if column.unit or column.name not in ("No", "no")]  # it numbers the rows
-    if unitless := [column.name for column in columns if column.unit not in ("ppm", "ppb", "%", *BY_MASS)]:
+    if unitless := [column.name for column in columns if column.unit not in (*units, "%")]:
         raise InputError(f"head column {unitless[0]} with its unit, as in '{unitless[0]} [ppm]'")
     if (untimed := np.flatnonzero(~np.isfinite(times))).size:
         raise InputError(f"row {untimed[0] + 1} has no time")
@@ -119,12 +122,6 @@ def _from_log(path: Path) -> tuple[np.ndarray, _Columns]:
             values.setdefault(quantity, _thinned(_logged_climate(quantity, column.name, column.unit, column.values)))
     # A calendar date marks only the start; plain seconds count from when the sample is presented.
     return times - (times[0] if table.date is not None else 0), values
-
-
-def _holds_a_gas(heading: str, unit: str) -> bool:
-    catalog = load_catalog()
-    is_compound = catalog.compound_in if is_by_mass(unit) else catalog.compound_name
-    return unit in ("ppm", "ppb") or bool(is_compound(heading))
 
 
 def _logged_gas(heading: str, unit: str, logged: np.ndarray) -> tuple[str, np.ndarray]:

@@ -25,6 +25,9 @@ if TYPE_CHECKING:
 
 MOST_CHANNELS = 128
 MOST_CURVES = 1500
+FIRST_VOLUMES = {"line_volume": 2e-6, "chamber_volume": 3e-5}
+OPEN_AIR = {"line_volume": 1e-7, "chamber_volume": 5e-7}
+"""Where no gas path is fitted, the sensors' lags hold all the delay, and the path must add none."""
 GLITCHES = 0.05
 NOISY = 0.1
 """A reading that turns back at this share of its samples never stands still for a whole run."""
@@ -52,9 +55,8 @@ def read_channels(
     if since is not None:
         signal[..., data["time"].values < to_unit(since, "s", option("since"))] = np.nan
     if is_blank:
-        rig = rig.replace(
-            adc=guess_adc(signal, units), gas_path=rig.gas_path.replace(line_volume=2e-6, chamber_volume=3e-5)
-        )
+        volumes = OPEN_AIR if stimulus.is_slow else FIRST_VOLUMES
+        rig = rig.replace(adc=guess_adc(signal, units), gas_path=rig.gas_path.replace(**volumes))
     sensors, kept, empirical = [], [], []
     is_oxidising = np.array([bool(rig.compound(gas).oxidising) for gas in stimulus.gases])
     rises = _rises(signal, stimulus, rate, is_oxidising)

@@ -37,8 +37,10 @@ LONG_REST = 1e6
 """Seconds after which any sensor has settled."""
 SLOW_LOG = 120.0
 """Seconds between rows from which a log of concentrations shows neither the gas path nor the kinetics."""
-ANALYSER_LOG = 30.0
+ANALYSER_LOG = 5.0
 """Seconds between rows from which measured concentrations, as opposed to set-points, do not show the gas path."""
+MOST_STEPS = 2000
+"""Concentrations that change more often than this in a run are measured ones, which wander and do not switch."""
 
 
 @dataclass(frozen=True)
@@ -67,6 +69,10 @@ class Stimulus:
     def is_slow(self) -> bool:
         """If so, a row's concentration is what that row's reading saw, so the twin gets it a row early."""
         return bool(self.gaps)
+
+    @property
+    def is_wandering(self) -> bool:
+        return any(sample.schedule and len(sample.schedule.times) > MOST_STEPS for sample in self.samples)
 
     @property
     def is_liquid(self) -> bool:

@@ -34,6 +34,8 @@ def path_terms(stimulus: Stimulus, rig: Rig, delay: float) -> dict[str, Term]:
         for gas in stimulus.gases if stimulus.kind == "schedule" else ["*"]:
             terms |= {f"feeds.{gas}.delay": term(delay, 1.0), f"feeds.{gas}.lag": term(2.0, 1.3)}
         schedules = [sample.schedule.fractions for sample in stimulus.samples if sample.schedule]
+        if stimulus.is_wandering:  # no feed is shut off, so none shows its dead leg
+            schedules = []
         for gas, peak in zip(stimulus.gases, np.vstack(schedules).max(axis=0) if schedules else (), strict=False):
             terms[f"feeds.{gas}.holdup"] = term(3 * max(peak, 1e-9), 1.5)
             terms[f"feeds.{gas}.diffusion_time"] = term(300.0, 1.0)

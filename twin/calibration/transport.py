@@ -5,6 +5,7 @@ from dataclasses import dataclass, replace
 from typing import Self, cast
 
 import numpy as np
+from scipy.signal import fftconvolve
 
 from enose.controllers import Sample, Schedule
 from enose.physics.air import Vapours
@@ -20,6 +21,8 @@ from enose.twin.sources import headspace_densities
 
 FINER = 4
 """A step's shape is sampled this much finer than the data, since each run reads it at its own offset."""
+LONGEST_PATH = 3600.0
+"""Seconds after which a step has passed through any gas path."""
 
 
 @dataclass(frozen=True)
@@ -80,7 +83,9 @@ class Transport(ABC):
 def transport_of(stimulus: Stimulus, rig: Rig, times: np.ndarray, rate: float) -> Transport:
     if stimulus.kind != "schedule":
         return Doses(stimulus, rig, times, rate)
-    return Rows(stimulus, times, rate) if stimulus.is_slow else SetPoints(stimulus, times, rate)
+    if stimulus.is_slow:
+        return Rows(stimulus, times, rate)
+    return Wandering(stimulus, times, rate) if stimulus.is_wandering else SetPoints(stimulus, times, rate)
 
 
 class Rows(Transport):
@@ -98,21 +103,42 @@ class SetPoints(Transport):
     """Each run's schedule is played to the gas path."""
 
     def shapes(self, rig: Rig) -> np.ndarray:
+        return np.array([self._at_points(rig, self._thinned(x), len(self.times)) for x in self.stimulus.samples])
+
+    def _at_points(self, rig: Rig, sample: Sample, count: int) -> np.ndarray:
         first, stride = round(self.times[0] * self.rate), round(self.spacing * self.rate)
-        indices = range(first, first + len(self.times) * stride, stride)
-        samples = map(self._thinned, self.stimulus.samples)
-        return np.array([self._played(rig, sample, np.inf, self.rate, indices) for sample in samples])
+        return self._played(rig, sample, np.inf, self.rate, range(first, first + count * stride, stride))
 
     def _thinned(self, sample: Sample) -> Sample:
         """An analyser's reading changes with every sample; its mean over each fitted point is enough."""
         schedule = cast(Schedule, sample.schedule)
         if len(schedule.times) <= len(self.times):
             return sample
+        starts = np.arange(len(self.times)) * self.spacing
+        return replace(sample, schedule=Schedule.held(schedule.gases, starts, self._means(schedule)))
+
+    def _means(self, schedule: Schedule) -> np.ndarray:
+        """(point, gas)."""
         edges = np.arange(len(self.times) + 1) * self.spacing
-        areas = np.cumsum(schedule.fractions[:-1] * np.diff(schedule.times)[:, None], axis=0)
-        at_edges = np.column_stack([np.interp(edges, schedule.times, np.append(0, area)) for area in areas.T])
-        means = np.diff(at_edges, axis=0) / self.spacing
-        return replace(sample, schedule=Schedule.held(schedule.gases, edges[:-1], means))
+        times = np.append(schedule.times, max(edges[-1], schedule.times[-1]) + self.spacing)
+        areas = np.cumsum(schedule.fractions * np.diff(times)[:, None], axis=0)
+        at_edges = np.column_stack([np.interp(edges, times, np.append(0, area)) for area in areas.T])
+        return np.diff(at_edges, axis=0) / self.spacing
+
+
+class Wandering(SetPoints):
+    """Too many changes to play each. The path is linear below saturation, so its answer to one step gives them all."""
+
+    def shapes(self, rig: Rig) -> np.ndarray:
+        means = np.array([self._means(cast(Schedule, sample.schedule)).T for sample in self.stimulus.samples])
+        levels = np.maximum(means.mean(axis=(0, 2)), 1e-12)
+        step = Sample("", schedule=Schedule.held(self.stimulus.gases, np.zeros(1), levels[None]))
+        count = min(len(self.times), round(LONGEST_PATH / self.spacing) + 1)
+        slots = [self.slots.names.index(gas) for gas in self.stimulus.gases]
+        pulses = np.diff(self._at_points(rig, step, count)[slots], prepend=0.0) / levels[:, None]
+        fractions = np.zeros((*self.slots.gases.shape, len(self.times)))
+        fractions[:, slots] = fftconvolve(means, pulses[None], axes=2)[..., : len(self.times)]
+        return fractions
 
 
 class Doses(Transport):
