@@ -136,7 +136,7 @@ class CurveClassifier(ClassifierMixin, CurveEstimator):
                 runs, y = runs[~has_failed], y[~has_failed]
                 groups = None if groups is None else np.asarray(groups)[~has_failed]
         if runs.outlines:
-            self.liveness_ = Liveness.fit(runs.outlines)
+            self.liveness_ = Liveness.fit(runs.outlines, self.inputs_.is_signed)
         self._fit_described(runs.described, y, groups)
         if not self._is_of_format_1:
             self._replace_runs()

@@ -7,7 +7,7 @@ from typing import Any
 
 import numpy as np
 
-from enose.recordings import InputError, conversion, load, option, sample_rate, sensors, some
+from enose.recordings import InputError, conversion, is_convertible, load, option, sample_rate, sensors, some
 from enose.recordings.steps import are_steps, bridged, step_of, usual_sleep
 
 SHORTEST_CURVE = 12
@@ -40,6 +40,12 @@ class Inputs:
         """Samples before the exposure, or the first 2 % if that is not known."""
         known = int(self.onset * self.rate) if self.onset is not None and self.rate else self.shape[1] // 50
         return min(max(known, 1), self.shape[1])
+
+    @property
+    def is_signed(self) -> np.ndarray:
+        """(channel,): whether it is a cell's current, whose zero may lie on either side in another unit or season."""
+        units = self.units or [""] * self.shape[0]
+        return np.array([bool(unit) and is_convertible(unit, "A") for unit in units])
 
     def names(self, channels: np.ndarray) -> tuple[str, ...]:
         """The names of the channels at these positions."""

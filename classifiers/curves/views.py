@@ -34,8 +34,8 @@ class Views:
     scale: np.ndarray
 
     @classmethod
-    def fit(cls, values: np.ndarray, is_table: bool) -> "Views":
-        floor = positive_floor(values)
+    def fit(cls, values: np.ndarray, inputs: Inputs) -> "Views":
+        floor, is_table = positive_floor(values, inputs.is_signed), inputs.is_table
         sizes = np.abs(values) if is_table else np.abs(_change(levels(values, floor))).max(axis=2, keepdims=True)
         scale = np.maximum(np.median(sizes, axis=0), 0.1 * sizes.mean(axis=0))
         return cls(is_table, floor, np.where(scale > 1e-12 * np.abs(sizes).max(initial=1e-280), scale, np.inf))
@@ -77,9 +77,9 @@ def _table_views(table: np.ndarray) -> dict[str, np.ndarray]:
     }
 
 
-def positive_floor(values: np.ndarray) -> np.ndarray:
+def positive_floor(values: np.ndarray, is_signed: np.ndarray | bool = False) -> np.ndarray:
     """(channel, 1): far below any reading of a channel that is always positive, else zero."""
-    return np.maximum(values.min(axis=(0, 2)), 0)[:, None] / 100
+    return np.where(is_signed, 0, np.maximum(values.min(axis=(0, 2)), 0))[:, None] / 100
 
 
 def levels(values: np.ndarray, floor: np.ndarray) -> np.ndarray:

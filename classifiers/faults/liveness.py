@@ -57,8 +57,8 @@ class Liveness:
     """Of the array, in any run. It is zero if there was a blank among them, and then no run counts as flat."""
 
     @classmethod
-    def fit(cls, runs: Outlines) -> Self:
-        floor = positive_floor(runs.course)
+    def fit(cls, runs: Outlines, is_signed: np.ndarray | bool = False) -> Self:
+        floor = positive_floor(runs.course, is_signed)
         swing = np.ptp(levels(runs.course, floor), axis=2)
         usual = np.maximum(swing.mean(axis=0), NO_SWING)
         sizes, is_exposed = _sizes(swing / usual)
@@ -73,7 +73,7 @@ class Liveness:
             usual=usual,
             weakest=weakest,
             always_moves=swing.min(axis=0) > 0,
-            limits=_limits(runs),
+            limits=_limits(runs, is_signed),
             largest_jump=np.ptp(levels(runs.jump, floor), axis=2).max(axis=0, where=runs.rests, initial=0),
             largest_step=np.ptp(levels(runs.steepest, floor), axis=2).max(axis=0),
             largest_jitter=np.ptp(levels(runs.jitter, floor), axis=2).max(axis=0),
@@ -171,10 +171,10 @@ def is_noise(runs: Outlines) -> np.ndarray:
     return np.ptp(runs.course, axis=2) <= NOISE_SWING * runs.noise
 
 
-def _limits(runs: Outlines) -> np.ndarray:
+def _limits(runs: Outlines, is_signed: np.ndarray | bool) -> np.ndarray:
     lows, highs = runs.extremes[..., 0], runs.extremes[..., 1]
     lowest, highest = lows.min(axis=0), highs.max(axis=0)
-    is_positive = lowest > 3 * runs.noise.min(axis=0)
+    is_positive = (lowest > 3 * runs.noise.min(axis=0)) & np.logical_not(is_signed)
     # Lows that differ much from run to run lie near a true zero, and the next may come nearer still.
     factor = np.maximum(OPEN_FACTOR, lows.max(axis=0) / np.where(is_positive, lowest, 1))
     # A shift has no level of its own, and a quiet channel may drift as far as a lively one swings.

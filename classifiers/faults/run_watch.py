@@ -11,11 +11,12 @@ CHECKED_SHARES = (1 / 64, 1 / 32, 1 / 16, 1 / 8, 1 / 4, 1 / 2, 3 / 4, 1)
 """Of the time from the exposure to the end of a run."""
 
 
-def fit_checkpoints(steps: np.ndarray, onset: int) -> list[tuple[int, Liveness]]:
+def fit_checkpoints(steps: np.ndarray, onset: int, is_signed: np.ndarray) -> list[tuple[int, Liveness]]:
     """From (run, channel, step) training runs: what the sensors had done after a few numbers of steps."""
     length = steps.shape[2]
     counts = {max(onset + round(share * (length - onset)), SHORTEST_CURVE) for share in CHECKED_SHARES}
-    return [(count, Liveness.fit(Outlines.of(steps[..., :count]))) for count in sorted(counts) if count <= length]
+    reached = [count for count in sorted(counts) if count <= length]
+    return [(count, Liveness.fit(Outlines.of(steps[..., :count]), is_signed)) for count in reached]
 
 
 class RunWatch:

@@ -64,7 +64,7 @@ class Default(CurveClassifier):
         return blanked(described, left_out), is_dead, copes
 
     def _learn(self, described: np.ndarray, codes: np.ndarray) -> None:
-        self.views_ = Views.fit(described, self.inputs_.is_table)
+        self.views_ = Views.fit(described, self.inputs_)
         self.patterns_ = SwingPatterns.fit(described, codes, self.views_.floor)
         views = self.views_(described)
         fits = {name: fit_discriminant(view, codes) for name, view in views.items()}

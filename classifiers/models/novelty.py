@@ -49,7 +49,7 @@ class WithUnknown(CurveClassifier):
         self.estimator_._fit_described(self.estimator_._describe(described), codes, self._groups)
 
         values = thinned(described, self.inputs_)
-        self.views_ = Views.fit(values, self.inputs_.is_table)
+        self.views_ = Views.fit(values, self.inputs_)
         views, fold = self.views_(values), inner_folds(codes, self._groups)
         self.discriminants_ = _discriminants(views, codes, np.ones(len(codes), bool))
         held_out = []

@@ -63,7 +63,7 @@ class ReservoirClassifier(CurveClassifier):
 
     def _learn(self, described: np.ndarray, codes: np.ndarray) -> None:
         check_parameters(self, units=(1, 2000), random_state=(0, 2**32 - 1))
-        self.floor_ = positive_floor(described) * (not self.inputs_.is_table)
+        self.floor_ = positive_floor(described, self.inputs_.is_signed | self.inputs_.is_table)
         self.centre_, self.scale_ = np.zeros_like(self.floor_), np.ones_like(self.floor_)
         change = self._drive(described, described[..., :1])
         self.centre_ = change.mean(axis=(0, 2))[:, None]
@@ -77,7 +77,7 @@ class ReservoirClassifier(CurveClassifier):
         fits = [_readout(states[:, self.window_ == index], codes, fold) for index in windows]
         self.readouts_, self.sharpness_ = np.array([fit[0] for fit in fits]), np.concatenate([fit[1] for fit in fits])
         onset = self.inputs_.baseline_samples // self.stride_
-        self.checkpoints_ = fit_checkpoints(described, onset)
+        self.checkpoints_ = fit_checkpoints(described, onset, self.inputs_.is_signed)
 
     def _drive(self, values: np.ndarray, first: np.ndarray) -> np.ndarray:
         start = 0 if self.inputs_.is_table else levels(first, self.floor_)

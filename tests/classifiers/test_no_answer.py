@@ -246,3 +246,15 @@ def test_a_model_remembers_where_its_runs_were_cut(enose, campaign):
     whole = enose("predict", "late.model", "runs.nc", "--json").json
     assert whole["summary"]["accuracy"] == 1
     assert whole == enose("predict", "late.model", "runs.nc", "--since", "30 s", "--json").json
+
+
+@pytest.mark.parametrize("name", ["default", "reservoir"])
+def test_a_cell_whose_zero_has_changed_sign_is_sound(name):
+    def cells(zero):
+        rng, rise = np.random.default_rng(0), 1 - np.exp(-np.maximum(np.arange(120) - 20, 0) / 10)
+        sizes = {"fumes": np.array([[30], [5], [0]]), "smog": np.array([[5], [30], [0]])}
+        runs = [Run(rng.normal(zero + sizes[x] * rise, 0.5), x, exposure=(20, 120)) for x in list(sizes) * 6]
+        return from_runs(Layout([Channel(name, "nA") for name in ("CO", "OX", "OX_AE")], 1.0, "synthetic"), runs)
+
+    later = cells(-40)
+    assert create(name).fit(cells(20)).predict(later).tolist() == later["label"].values.tolist()
