@@ -72,6 +72,8 @@ class Catalog:
             )
         part = self.part_name(data["part"])
         if part is None:
+            if signals := [name for name in self.parts if _folded(name.rpartition("-")[0]) == _folded(data["part"])]:
+                raise InputError(f"unknown sensor {data['part']!r}; choose from {', '.join(signals)}")
             raise unknown_name("sensor", data["part"], self.parts)
         return merged({**self.parts[part], "name": part}, {**data, "part": part})
 

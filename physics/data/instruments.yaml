@@ -191,7 +191,7 @@ NO2-B43F:
   scatter: *cell
   sourced:
     *factory : [gases.NO2, spread.sensitivity]
-    *sheet : [lag, temperature_coefficient, temperature_curvature, baseline_spread, sensitivity_drift, baseline_drift, white_noise]
+    *sheet : [lag, temperature_coefficient, temperature_curvature, sensitivity_drift, baseline_drift, white_noise]
     *note : [auxiliary_factor]
   fitted:
     *ispra : [baseline, zero_per_kelvin, zero_growth, zero_per_humidity, thermal_transient, thermal_time, humidity_transient, humidity_time, humidity_spike, humidity_spike_time, baseline_spread]
