@@ -9,7 +9,7 @@ from enose.physics.catalog import load_catalog
 from enose.physics.kinetics import TWO_POOL_TIMES as KINETICS
 from enose.physics.mos import Mos
 from enose.physics.unknowns import Unknown
-from enose.twin.calibration import calibrate
+from enose.twin.calibration import calibrate, calibrating
 
 TYPICAL = (*KINETICS, "slow_share", "white_noise", "flicker_noise")
 UNUSABLE = ("TGS2602_2", "TGS2602_3", "TGS2602_4")  # faulty, wandering, and still settling after hours
@@ -61,18 +61,24 @@ def spread(parts, levels):
 
 @pytest.fixture
 def earlier_model(monkeypatch):
-    """The catalogue's values were fitted before the model had a drift or a lasting memory, and with a firmer prior."""
+    """The catalogue's values were fitted with no drift, lasting memory or scatter, and with a firmer prior.
+
+    Only a lone run had a memory. In a campaign it trades against the slow pool, and scatter against the flicker.
+    """
     unknowns, no_effect = Mos.unknowns, Unknown(0.0, 1.0, is_free=False)
 
     def earlier(clues):
         humidity = Unknown(clues.known.humidity_coefficient, 0.3, clues.humidity_varies)
+        in_a_campaign = {} if clues.is_one_run else {"memory": no_effect, "memory_time": no_effect}
         return unknowns(clues) | {
+            **in_a_campaign,
             "settling": no_effect,
             "memory_persistence": no_effect,
             "humidity_coefficient": humidity,
         }
 
     monkeypatch.setattr(Mos, "unknowns", earlier)
+    monkeypatch.setattr(calibrating, "FEWEST_RUNS", np.inf)
 
 
 def factors(dynamic, ethanol, breath):
@@ -92,8 +98,10 @@ def allowed(part, name):
     is_mq = part.startswith("MQ-")
     if name == "spread.kinetics":
         return 1.5 if is_mq else 1.3
+    if part == "MQ-6" and name in ("slow_rise", "slow_recovery"):  # they outlast the exposure, so little holds them
+        return 1.7
     if is_mq and name in (*KINETICS, "slow_share"):
-        return 1.5 if part == "MQ-6" else 1.3
+        return 1.3
     return 1.25 if part == "TGS2602" and name.startswith("slow") else 1.18
 
 
@@ -109,7 +117,8 @@ def test_the_catalogue_holds_what_the_recordings_give(public_set, earlier_model,
 def test_the_catalogue_is_near_a_fit_of_the_whole_model(public_set, figure):
     found = factors(*map(public_set, ("dynamic", "ethanol", "breath")))
     figure("catalogue against the whole model: median and largest factor", summary(found))
-    assert max(found.values()) < 2
+    # The whole model takes a run's slow wandering for its scatter, and finds that much less flicker.
+    assert {key: x for key, x in found.items() if x > (2.6 if key[1] == "flicker_noise" else 2)} == {}
 
 
 def summary(found):
