@@ -55,8 +55,8 @@ def test_through_the_emulator_it_is_the_simulation(short, simulated, tmp_path, t
     assert [path.name for path in tmp_path.iterdir()] == ["runs.nc"]
 
 
-@pytest.mark.parametrize("name", ["qcm-mixtures", "gas-steps", "breath"])
-def test_crystals_ticks_and_schedules_pass_through_the_emulator(name, tmp_path):
+@pytest.mark.parametrize("name", ["qcm-mixtures", "gas-steps", "breath", "air-quality"])
+def test_crystals_ticks_cells_and_schedules_pass_through_the_emulator(name, tmp_path):
     phases = [{"name": "on", "duration": "90 s", "set": {"pump": 1, "valve": 1}}]
     scenario = load_scenario(name).changed(repeats=1, protocol={"phases": phases}, link_faults={})
     scenario = scenario.replace(samples=dict(list(scenario.samples.items())[:1]))
