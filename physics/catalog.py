@@ -8,6 +8,7 @@ from functools import cache
 from pathlib import Path
 from typing import Any, get_args
 
+from enose.physics.analysers import bare_name
 from enose.physics.compounds import DATA, Compound
 from enose.physics.errors import InputError, unknown_compound, unknown_name
 from enose.physics.kinds import find_kind, kind_name
@@ -47,6 +48,10 @@ class Catalog:
         aliases = {_folded(alias): known for known, data in self.compounds.items() for alias in data.get("aliases", ())}
         return (aliases | {_folded(known): known for known in self.compounds}).get(_folded(name))
 
+    def compound_in(self, heading: str) -> str | None:
+        """The compound that a column such as `Ref.NO2` or `CO(GT)` holds."""
+        return self.compound_name(heading) or self.compound_name(bare_name(heading))
+
     def known_compound(self, name: object) -> str:
         if known := self.compound_name(name):
             return known
@@ -67,6 +72,8 @@ class Catalog:
             )
         part = self.part_name(data["part"])
         if part is None:
+            if signals := [name for name in self.parts if _folded(name.rpartition("-")[0]) == _folded(data["part"])]:
+                raise InputError(f"unknown sensor {data['part']!r}; choose from {', '.join(signals)}")
             raise unknown_name("sensor", data["part"], self.parts)
         return merged({**self.parts[part], "name": part}, {**data, "part": part})
 
