@@ -45,7 +45,7 @@ def take_units(table: Table, options: Options) -> None:
         stated = {typed_unit(unit) or unit for unit in units} - set(PREFIXES)
         if len(owners) == 1 and owners[0].unit and (other := stated - {owners[0].unit}):
             raise InputError(
-                f"the heading of {owners[0].name} says {owners[0].unit}, and column {column.name} says {min(other)}; "
+                f"the heading of {owners[0].name} says {owners[0].unit}, and column {column.name} says {other.pop()}; "
                 f"correct the heading, or {option('skip')} that column"
             )
         if owners := [owner for owner in owners if not (owner.is_text or owner.unit)]:
