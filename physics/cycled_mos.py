@@ -170,8 +170,7 @@ class CycledMos(OxideInDivider):
         return {"heater": str(self.heater), **({} if self.has_converter else super().wiring())}
 
     def guesses(self) -> list[str]:
-        origins = {self.origin_of(f"gases.{gas}.peak_shift")[0] for gas in self.gases}
-        return [] if self.intervals and "fitted" in origins else ["temperature at which each gas peaks"]
+        return [] if self.intervals else ["temperature at which each gas peaks"]
 
     def as_recorded(self, unit: str, rises: bool) -> Self:
         return super().as_recorded(unit, rises).replace(mixing=self.mixing or 0.5)

@@ -88,9 +88,11 @@ class HeaterDesign(Shown):
             notes.append("No designed profile did better in the trial than this one of Bosch's.")
         elif self.stock and self.score.error >= self.stock.score.interval[0]:
             notes.append("The gain over the best stock profile is within what chance can give.")
-        if guesses := list(dict.fromkeys(guess for sensor in scanned for guess in sensor.guesses())):
+        peaks = [sensor.origin_of(f"gases.{gas}.peak_shift")[0] for sensor in scanned for gas in self.job.decisive]
+        if "assumed" in peaks:
             notes.append(
-                f"The choice rests on the {some(guesses)}, which is assumed unless calibrated. "
+                "The choice rests on the temperature at which each gas peaks, which is assumed until a calibration "
+                "determines it. "
                 "Record your samples under both this profile and a stock one before you rely on it."
             )
         if assumed := [

@@ -203,9 +203,7 @@ def test_scans_are_compared_under_their_own_heater_and_a_dead_sensor_is_left_out
     assert len(errors) == 20
     assert max(error.error for error in errors) < 0.05
     runs["signal"][:, 10:] = np.nan
-    (fitted,) = enose.calibrate(runs).rig.sensors
-    assert fitted.name == "S0"
-    assert fitted.guesses()  # clean air shows no gas's peak
+    assert [sensor.name for sensor in enose.calibrate(runs).rig.sensors] == ["S0"]
 
 
 def test_stubs_do_not_set_the_length_of_a_run():
