@@ -25,7 +25,7 @@ class DefaultAmounts(CurveRegressor):
     """
 
     def _learn(self, described: np.ndarray, amounts: np.ndarray, fold: np.ndarray) -> np.ndarray:
-        self.views_ = WindowViews.fit(described, self.inputs_.is_table)
+        self.views_ = WindowViews.fit(described, self.inputs_.is_table, self.inputs_.is_signed)
         self.bumps_ = {name: _bumps(view) for name, view in self.views_(described).items()}
         self.scales_ = [PowerScale.fit(column, power) for column in amounts.T for power in POWERS]
         truth = amounts.repeat(len(POWERS), axis=1)

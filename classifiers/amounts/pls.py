@@ -30,7 +30,7 @@ class PartialLeastSquares(CurveRegressor):
     def _learn(self, described: np.ndarray, amounts: np.ndarray, fold: np.ndarray) -> np.ndarray:
         if self.components is not None:
             check_parameters(self, components=(1, 100))
-        self.floor_ = positive_floor(described)
+        self.floor_ = positive_floor(described, self.inputs_.is_signed)
         features, most = self._features(described), self.components or MOST_COMPONENTS
         held_out, fits = np.zeros_like(amounts), []
         for target, column in enumerate(amounts.T):

@@ -35,9 +35,9 @@ class WindowViews:
     scales: dict[str, np.ndarray]
 
     @classmethod
-    def fit(cls, means: np.ndarray, is_table: bool) -> Self:
+    def fit(cls, means: np.ndarray, is_table: bool, is_signed: np.ndarray) -> Self:
         sizes = np.abs(means) if is_table else np.abs(means - means[..., :1]).max(axis=2, keepdims=True)
-        views = cls(is_table, positive_floor(means), np.maximum(sizes.mean(axis=0), 1e-300), {})
+        views = cls(is_table, positive_floor(means, is_signed), np.maximum(sizes.mean(axis=0), 1e-300), {})
         for name, view in views._unscaled(means).items():
             # A curve's windows share one scale, or those that hold only noise would count as much as the response.
             spread = view.std(axis=0) if is_table else np.sqrt(view.var(axis=0).mean(axis=1, keepdims=True))

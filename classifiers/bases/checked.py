@@ -72,7 +72,7 @@ class CheckedEstimator(CurveEstimator):
                 diagnoses = findings.diagnoses(self.inputs_)
                 self.left_out_ = {int(run): diagnoses[run].reason for run in np.flatnonzero(has_failed)}
         if runs.outlines:
-            self.liveness_ = Liveness.fit(runs.outlines[~has_failed])
+            self.liveness_ = Liveness.fit(runs.outlines[~has_failed], self.inputs_.is_signed)
         return ~has_failed
 
     def _warn_of_left_out(self, X: Any) -> None:
