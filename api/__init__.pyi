@@ -7,6 +7,7 @@ from . import recordings as recordings
 from . import reports as reports
 from . import scenarios as scenarios
 from . import twin as twin
+from .classifiers import analyse as analyse
 from .classifiers import audit as audit
 from .classifiers import create as create
 from .classifiers import diagnose as diagnose
@@ -28,6 +29,7 @@ from .recordings.export import export_csv as export_csv
 from .recordings.importers import import_files as import_files
 from .recordings.journal import recover as recover
 from .recordings.summary import summarise as summarise
+from .reports.analysis import write_analysis as write_analysis
 from .reports.demo import demo as demo
 from .reports.page import save_figure as save_figure
 from .reports.views import plot as plot

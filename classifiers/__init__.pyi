@@ -1,3 +1,5 @@
+from .analysis.result import Analysis as Analysis
+from .analysis.study import analyse as analyse
 from .bases.plugin import Classifier as Classifier
 from .evaluation.cross_validation import evaluate as evaluate
 from .evaluation.result import Evaluation as Evaluation

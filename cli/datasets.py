@@ -15,6 +15,7 @@ class Table(StrEnum):
     signal = "signal"
     monitor = "monitor"
     runs = "runs"
+    features = "features"
 
 
 @app.command()
@@ -63,7 +64,10 @@ def plot(
 def export(
     file: DatasetArgument,
     output: Annotated[Path | None, output_option("The CSV file. [default: FILE.csv]")] = None,
-    table: Annotated[Table, typer.Option(help="A row per sample of signal or monitor, or per run.")] = Table.signal,
+    table: Annotated[
+        Table,
+        typer.Option(help="A row per sample of signal or monitor; or per run, with its properties or its features."),
+    ] = Table.signal,
 ) -> None:
     """Write a dataset as CSV.
 

@@ -39,6 +39,7 @@ Device = Annotated[str | None, typer.Option(help="Where networks train: cpu, cud
 Unknown = Annotated[bool, typer.Option("--unknown", help="Answer 'unknown' for a run unlike any in training.")]
 SkipChannels = Annotated[list[str] | None, typer.Option("--skip-channel", metavar="NAME", help="Leave a channel out.")]
 SkipRuns = Annotated[list[int] | None, typer.Option("--skip-run", metavar="N", help="Leave a run out.")]
+Folds = Annotated[int | None, typer.Option(min=2, help="[default: each group if 25 or fewer, else 10]")]
 Report = Annotated[Path | None, output_option("Also write an HTML report.")]
 
 
@@ -50,7 +51,7 @@ def evaluate(
     device: Device = None,
     unknown: Unknown = False,
     group: Groups = None,
-    folds: Annotated[int | None, typer.Option(min=2, help="[default: each group if 25 or fewer, else 10]")] = None,
+    folds: Folds = None,
     seed: SeedOption = None,
     skip_channel: SkipChannels = None,
     skip_run: SkipRuns = None,

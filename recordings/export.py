@@ -3,6 +3,7 @@
 import csv
 import json
 import math
+from collections.abc import Mapping
 from io import StringIO
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, Literal, TextIO
@@ -12,6 +13,7 @@ import numpy as np
 from enose.physics.errors import InputError
 from enose.physics.job import overwriting
 from enose.recordings.dataset import group_names, sample_rate
+from enose.recordings.features import feature_columns
 from enose.recordings.files import as_cell, check_writable, replacing, write_text
 from enose.recordings.kinds import Kind, description_path, kind_of
 from enose.recordings.messages import Progress
@@ -21,20 +23,22 @@ from enose.recordings.storage import Source, load
 if TYPE_CHECKING:
     import xarray as xr
 
-Table = Literal["signal", "monitor", "runs"]
+Table = Literal["signal", "monitor", "runs", "features"]
 _SERIES = {"signal": ("channel", "unit", "time"), "monitor": ("quantity", "quantity_unit", "cycle_time")}
 _VALUES_AT_ONCE = 200_000
 DESCRIPTION_VERSION = 1
 
 
 def export_csv(source: Source, path: str | Path, table: Table = "signal", progress: Progress | None = None) -> None:
-    """Write a row for each sample of `signal` or `monitor`, or for each run. A gap is an empty cell.
+    """Write a row for each sample of `signal` or `monitor`, or for each run: its properties, or its `features`.
 
-    Everything else about the signal's runs goes into `description_path(path)`.
+    A gap is an empty cell. Everything else about the signal's runs goes into `description_path(path)`.
     """
     data = load(source)
-    if table != "runs" and table not in data:
-        raise InputError(f"this dataset has no {table}; export 'signal' or 'runs'")
+    if table not in ("runs", "features") and table not in data:
+        raise InputError(f"this dataset has no {table}; export 'signal', 'runs' or 'features'")
+    if table == "features" and "sensor" not in data["role"].values:
+        raise InputError("the dataset has no channel with the role 'sensor' to take features from")
     if Path(path).suffix.lower() in (".xlsx", ".xls", ".nc", ".json", ".parquet"):
         raise InputError(f"cannot write {path}: the export is CSV, so its name should end in .csv")
     inputs = (source,) if isinstance(source, str | Path) else ()
@@ -46,6 +50,8 @@ def export_csv(source: Source, path: str | Path, table: Table = "signal", progre
     ):
         if table == "runs":
             _write_runs(data, file)
+        elif table == "features":
+            _write_features(data, file, progress)
         else:
             _write_series(data, table, file, progress)
     description = description_path(path)
@@ -108,9 +114,26 @@ def _write_series(data: "xr.Dataset", table: str, file: TextIO, progress: Progre
 def _write_runs(data: "xr.Dataset", file: TextIO) -> None:
     columns = {"run": data["run"].values, "label": data["label"].values}
     columns |= {str(name): variable.values for name, variable in data.data_vars.items() if variable.dims == ("run",)}
-    if "amount" in data:
-        headings = map(heading, data["component"].values, data["amount_unit"].values)
-        columns |= dict(zip(headings, data["amount"].values.T, strict=True))
+    write_columns(columns | _amounts(data), file)
+
+
+def _write_features(data: "xr.Dataset", file: TextIO, progress: Progress | None) -> None:
+    columns = {"run": data["run"].values, "label": data["label"].values}
+    columns["origin"] = np.full(data.sizes["run"], data.attrs.get("origin", ""))
+    columns |= {name: data[name].values for name in ("file", *group_names(data)) if name in data}
+    features = {heading(*name): values for name, values in feature_columns(data, progress).items()}
+    write_columns(columns | _amounts(data) | features, file)
+
+
+def _amounts(data: "xr.Dataset") -> dict[str, np.ndarray]:
+    if "amount" not in data:
+        return {}
+    headings = map(heading, data["component"].values, data["amount_unit"].values)
+    return dict(zip(headings, data["amount"].values.T, strict=True))
+
+
+def write_columns(columns: Mapping[str, Any], file: TextIO) -> None:
+    """As CSV in which text stays text, and NaN is an empty cell."""
     writer = csv.writer(file, lineterminator="\n")
     writer.writerow(map(as_cell, columns))
     for values in zip(*columns.values(), strict=True):

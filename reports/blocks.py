@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from pathlib import Path
 from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
@@ -16,7 +17,7 @@ class Table:
 
 @dataclass(frozen=True)
 class Section:
-    """A heading over paragraphs, figures and tables. All text is escaped."""
+    """A heading over paragraphs, figures and tables. All text is escaped. A path is a figure saved as SVG."""
 
     title: str
-    blocks: Sequence["str | Figure | Table"]
+    blocks: Sequence["str | Figure | Path | Table"]

@@ -89,7 +89,9 @@ def _lacks_fonts(figure: Figure) -> bool:
     return isinstance(figure, PlainFigure) and figure.lacks_fonts()
 
 
-def _embedded(figure: Figure) -> str:
+def _embedded(figure: Figure | Path) -> str:
+    if isinstance(figure, Path):
+        return f"data:image/svg+xml;base64,{b64encode(figure.read_bytes()).decode()}"
     kind, media_type = ("svg", "svg+xml") if _lacks_fonts(figure) else ("png", "png")
     return f"data:image/{media_type};base64,{b64encode(_render(figure, kind)).decode()}"
 

@@ -35,6 +35,7 @@ VIEWS = {
     "Comparison": View("summaries:comparison_summary", "calibration:comparison_figure"),
     "Validation": View("verdicts:validation_summary", "calibration:validation_figure"),
     "Evaluation": View("classification:evaluation_sections", "classification:confusion_figure"),
+    "Analysis": View("analysis:analysis_sections", "analysis:analysis_figure"),
     "Audit": View("summaries:audit_summary", "answers:audit_figure"),
     "Predictions": View("summaries:prediction_summary", "answers:prediction_figure"),
     "Reproduction": View("classification:reproduction_sections", "classification:reproduction_figure"),

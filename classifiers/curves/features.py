@@ -6,6 +6,7 @@ from functools import cache
 import numpy as np
 
 from enose.classifiers.curves.inputs import Inputs
+from enose.recordings.features import median_of_five
 
 SMOOTHING_SECONDS = 9.0
 """Assumed: the liquor paper gives no Savitzky-Golay window."""
@@ -71,11 +72,7 @@ def ten_features(curves: np.ndarray, inputs: Inputs) -> np.ndarray:
 
 def median_shifts(curves: np.ndarray, inputs: Inputs) -> np.ndarray:
     """Each curve's departure from its baseline, after the five-point median that removes a QCM's spikes."""
-    from scipy.ndimage import median_filter
-
-    padded = np.pad(curves, ((0, 0), (0, 0), (2, 2)), "reflect")
-    # SciPy has a fast path for one dimension; the padding keeps the curves apart.
-    smooth = median_filter(padded.ravel(), 5).reshape(padded.shape)[..., 2:-2]
+    smooth = median_of_five(curves)
     return smooth - np.median(smooth[..., : inputs.baseline_samples], axis=2, keepdims=True)
 
 
@@ -85,12 +82,16 @@ def maxima_and_variation(curves: np.ndarray, inputs: Inputs) -> np.ndarray:
     return np.column_stack([maxima, maxima.std(axis=1) / np.maximum(maxima.mean(axis=1), 1e-30)])
 
 
+def is_resistance(unit: str) -> bool:
+    return unit.casefold().endswith(_RESISTANCE_ENDINGS)
+
+
 def as_conductance(curves: np.ndarray, inputs: Inputs) -> np.ndarray:
     """Resistance channels inverted, so that they rise in an odour like the paper's divider voltages."""
-    is_resistance = np.array([unit.casefold().endswith(_RESISTANCE_ENDINGS) for unit in inputs.units], bool)
-    if not is_resistance.any():
+    in_ohms = np.array([is_resistance(unit) for unit in inputs.units], bool)
+    if not in_ohms.any():
         return curves
-    invert = is_resistance[:, None] if curves.min() > 0 else is_resistance[:, None] & (curves > 0)
+    invert = in_ohms[:, None] if curves.min() > 0 else in_ohms[:, None] & (curves > 0)
     return 1 / curves if invert.all() else np.divide(1, curves, out=curves.copy(), where=invert)
 
 

@@ -11,6 +11,10 @@ from enose.classifiers.learning.folds import assign_folds, is_crossed, joint
 from enose.recordings import InputError, option, some
 
 
+class TooFewRuns(InputError):
+    """The runs are sound, but too few of them are independent for a split."""
+
+
 @dataclass(frozen=True)
 class Split:
     survey: Survey
@@ -38,7 +42,7 @@ class Split:
         if self.is_in_time:
             is_barred |= beside_in_time(is_tested, self.survey.codes, self.survey.order.rank)
         if len(set(self.survey.codes[~is_barred])) < 2:
-            raise InputError(
+            raise TooFewRuns(
                 "cannot cross-validate: apart from copies of the held-out runs, too little is left to learn"
             )
         return ~is_barred
@@ -63,7 +67,7 @@ class Split:
             choice = f"name one group with {option('groups')}, or " if len(names) > 1 else ""
             ungrouped = f"use {option('groups', ())} for a score that ignores groups and may flatter"
             advice = f"; {choice}{ungrouped}" if names else ""
-            raise InputError(
+            raise TooFewRuns(
                 f"cannot cross-validate: {_listed(classes[~is_spread])} only one independent {unit}, "
                 f"so nothing is left to train on when it is held out{advice}"
             )
