@@ -1,4 +1,4 @@
-"""The features that papers on e-noses usually take from a response. Each comes from one curve, and nothing is fitted."""
+"""The features that papers on e-noses take from a response. Each comes from one curve, and nothing is fitted."""
 
 from typing import TYPE_CHECKING
 

@@ -60,7 +60,7 @@ PANELS = {
     "classes": Panel(
         "Precision and recall",
         accuracies.classes_figure,
-        "Precision is the share of a class's answers that were right, and recall the share of its runs that were found.",
+        "Precision is the share of a class's answers that were right. Recall is the share of its runs that were found.",
         True,
     ),
     "importance": Panel(
@@ -72,7 +72,7 @@ PANELS = {
     "subsets": Panel(
         "The best subsets",
         accuracies.subsets_figure,
-        "Each fold adds sensors one by one, judged on its training runs alone. The names are those that all runs choose.",
+        "Each fold adds sensors one by one, judged on its training runs alone. The names are those that all runs pick.",
         True,
     ),
     "time": Panel(

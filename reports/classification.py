@@ -101,8 +101,7 @@ def write_evaluation(result: "Evaluation", dataset: Source, path: str | Path) ->
 
 def reproduction_sections(result: "Reproduction") -> list[Section]:
     sections = [
-        Section(table.title, [*([_sweep_figure(table)] if table.is_sweep else []), Table(table.columns, table.cells())])
-        for table in result.tables
+        Section(table.title, [*_figures(table), Table(table.columns, table.cells())]) for table in result.tables
     ]
     return [Section("What this is", result.notes), *sections]
 
@@ -113,19 +112,28 @@ def write_reproduction(result: "Reproduction", path: str | Path) -> None:
 
 def reproduction_figure(result: "Reproduction") -> Figure:
     """Accuracy against each setting that was varied, or else the tables that give accuracies."""
-    tables = [table for table in result.tables if table.is_sweep]
+    tables = [table for table in result.tables if table.is_sweep or table.is_curve]
     tables = tables or [table for table in result.tables if _accuracies(table)]
     figure = new_figure(8.0, 3.2 * len(tables))
     for axes, table in zip(figure.subplots(len(tables), squeeze=False)[:, 0], tables, strict=True):
-        _draw_sweep(axes, table)
+        _draw_table(axes, table)
         axes.set_title(fill(f"{table.title} (synthetic)", 70), size=10)
     return figure
 
 
-def _sweep_figure(table: "PaperTable") -> Figure:
+def _figures(table: "PaperTable") -> list[Figure]:
+    if not (table.is_sweep or table.is_curve):
+        return []
     figure = new_figure(7.0, 3.2)
-    _draw_sweep(figure.subplots(), table)
-    return figure
+    _draw_table(figure.subplots(), table)
+    return [figure]
+
+
+def _draw_table(axes: Axes, table: "PaperTable") -> None:
+    if not table.is_curve:
+        return _draw_sweep(axes, table)
+    axes.plot(*np.transpose(table.rows), "o-", ms=3, clip_on=False)
+    axes.set(xlabel=table.columns[0], ylabel=table.columns[1], ylim=(0, None))
 
 
 def _draw_sweep(axes: Axes, table: "PaperTable") -> None:

@@ -7,10 +7,11 @@ from enose.classifiers.analysis.runs import Runs
 from enose.classifiers.curves.features import block_means, is_resistance
 from enose.recordings.export import heading
 from enose.recordings.features import median_of_five
-from enose.recordings.steps import are_steps, step_of
+from enose.recordings.steps import step_of
 
 POINTS = 120
 FEWEST_SPOKES = 3
+RELATIVE = "change [%]"
 
 
 def class_means(runs: Runs) -> pd.DataFrame:
@@ -61,14 +62,17 @@ def _change(runs: Runs, channel: int) -> tuple[str, np.ndarray]:
     curves, unit = runs.values[:, channel], runs.inputs.units[channel]
     baseline = curves[:, : max((runs.seconds < 0).sum(), 1)].mean(axis=1, keepdims=True)
     if is_resistance(unit) and baseline.min() > 0:
-        return "change [%]", 100 * (curves / baseline - 1)
+        return RELATIVE, 100 * (curves / baseline - 1)
     return heading("change", unit), curves - baseline
 
 
 def _size(runs: Runs, channel: int) -> np.ndarray:
-    if runs.seconds is None or are_steps(runs.inputs.channels)[channel]:
+    """The peak of the response. Tables, and scans with no recorded exposure, have only their readings."""
+    if runs.seconds is None or (step_of(runs.inputs.channels[channel]) and runs.inputs.onset is None):
         return np.abs(runs.values[:, channel]).mean(axis=1)
-    change = _change(runs, channel)[1]
+    quantity, change = _change(runs, channel)
+    if quantity == RELATIVE:  # a resistance cannot fall by over 100 %, so strong responses would all look alike
+        change = np.maximum(change, -change / np.maximum(1 + change / 100, 1e-6))
     return np.abs(change if runs.inputs.is_table else median_of_five(change)).max(axis=1)
 
 

@@ -1,6 +1,6 @@
 """What an analysis found: a table of numbers for each figure, and the sentences that sum them up."""
 
-from dataclasses import asdict, dataclass, field
+from dataclasses import asdict, dataclass
 from typing import Any
 
 import pandas as pd
@@ -18,7 +18,9 @@ class Analysis(Shown):
     sensors: list[str]
     tables: dict[str, pd.DataFrame]
     """The numbers of each figure, by its name. A figure that the dataset cannot give is absent."""
-    notes: list[str] = field(default_factory=list)
+    left_out: list[str]
+    """The runs and channels that could not be read, in sentences."""
+    notes: list[str]
     """Why figures are absent."""
     evaluation: Evaluation | None = None
     """None if the runs cannot be cross-validated."""
@@ -34,8 +36,9 @@ class Analysis(Shown):
 
     @property
     def headline(self) -> str:
-        """That of `evaluate`."""
-        return self.evaluation.headline if self.evaluation else f"Not scored: {self._contents}."
+        """That of `evaluate`, and what was left out for it."""
+        opening = self.evaluation.headline if self.evaluation else f"Not scored: {self._contents}."
+        return " ".join([opening, *self.left_out])
 
     def as_dict(self) -> dict[str, Any]:
         """Everything but the class means, which are long."""

@@ -15,6 +15,7 @@ from enose.classifiers.analysis.projections import lda_tables, pca_tables
 from enose.classifiers.analysis.result import Analysis
 from enose.classifiers.analysis.runs import Runs
 from enose.classifiers.analysis.sensors import importance, selections, smaller_array, subsets
+from enose.classifiers.analysis.usable import unusable
 from enose.classifiers.bases.estimator import labelled
 from enose.classifiers.evaluation.cross_validation import evaluate
 from enose.classifiers.evaluation.result import Evaluation
@@ -45,35 +46,36 @@ def analyse(
 
     Returns:
         The evaluation, and the numbers of each figure in `tables`. Runs that cannot be cross-validated, such as those
-        of one label, get only the figures that describe them, and a note.
+        of one label, get only the figures that describe them, and a note. Runs that were cut off or have a long
+        gap, which `evaluate` refuses, are left out, and the headline says so.
     """
     estimator, everything = unfitted(model, **params or {}), load(dataset)
-    labels = set(everything["label"].values.astype(str)) - {""}
-    data = (
-        labelled(everything) if labels else everything.assign_coords(label=("run", ["no label"] * len(everything.run)))
-    )
-    data = without_long_tails(data)
-    if len(labels) < 2:
-        return _described(Runs.of(data), data, ["Nothing is scored, since that takes two or more labels."])
+    if not any(everything["label"].values):
+        everything = everything.assign_coords(label=("run", ["no label"] * everything.sizes["run"]))
+    dropped, left_out = unusable(labelled(everything))
+    everything = everything.drop_sel(dropped)
+    data = without_long_tails(labelled(everything))
+    classes, codes = np.unique(data["label"].values.astype(str), return_inverse=True)
+    if len(classes) < 2:
+        return _described(Runs.of(data), data, left_out, ["Nothing is scored, since that takes two or more labels."])
     try:
         evaluation = evaluate(everything, model, params=params, folds=folds, groups=groups, seed=seed)
     except TooFewRuns as error:
-        return _described(Runs.of(data), data, [f"Nothing is scored: {error}."])
-    codes = np.unique(data["label"].values.astype(str), return_inverse=True)[1]
+        return _described(Runs.of(data), data, left_out, [f"Nothing is scored: {error}."])
     split = Split.of(Survey.of(data, codes, groups, seed), folds)
     runs = Runs.of(split.survey.data)
     probe = Probe.of(split, codes, np.isin(runs.numbers, evaluation.runs))
-    return _scored(_described(runs, data, []), runs, probe, evaluation, estimator, progress)
+    return _scored(_described(runs, data, left_out, []), runs, probe, evaluation, estimator, progress)
 
 
-def _described(runs: Runs, data: Any, notes: list[str]) -> Analysis:
+def _described(runs: Runs, data: Any, left_out: list[str], notes: list[str]) -> Analysis:
     tables = {"class-means": class_means(runs), "radar": radar(runs)}
     if runs.features.values.any():
         tables["pca"], tables["pca-loadings"] = pca_tables(runs)
     else:
         notes = [*notes, "There are no principal components, since no two runs differ."]
     origin = str(data.attrs.get("origin", ""))
-    return Analysis(origin, len(runs.codes), runs.classes.tolist(), runs.sensors, tables, notes)
+    return Analysis(origin, len(runs.codes), runs.classes.tolist(), runs.sensors, tables, left_out, notes)
 
 
 def _scored(

@@ -52,15 +52,15 @@ def as_dataset(X: Any) -> Any:
     return load(X) if isinstance(X, str | Path) or (xarray and isinstance(X, xarray.Dataset)) else None
 
 
-def read_training(X: Any) -> tuple[np.ndarray, Inputs]:
-    """Gap-free (run, channel, time) values from a dataset or a 3-D array, on the span that all runs share."""
+def read_training(X: Any, keep_gaps: bool = False) -> tuple[np.ndarray, Inputs]:
+    """Gap-free (run, channel, time) values from a dataset or a 3-D array, on the span that all runs share.
+
+    `keep_gaps` is as in `read_like`.
+    """
     values, given, onsets, names = _unpack(X)
     if given.is_table:
-        return _checked_table(values, given, names), given
-    ends = _ends(values)
-    if np.isfinite(onsets).all():
-        given = replace(given, onset=float(onsets.min()))
-    spans = ends - _delays(onsets, given, given) * (given.rate or 1.0)
+        return values if keep_gaps else _checked_table(values, given, names), given
+    given, spans = _spans(values, given, onsets)
     if spans.min() < STUB * np.median(spans):
         raise InputError(
             f"run {names[spans.argmin()]} ends after {spans.min():.0f} samples, but most have {np.median(spans):.0f}; "
@@ -68,7 +68,23 @@ def read_training(X: Any) -> tuple[np.ndarray, Inputs]:
             "or cut all runs to one length"
         )
     inputs = replace(given, shape=(values.shape[1], int(spans.min() + 1e-6)))
-    return _on_grid(values, given, onsets, names, inputs), inputs
+    return _on_grid(values, given, onsets, names, inputs, keep_gaps), inputs
+
+
+def cut_off(X: Any) -> np.ndarray:
+    """Which runs are too short for `read_training`, or hold nothing."""
+    values, given, onsets, _ = _unpack(X)
+    if given.is_table:
+        return np.zeros(len(values), bool)
+    spans = _spans(values, given, onsets)[1]
+    return spans < max(STUB * np.median(spans), 1)
+
+
+def _spans(values: np.ndarray, given: Inputs, onsets: np.ndarray) -> tuple[Inputs, np.ndarray]:
+    """The form with the runs' common onset, and each run's samples once it is moved to that."""
+    if np.isfinite(onsets).all():
+        given = replace(given, onset=float(onsets.min()))
+    return given, _ends(values) - _delays(onsets, given, given) * (given.rate or 1.0)
 
 
 def read_like(X: Any, inputs: Inputs, keep_gaps: bool = False) -> np.ndarray:

@@ -73,19 +73,28 @@ class Trainer:
             bias.sub_(at_hidden.sum(0), alpha=step)
             output_bias.sub_(at_output.sum(0), alpha=step)
 
-    def fine_tune(self, layers: list[Layer], inputs: Tensor, targets: Tensor, epochs: int, rate: float) -> None:
+    def fine_tune(self, layers: list[Layer], inputs: Tensor, targets: Tensor, epochs: int, rate: float) -> Tensor:
         """Back-propagation of the cross-entropy of a softmax output, in place.
 
         Every update of the first layer lies in the span of the inputs, so it is trained in that small basis.
+        Returns the outputs' mean squared error at the start and after each epoch.
         """
         weight, bias = layers[0]
         basis = torch.linalg.qr(inputs.T).Q
         start, inputs = weight @ basis, inputs @ basis
         small = [(start.clone(), bias), *layers[1:]]
-        for rows in self.batches(len(inputs), epochs):
-            outputs = forward(small, inputs[rows])
-            _descend(small, outputs, outputs[-1].softmax(1) - targets[rows], rate / len(rows))
+
+        def error() -> Tensor:
+            return (forward(small, inputs)[-1].softmax(1) - targets).square_().mean()
+
+        errors = [error()]
+        for _ in range(epochs):
+            for rows in self.batches(len(inputs), 1):
+                outputs = forward(small, inputs[rows])
+                _descend(small, outputs, outputs[-1].softmax(1) - targets[rows], rate / len(rows))
+            errors.append(error())
         weight.addmm_(small[0][0] - start, basis.T)
+        return torch.stack(errors)
 
     def train_to_error(
         self, layers: list[Layer], inputs: Tensor, targets: Tensor, rate: float, goal: float, epochs: int

@@ -12,6 +12,7 @@ from enose.classifiers.bases.mixtures import PureOdourClassifier
 from enose.classifiers.curves.features import maxima_and_variation
 from enose.classifiers.faults.answers import no_answer_for
 from enose.classifiers.learning.network import last_totals
+from enose.recordings import unknown_name
 
 
 class Separation(NamedTuple):
@@ -44,12 +45,19 @@ class SubtractionNetwork(PureOdourClassifier):
         self.device = device
         self.random_state = random_state
 
-    def separate(self, X: Any) -> Separation:
-        """The two odours of each mixture x. The second wins for z = x - 0.9 y, with y the first one's pure features."""
+    def separate(self, X: Any, subtract: str = "features") -> Separation:
+        """The two odours of each mixture x. The second is the best of the others for z = x - 0.9 y.
+
+        `subtract` says what y is: the first odour's pure "features", which departs from the paper's wording; that
+        odour's "output", as the paper words it, taken from each of the network's scaled inputs; or "nothing".
+        """
         _, features, refused = self._checked(X)
         outputs = self._outputs(features)
         first = outputs.argmax(axis=1)
-        after = self._outputs(features - self.subtraction * self.pure_[first])
+        readings = {"features": self.pure_[first], "output": outputs.max(axis=1)[:, None] * self.scale_, "nothing": 0}
+        if subtract not in readings:
+            raise unknown_name("thing to subtract", subtract, readings)
+        after = self._outputs(features - self.subtraction * readings[subtract])
         second = np.where(np.arange(len(self.classes_)) == first[:, None], -1, after).argmax(axis=1)
         pairs = np.column_stack([first, second])
         pairs[refused], outputs[refused], after[refused] = -1, np.nan, np.nan

@@ -16,6 +16,7 @@ class StackedAutoencoder(CurveClassifier):
     """`epochs` counts for each auto-encoder and again for fine-tuning. `beta=0` gives the plain auto-encoder.
 
     The defaults are the paper's, but for `decay`, `batch_size` and `C`, which it does not give and are assumed.
+    Under a softmax layer, `errors_` holds the mean squared training error before fine-tuning and after each epoch.
     """
 
     def __init__(
@@ -74,7 +75,7 @@ class StackedAutoencoder(CurveClassifier):
             self.svm_ = SVC(C=self.C).fit(expit(last_totals(self.layers_, scaled)), codes)
         else:
             targets = trainer.tensor(np.eye(len(self.classes_))[codes])
-            trainer.fine_tune(layers, inputs, targets, self.epochs, self.tuning_rate)
+            self.errors_ = trainer.fine_tune(layers, inputs, targets, self.epochs, self.tuning_rate).cpu().numpy()
             self.layers_ = as_arrays(layers)
 
     def _replace_runs(self) -> None:

@@ -1,4 +1,4 @@
-"""The liquor paper's Tables 3 to 5 and its three sweeps, by ten-fold cross-validation on the twin."""
+"""The liquor paper's Tables 3 to 5 and its three sweeps, by ten-fold cross-validation on the twin, and its Figure 12."""
 
 import time
 from collections.abc import Callable
@@ -49,6 +49,7 @@ BY_METHOD = {
     "ssae-svm": (95.44, 39),
 }
 BY_DEPTH = {2: 93.04, 3: 91.71, 4: 91.28}
+FIGURE_12_EPOCHS = (0, 1, 2, 3, 5, 8, 10, 15, 20, 30, 40, 50, 60, 70, 80, 90)
 Score = Callable[..., Any]
 
 
@@ -89,7 +90,18 @@ def reproduce_liquor(quick: bool, seed: int | None, device: str, jobs: int | Non
         *(["Quick setting: too few runs, folds and epochs to compare with the paper."] if quick else []),
     ]
     summary = {name: accuracy.percent for name, (accuracy, _) in methods.items()}
-    return Reproduction("The liquor paper on the twin", notes, [table_3, table_4, table_5, *sweeps], summary)
+    tables = [table_3, table_4, table_5, _figure_12(thinned, epochs, device), *sweeps]
+    return Reproduction("The liquor paper on the twin", notes, tables, summary)
+
+
+def _figure_12(data: Any, epochs: int, device: str) -> PaperTable:
+    """Of one network, trained on all runs. The paper's text gives no number but the end of the curve."""
+    from enose.classifiers import train
+
+    errors = train(data, "ssae-bpnn", epochs=epochs, device=device).errors_
+    rows = [[epoch, float(errors[epoch])] for epoch in FIGURE_12_EPOCHS if epoch <= epochs]
+    title = "Figure 12: SSAE-BPNN's training error in fine-tuning (published: converges to 0 by 90 epochs)"
+    return PaperTable(title, ["fine-tuning epochs", "mean squared error"], rows, is_curve=True)
 
 
 def _sweeps(score: Score, quick: bool) -> list[PaperTable]:

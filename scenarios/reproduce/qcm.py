@@ -1,7 +1,7 @@
 """The QCM paper's Tables 4 and 5 on the twin, and the mixtures that it leaves open."""
 
 from itertools import combinations
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -20,8 +20,24 @@ PUBLISHED = {
     "AC": ((0.992, 0.006, 0.002, 0.000), (0.031, 0.020, 0.527, 0.026)),
     "BD": ((0.003, 0.003, 0.003, 0.995), (0.108, 0.010, 0.039, 0.325)),
 }
+READINGS = {
+    "features": "the first odour's pure features (ours)",
+    "output": "the first odour's output (the paper's wording)",
+    "nothing": "nothing",
+}
+"""What y is in z = x - 0.9 y."""
 STRENGTHS = (0.25, 1.0)
 """Each odour of an unequal mixture is drawn from this range of its pure dose, so ratios reach 4 to 1."""
+
+
+class Pair(NamedTuple):
+    """The network's mean outputs A to D for an equal pair, before and after the subtraction."""
+
+    outputs: np.ndarray
+    after: np.ndarray
+    answer: str
+    hits: list[bool]
+    """For each single run."""
 
 
 def reproduce_qcm(quick: bool, seed: int | None, device: str, jobs: int | None, progress: Progress) -> Reproduction:
@@ -31,21 +47,14 @@ def reproduce_qcm(quick: bool, seed: int | None, device: str, jobs: int | None, 
     data = simulate(scenario.changed(repeats=3) if quick else scenario)
     network = create("qcm-bpnn", device=device).fit(data)
     progress(1, 2)
-    result = network.separate(data)
-    order = [list(network.classes_).index(name) for name in ODOURS.values()]
-    table_4, table_5, pairs_right, runs_right = [], [], 0, []
+    found = {reading: _pairs(network, data, reading) for reading in READINGS}
+    table_4, table_5 = [], []
     for pair, (before, after) in PUBLISHED.items():
-        names = {ODOURS[letter] for letter in pair}
-        runs = np.array([set(label.split("+")) == names for label in data["label"].values])
-        outputs, residual = (part[runs][:, order].mean(axis=0) for part in (result.outputs, result.outputs_after))
-        hits = [set(found) == names for found in result.pairs[runs]]
-        ours, theirs = _answer(outputs, residual), _answer(np.array(before), np.array(after))
-        table_4.append(["&".join(pair), *outputs.tolist(), ours[0], *before, theirs[0]])
-        table_5.append(
-            ["&".join(pair), *residual.tolist(), "&".join(ours), f"{sum(hits)}/{len(hits)}", *after, "&".join(theirs)]
-        )
-        pairs_right += set(ours) == set(pair)
-        runs_right += hits
+        ours, theirs = found["features"][pair], _answer(np.array(before), np.array(after))
+        table_4.append(["&".join(pair), *ours.outputs.tolist(), ours.answer[0], *before, theirs[0]])
+        runs = f"{sum(ours.hits)}/{len(ours.hits)}"
+        table_5.append(["&".join(pair), *ours.after.tolist(), "&".join(ours.answer), runs, *after, "&".join(theirs)])
+    right = {reading: sum(set(own.answer) == set(pair) for pair, own in found[reading].items()) for reading in found}
     published = [f"published {letter}" for letter in ODOURS]
     unmixing = _unmixing(create("unmix").fit(data), network, simulate(unequal_mixtures(scenario, 1 if quick else 50)))
     tables = [
@@ -55,6 +64,7 @@ def reproduce_qcm(quick: bool, seed: int | None, device: str, jobs: int | None, 
         PaperTable(
             "Table 5: after z = x - 0.9 y", ["pair", *ODOURS, "answer", "runs right", *published, "published"], table_5
         ),
+        _readings_table(found, right),
         unmixing,
     ]
     notes = [
@@ -62,10 +72,17 @@ def reproduce_qcm(quick: bool, seed: int | None, device: str, jobs: int | None, 
         "Both methods are trained on pure odours only: "
         + ", ".join(f"{key} {name}" for key, name in ODOURS.items())
         + ".",
-        f"Pairs right: {pairs_right} of 6 ({sum(runs_right)} of {len(runs_right)} single runs); published: 5 of 6.",
+        "The subtraction z = x - 0.9 y departs from the paper's wording. The paper calls y the top output of Table 4, "
+        "which is one number; Table 5 here takes the first odour's pure features.",
+        f"Pairs right of 6: {right['features']} that way, {right['output']} as the paper words it, and "
+        f"{right['nothing']} with no subtraction; published: 5.",
         *(["Quick setting: too few runs to compare with the paper."] if quick else []),
     ]
-    summary = {"pairs_right": pairs_right, "unmixed_by_count": {row[0]: row[2].percent for row in unmixing.rows}}
+    summary = {
+        "pairs_right": right["features"],
+        "pairs_right_by_subtraction": right,
+        "unmixed_by_count": {row[0]: row[2].percent for row in unmixing.rows},
+    }
     return Reproduction("The QCM paper on the twin", notes, tables, summary)
 
 
@@ -78,6 +95,27 @@ def unequal_mixtures(scenario: Scenario, repeats: int) -> Scenario:
         for names in combinations(sorted(pure), count)
     }
     return scenario.changed(samples=samples, repeats=repeats, seed=(scenario.seed + 1) % 2**32)
+
+
+def _pairs(network: Any, data: Any, reading: str) -> dict[str, Pair]:
+    result, pairs = network.separate(data, reading), {}
+    order = [list(network.classes_).index(name) for name in ODOURS.values()]
+    for pair in PUBLISHED:
+        names = {ODOURS[letter] for letter in pair}
+        runs = np.array([set(label.split("+")) == names for label in data["label"].values])
+        outputs, after = (part[runs][:, order].mean(axis=0) for part in (result.outputs, result.outputs_after))
+        pairs[pair] = Pair(outputs, after, _answer(outputs, after), [set(two) == names for two in result.pairs[runs]])
+    return pairs
+
+
+def _readings_table(found: dict[str, dict[str, Pair]], right: dict[str, int]) -> PaperTable:
+    rows = []
+    for reading, pairs in found.items():
+        hits = [hit for pair in pairs.values() for hit in pair.hits]
+        answers = ["&".join(pair.answer) for pair in pairs.values()]
+        rows.append([READINGS[reading], *answers, right[reading], f"{sum(hits)}/{len(hits)}"])
+    columns = ["y", *map("&".join, PUBLISHED), "pairs right", "runs right"]
+    return PaperTable("The answers by what is subtracted", columns, rows)
 
 
 def _answer(outputs: np.ndarray, after: np.ndarray) -> str:

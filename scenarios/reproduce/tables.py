@@ -23,10 +23,13 @@ class PaperTable:
     rows: list[list[Any]]
     is_sweep: bool = False
     """Whether each column after the first is a series of accuracies."""
+    is_curve: bool = False
+    """Whether it holds one quantity against another."""
 
     def cells(self) -> list[list[str]]:
+        form = ".3g" if self.is_curve else ".3f"
         return [
-            ["" if cell is None else f"{cell:.3f}" if isinstance(cell, float) else str(cell) for cell in row]
+            ["" if cell is None else format(cell, form) if isinstance(cell, float) else str(cell) for cell in row]
             for row in self.rows
         ]
 

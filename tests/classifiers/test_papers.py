@@ -4,6 +4,7 @@ from runpy import run_path
 import numpy as np
 import pytest
 from scipy.signal import medfilt, savgol_filter
+from scipy.special import expit, softmax
 from scipy.stats import gmean, hmean
 
 from enose.classifiers import create
@@ -23,6 +24,15 @@ def test_ssae_makes_the_updates_that_autograd_makes():
     ):
         np.testing.assert_allclose(ours[0], theirs[0], atol=1e-4)
         np.testing.assert_allclose(ours[1], theirs[1], atol=1e-4)
+
+
+def test_the_error_after_an_epoch_is_that_of_the_networks_outputs():
+    table, codes = np.random.default_rng(0).random((30, 40)), np.arange(30) % 3
+    model = create("ssae-bpnn", hidden=(9,), epochs=5).fit(table, codes)
+    (first, first_bias), (last, last_bias) = model.layers_
+    outputs = softmax(expit(table @ first.T + first_bias) @ last.T + last_bias, axis=1)
+    assert len(model.errors_) == 6
+    assert model.errors_[-1] == pytest.approx(((outputs - np.eye(3)[codes]) ** 2).mean(), rel=1e-4)
 
 
 def test_training_makes_no_tensor_on_another_device():
@@ -91,3 +101,8 @@ def test_subtraction_finds_the_second_odour():
     assert ((model.separate(table[:9]).outputs - np.eye(3).repeat(3, axis=0)) ** 2).sum() / 2 <= 0.05
     pairs = model.separate(pure + np.roll(pure, 1, axis=0)).pairs
     assert [sorted(pair) for pair in pairs] == [["a", "c"], ["a", "b"], ["b", "c"]]
+    mixed = pure[:1] + pure[1:2]
+    before, literal = model.separate(mixed, "nothing"), model.separate(mixed, "output")
+    np.testing.assert_array_equal(before.outputs_after, before.outputs)
+    lowered = mixed - 0.9 * before.outputs.max() * table[:9].max()  # the inputs are scaled by the largest in training
+    np.testing.assert_allclose(literal.outputs_after, model.separate(lowered).outputs)

@@ -8,10 +8,18 @@ from enose.scenarios.reproduce.qcm import unequal_mixtures
 
 def test_qcm(enose, tmp_path):
     result = enose("reproduce", "qcm", "--quick", "--json", "-o", "qcm.html").json
-    table_4, table_5, _ = result["tables"]
+    table_4, table_5, readings, _ = result["tables"]
     assert result["origin"] == "synthetic"
     assert sum(set(row[-1]) == set(row[0]) for row in table_5["rows"]) == 5  # as the paper's own outputs give
     assert sum(set(row[5]) == set(row[0]) for row in table_5["rows"]) == result["summary"]["pairs_right"]
+    by_reading = [
+        sum(set(answer) == set(pair) for answer, pair in zip(row[1:7], readings["columns"][1:7], strict=True))
+        for row in readings["rows"]
+    ]
+    assert by_reading == list(result["summary"]["pairs_right_by_subtraction"].values())
+    runners_up = ["ABCD"[np.argsort(row[1:5])[-2]] for row in table_4["rows"]]
+    assert [answer[-1] for answer in readings["rows"][2][1:7]] == runners_up  # with no subtraction
+    assert any("departs from the paper's wording" in note for note in result["notes"])
     assert all(row[5] == "ABCD"[np.argmax(row[1:5])] for row in table_4["rows"])
     assert [result["summary"]["unmixed_by_count"][count] for count in "12"] == [100, 100]
     assert "synthetic" in (tmp_path / "qcm.html").read_text(encoding="utf-8")
@@ -26,9 +34,9 @@ def test_without_scatter_every_set_of_odours_is_unmixed():
 
 def test_liquor(enose, tmp_path):
     shown = enose("reproduce", "liquor", "--quick", "-o", "liquor.html").out
-    for text in ("synthetic", "Table 3", "Table 4", "Table 5", "Depth", "Width", "Sparsity", "96.67"):
+    for text in ("synthetic", "Table 3", "Table 4", "Table 5", "Figure 12", "Depth", "Width", "Sparsity", "96.67"):
         assert text in shown
-    assert (tmp_path / "liquor.html").read_text(encoding="utf-8").count("<img") == 5
+    assert (tmp_path / "liquor.html").read_text(encoding="utf-8").count("<img") == 6
 
 
 def test_bad_input(enose):
