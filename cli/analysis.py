@@ -19,7 +19,7 @@ from enose.cli.common import (
     print_written,
     progress,
 )
-from enose.cli.models import Device, Folds, Model, Settings, SkipChannels, SkipRuns, _parameters
+from enose.cli.models import Folds, SkipChannels, SkipRuns
 
 app = typer.Typer()
 
@@ -30,9 +30,7 @@ def analyse(
     output: Annotated[
         Path | None, output_option("An HTML report. Each figure goes into NAME-figures/ too, as SVG and as CSV.")
     ] = None,
-    model: Model = "default",
-    settings: Settings = None,
-    device: Device = None,
+    model: Annotated[str, typer.Option(metavar="NAME", help="The classifier, as in 'enose evaluate'.")] = "default",
     group: Groups = None,
     folds: Folds = None,
     seed: SeedOption = None,
@@ -52,10 +50,9 @@ def analyse(
     if output:
         check_analysis(output, file)
     data = classifiers.select(file, skip_channel or (), skip_run or (), since, until)
-    params = _parameters(model, settings, device, False)
     with progress("Analysing") as report:
         options: dict[str, Any] = {"folds": folds, "groups": group_names(group), "seed": seed or 0, "progress": report}
-        result = classifiers.analyse(data, model, params=params, **options)
+        result = classifiers.analyse(data, model, **options)
     if as_json:
         print_json(result.as_dict())
     else:

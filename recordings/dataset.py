@@ -155,6 +155,12 @@ def sample_rate(dataset: "xr.Dataset") -> float:
     return float(f"{(len(time) - 1) / (time[-1] - time[0]):.12g}") if len(time) > 1 else float(dataset.attrs["rate"])
 
 
+def run_lengths(dataset: "xr.Dataset") -> np.ndarray:
+    """Each run's samples without the padding, also if the dataset has been thinned or cut since they were counted."""
+    own_rate = dataset.attrs.get("rate") or sample_rate(dataset)
+    return np.searchsorted(dataset["time"].values, (dataset["samples"].values - 0.5) / own_rate)
+
+
 def _text(values: Iterable[object]) -> np.ndarray:
     return np.array([str(value) for value in values], object)
 

@@ -4,7 +4,7 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
-from enose.recordings.dataset import sample_rate, sensors
+from enose.recordings.dataset import run_lengths, sensors
 from enose.recordings.messages import Progress
 from enose.recordings.steps import bridged
 
@@ -95,8 +95,7 @@ def _of_runs(data: "xr.Dataset", progress: Progress | None) -> np.ndarray:
     table = np.full((data.sizes["run"], data.sizes["channel"], len(UNITS)), np.nan)
     time, channels = data["time"].values, data["channel"].values.tolist()
     signal = data["signal"].transpose("run", "channel", "time").variable
-    # The dataset may have been thinned or cut since its samples were counted.
-    lengths = np.searchsorted(time, (data["samples"].values - 0.5) / (data.attrs.get("rate") or sample_rate(data)))
+    lengths = run_lengths(data)
     for run, (start, end) in enumerate(zip(data["exposure_start"].values, data["exposure_end"].values, strict=True)):
         if (length := lengths[run]) > 1:
             values = _without_short_gaps(bridged(signal[run, :, :length].values.astype(float), channels))

@@ -88,7 +88,7 @@ PANELS = {
         True,
     ),
 }
-_NO_SHARES = ("size", "runs", "seconds", "runs a class")
+_NO_SHARES = ("size", "runs", "seconds", "until", "runs a class")
 
 
 def analysis_figure(result: "Analysis", figure: str | None = None) -> Figure:

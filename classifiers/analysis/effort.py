@@ -23,14 +23,16 @@ def against_time(runs: Runs, probe: Probe, with_all: np.ndarray) -> pd.DataFrame
         {"seconds": runs.seconds[cut - 1], **probe.score(probe.correct(runs.features_of_first(cut).values))}
         for cut in sorted(cuts - {0, total})
     ]
-    return pd.DataFrame([*rows, {"seconds": runs.seconds[-1], **probe.score(with_all)}])
+    table = pd.DataFrame([*rows, {"seconds": runs.seconds[-1], **probe.score(with_all)}])
+    table.insert(1, "until", table["seconds"] + runs.onset)
+    return table
 
 
 def against_repeats(runs: Runs, probe: Probe, with_all: np.ndarray, seed: int) -> pd.DataFrame:
     """Each fold learns from only so many runs of each class, and is tested on all of its own."""
     rng = np.random.default_rng([seed, 2])
     most = float(np.mean([len(train) / len(set(runs.codes[train])) for train, _ in probe.folds]))
-    counts = [count for count in REPEATS if count < 0.9 * most]
+    counts = [count for count in REPEATS if count < 0.8 * most]
     correct = np.zeros((len(counts), len(runs.codes)))
     for train, test in probe.folds:
         for _ in range(DRAWS):

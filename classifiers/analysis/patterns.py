@@ -11,6 +11,8 @@ from enose.recordings.steps import step_of
 
 POINTS = 120
 FEWEST_SPOKES = 3
+WIDEST_RANGE = 30
+"""Features whose sizes differ by more are not drawn on one scale."""
 RELATIVE = "change [%]"
 
 
@@ -31,7 +33,7 @@ def radar(runs: Runs) -> pd.DataFrame:
     sizes = np.column_stack([_size(runs, channel) for channel in range(len(runs.sensor))])
     spokes = list(runs.inputs.channels)
     if len(runs.sensors) >= FEWEST_SPOKES:  # with fewer, the steps of a scanned sensor are the spokes
-        sizes = sizes / np.maximum(sizes.mean(axis=0), 1e-300)
+        sizes = _by_mean_size(sizes)
         sizes = np.column_stack([sizes[:, runs.sensor == place].mean(axis=1) for place in range(len(runs.sensors))])
         spokes = runs.sensors
     moments = [_mean_and_deviation(sizes[runs.codes == code]) for code in range(len(runs.classes))]
@@ -50,10 +52,13 @@ def _shown(runs: Runs, channels: np.ndarray) -> tuple[str, np.ndarray, str, np.n
     if steps := [step.number for name in runs.inputs.names(channels) if (step := step_of(name))]:
         return "step", np.array(steps), reading, runs.values[:, channels].mean(axis=2)
     if runs.seconds is None:
-        return "feature", np.arange(runs.values.shape[2]) + 1, reading, runs.values[:, first]
+        table, sizes = runs.values[:, first], np.abs(runs.values[:, first]).mean(axis=0)
+        if sizes.max() > WIDEST_RANGE * sizes.min():
+            reading, table = "share of the mean size", _by_mean_size(table)
+        return "feature", np.arange(table.shape[1]) + 1, reading, table
     quantity, change = _change(runs, first)
-    axis = "time [s]" if runs.inputs.onset is None else "time since exposure [s]"
-    return axis, block_means(runs.seconds, POINTS), quantity, block_means(change, POINTS)
+    axis, shift = ("time [s]", runs.onset) if runs.inputs.onset is None else ("time since exposure [s]", 0.0)
+    return axis, block_means(runs.seconds + shift, POINTS), quantity, block_means(change, POINTS)
 
 
 def _change(runs: Runs, channel: int) -> tuple[str, np.ndarray]:
@@ -69,11 +74,15 @@ def _change(runs: Runs, channel: int) -> tuple[str, np.ndarray]:
 def _size(runs: Runs, channel: int) -> np.ndarray:
     """The peak of the response. Tables, and scans with no recorded exposure, have only their readings."""
     if runs.seconds is None or (step_of(runs.inputs.channels[channel]) and runs.inputs.onset is None):
-        return np.abs(runs.values[:, channel]).mean(axis=1)
+        return np.abs(_by_mean_size(runs.values[:, channel])).mean(axis=1)
     quantity, change = _change(runs, channel)
     if quantity == RELATIVE:  # a resistance cannot fall by over 100 %, so strong responses would all look alike
         change = np.maximum(change, -change / np.maximum(1 + change / 100, 1e-6))
     return np.abs(change if runs.inputs.is_table else median_of_five(change)).max(axis=1)
+
+
+def _by_mean_size(table: np.ndarray) -> np.ndarray:
+    return table / np.maximum(np.abs(table).mean(axis=0), 1e-300)
 
 
 def _mean_and_deviation(values: np.ndarray) -> tuple[np.ndarray, np.ndarray]:

@@ -10,6 +10,8 @@ from enose.classifiers.learning.discriminant import Discriminant, fit_discrimina
 from enose.classifiers.learning.folds import cross_validated_interval
 
 MOST_TRAINING_RUNS = 1500
+FURTHEST = 6.0
+"""In standard deviations of the training runs. One wild reading must not decide an answer, or a figure's scale."""
 
 
 @dataclass(frozen=True)
@@ -17,15 +19,19 @@ class Fitted:
     discriminant: Discriminant
     known: np.ndarray
     """The codes of the classes that it learnt."""
+    reach: np.ndarray
 
     @classmethod
     def of(cls, features: np.ndarray, codes: np.ndarray) -> "Fitted":
         known, dense = np.unique(codes, return_inverse=True)
-        return cls(fit_discriminant(features, dense)[0], known)
+        return cls(fit_discriminant(features, dense)[0], known, FURTHEST * features.std(axis=0))
+
+    def tamed(self, features: np.ndarray) -> np.ndarray:
+        return np.clip(features, self.discriminant.centre - self.reach, self.discriminant.centre + self.reach)
 
     def answers(self, features: np.ndarray) -> np.ndarray:
         """Features that are NaN are left out, as if training had not had them."""
-        return self.known[self.discriminant.distances(features).argmin(axis=1)]
+        return self.known[self.discriminant.distances(self.tamed(features)).argmin(axis=1)]
 
 
 @dataclass(frozen=True)

@@ -51,7 +51,7 @@ def _plane(fitted: Fitted, features: np.ndarray) -> tuple[np.ndarray, np.ndarray
     values, vectors = np.linalg.eigh(weights @ means.T)
     values, vectors = values[::-1][:2], _signed(vectors[:, ::-1][:, :2])
     axes = weights.T @ vectors / np.sqrt(np.where(values > 1e-10 * abs(values[0]), values, np.inf))
-    return means @ axes, ((features - model.centre) / model.scale - middle) @ axes
+    return means @ axes, ((fitted.tamed(features) - model.centre) / model.scale - middle) @ axes
 
 
 def _signed(vectors: np.ndarray) -> np.ndarray:

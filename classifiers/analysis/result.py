@@ -10,6 +10,9 @@ from enose.classifiers.evaluation.result import Evaluation
 from enose.recordings import Shown, some
 
 
+_VERDICTS = {"needed": "Needed", "can go": "Any one of these can go", "unclear": "Unclear from these runs"}
+
+
 @dataclass(frozen=True, eq=False)
 class Analysis(Shown):
     origin: str
@@ -62,13 +65,13 @@ class Analysis(Shown):
         if whole["low"] <= self.evaluation.chance:
             return [*lines, "That is not clearly above chance, so these runs cannot show which sensors matter."]
         if (importance := self.tables.get("importance")) is not None:
-            for verdict, opening in (("needed", "Needed"), ("can go", "Any one of these can go")):
+            for verdict, opening in _VERDICTS.items():
                 if names := importance["sensor"][importance["verdict"] == verdict].tolist():
                     lines.append(f"{opening}: {some(names, 12)}.")
         if array := self.smaller_array:
             sizes = " to ".join(map(str, sorted(set(array.sizes))))
             lines.append(
-                f"The fewest sensors that served the discriminant: {some(array.sensors, 12)}. Choosing so inside each "
+                f"A smaller array: {some(array.sensors, 12)}. Choosing so inside each "
                 f"fold keeps {sizes} of {len(self.sensors)}, with which {self.evaluation.model} scores "
                 f"{_score(array.accuracy, array.low, array.high)}, against {self.evaluation.accuracy:.1%} with all."
             )

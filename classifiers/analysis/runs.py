@@ -34,6 +34,8 @@ class Runs:
     inputs: Inputs
     seconds: np.ndarray | None
     """Since the exposure, or since the first 2 % of a run if it is not recorded. A table of features has none."""
+    onset: float
+    """When `seconds` is zero, by a run's own clock."""
     exposure: float
     """Its usual length in seconds, or NaN."""
     sensors: list[str]
@@ -44,7 +46,7 @@ class Runs:
     def of(cls, data: Any) -> "Runs":
         curves, inputs = read_training(data)
         values = curves.astype(float) if inputs.is_table else block_means(curves, MOST_POINTS)
-        seconds = None
+        seconds, onset = None, 0.0
         if inputs.rate:
             before = 0 if inputs.is_table else (inputs.shape[1] // 50) / inputs.rate
             onset = before if inputs.onset is None else inputs.onset
@@ -54,7 +56,9 @@ class Runs:
         sensors = list(dict.fromkeys(owners))
         sensor = np.array([sensors.index(owner) for owner in owners])
         classes, codes = np.unique(data["label"].values.astype(str), return_inverse=True)
-        return cls(data["run"].values, classes, codes, values, inputs, seconds, exposure, sensors, sensor)
+        return cls(
+            data["run"].values, classes, codes, values, inputs, seconds, inputs.start + onset, exposure, sensors, sensor
+        )
 
     @cached_property
     def features(self) -> Features:
@@ -63,7 +67,10 @@ class Runs:
     def features_of_first(self, points: int) -> Features:
         """As if the recording had stopped there. A positive channel counts by its logarithm, so that gains cancel."""
         values = self.values[..., :points]
-        level = levels(values, positive_floor(values))
+        floor = positive_floor(values)
+        level = levels(values, floor)
+        if self.seconds is None:
+            level = np.where(floor > 0, level, _signed_logarithm(values))
         if self.inputs.is_table or self.seconds is None:
             named = {f"feature {point + 1}": level[..., point] for point in range(points)}
         elif points < 2 or self.seconds[points - 1] < 0:
@@ -77,6 +84,12 @@ class Runs:
 
     def channels_of(self, sensors: Any) -> list[str]:
         return list(self.inputs.names(np.flatnonzero(np.isin(self.sensor, sensors))))
+
+
+def _signed_logarithm(table: np.ndarray) -> np.ndarray:
+    """Features of either sign span decades too. This is linear up to each one's usual size."""
+    usual = np.median(np.abs(table), axis=0)
+    return np.where(usual > 0, np.arcsinh(table / np.where(usual > 0, usual, 1)), table)
 
 
 def _standardised(table: np.ndarray) -> np.ndarray:

@@ -28,6 +28,10 @@ class Selection:
     enough: list[int]
     """The first of them that came within `TOLERANCE` of the best size, which may be all sensors."""
 
+    @classmethod
+    def of(cls, order: list[int], size: int, sensors: int) -> "Selection":
+        return cls(order, order[:size] if size <= len(order) else list(range(sensors)))
+
 
 def select_sensors(features: np.ndarray, sensor: np.ndarray, codes: np.ndarray, groups: np.ndarray) -> Selection:
     """`sensor` gives the sensor of each column of `features`."""
@@ -49,7 +53,7 @@ def select_sensors(features: np.ndarray, sensor: np.ndarray, codes: np.ndarray, 
     if len(order) < count:
         errors.append(np.mean(np.concatenate([each.margins_of_all() for each in folds]) <= 0))
     size = int(np.argmax(np.array(errors) <= min(errors) + TOLERANCE)) + 1
-    return Selection(order, order[:size] if size <= len(order) else list(range(count)))
+    return Selection.of(order, size, count)
 
 
 def _blocks(features: np.ndarray, sensor: np.ndarray, codes: np.ndarray) -> np.ndarray:

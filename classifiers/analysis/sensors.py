@@ -15,6 +15,10 @@ from enose.classifiers.evaluation.held_out import answer_held_out
 from enose.classifiers.learning.folds import MOST_INFLATION
 
 
+LARGEST_DOUBT = 0.1
+"""A sensor is not called spare while the runs leave open a larger loss of accuracy."""
+
+
 @dataclass(frozen=True)
 class SmallerArray:
     sensors: list[str]
@@ -38,7 +42,7 @@ def importance(runs: Runs, probe: Probe, with_all: np.ndarray, has_signal: bool)
     rows = []
     for place, sensor in enumerate(runs.sensors):
         loss, low, high = _paired_loss(with_all - without[place], probe)
-        verdict = "needed" if low > 0 else "can go" if loss <= TOLERANCE else "unclear"
+        verdict = "needed" if low > 0 else "can go" if loss <= TOLERANCE and high <= LARGEST_DOUBT else "unclear"
         alone = probe.score(probe.correct(features.values[:, features.sensor == place]))
         rows.append(
             {"sensor": sensor, "without": probe.score(without[place])["accuracy"]}
@@ -58,7 +62,10 @@ def selections(runs: Runs, probe: Probe) -> tuple[Selection, list[Selection]]:
             features.values[places], features.sensor, runs.codes[places], probe.split.clusters[places]
         )
 
-    return select(at_most(np.arange(len(runs.codes)), runs.codes)), [select(train) for train, _ in probe.folds]
+    chosen = [select(train) for train, _ in probe.folds]
+    order = select(at_most(np.arange(len(runs.codes)), runs.codes)).order
+    size = int(np.ceil(np.median([len(selection.enough) for selection in chosen])))  # steadier than a single choice
+    return Selection.of(order, size, len(runs.sensors)), chosen
 
 
 def subsets(runs: Runs, probe: Probe, with_all: np.ndarray, final: Selection, chosen: list[Selection]) -> pd.DataFrame:

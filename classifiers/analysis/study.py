@@ -7,6 +7,7 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
+from sklearn.base import is_classifier
 
 from enose.classifiers.analysis.effort import against_repeats, against_time
 from enose.classifiers.analysis.patterns import class_means, radar
@@ -15,14 +16,14 @@ from enose.classifiers.analysis.projections import lda_tables, pca_tables
 from enose.classifiers.analysis.result import Analysis
 from enose.classifiers.analysis.runs import Runs
 from enose.classifiers.analysis.sensors import importance, selections, smaller_array, subsets
-from enose.classifiers.analysis.usable import unusable
+from enose.classifiers.analysis.usable import usable
 from enose.classifiers.bases.estimator import labelled
 from enose.classifiers.evaluation.cross_validation import evaluate
 from enose.classifiers.evaluation.result import Evaluation
 from enose.classifiers.evaluation.split import Split, TooFewRuns
 from enose.classifiers.leaks.survey import Survey
 from enose.classifiers.registry import unfitted
-from enose.recordings import Progress, Source, load, without_long_tails
+from enose.recordings import InputError, Progress, Source, load, without_long_tails
 
 STAGES = 7
 
@@ -50,18 +51,19 @@ def analyse(
         gap, which `evaluate` refuses, are left out, and the headline says so.
     """
     estimator, everything = unfitted(model, **params or {}), load(dataset)
+    if not is_classifier(estimator):
+        raise InputError("an analysis takes a model that names classes, such as 'default'")
     if not any(everything["label"].values):
         everything = everything.assign_coords(label=("run", ["no label"] * everything.sizes["run"]))
-    dropped, left_out = unusable(labelled(everything))
-    everything = everything.drop_sel(dropped)
+    everything, left_out = usable(everything)
     data = without_long_tails(labelled(everything))
     classes, codes = np.unique(data["label"].values.astype(str), return_inverse=True)
     if len(classes) < 2:
-        return _described(Runs.of(data), data, left_out, ["Nothing is scored, since that takes two or more labels."])
+        return _described(Runs.of(data), data, left_out, ["Only described: a score takes two or more labels."])
     try:
         evaluation = evaluate(everything, model, params=params, folds=folds, groups=groups, seed=seed)
     except TooFewRuns as error:
-        return _described(Runs.of(data), data, left_out, [f"Nothing is scored: {error}."])
+        return _described(Runs.of(data), data, left_out, [f"Only described: {error}."])
     split = Split.of(Survey.of(data, codes, groups, seed), folds)
     runs = Runs.of(split.survey.data)
     probe = Probe.of(split, codes, np.isin(runs.numbers, evaluation.runs))

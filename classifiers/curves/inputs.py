@@ -8,6 +8,7 @@ from typing import Any
 import numpy as np
 
 from enose.recordings import InputError, conversion, load, option, sample_rate, sensors, some
+from enose.recordings.dataset import run_lengths
 from enose.recordings.steps import are_steps, bridged, step_of, usual_sleep
 
 SHORTEST_CURVE = 12
@@ -199,10 +200,7 @@ def _with_silent_sensors(dataset: Any, channels: tuple[str, ...]) -> Any:
 
 def _lengths(dataset: Any, values: np.ndarray) -> np.ndarray:
     """Of each run. Only the dataset can tell its padding from a sleep."""
-    if "samples" not in dataset:
-        return _ends(values)
-    own_rate = dataset.attrs.get("rate") or sample_rate(dataset)  # it may have been thinned or cut since
-    return np.searchsorted(dataset["time"].values, (dataset["samples"].values - 0.5) / own_rate)
+    return run_lengths(dataset) if "samples" in dataset else _ends(values)
 
 
 def _awake(values: np.ndarray, form: Inputs, lengths: np.ndarray, sleep: float) -> tuple[np.ndarray, Inputs]:

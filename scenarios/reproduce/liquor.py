@@ -49,7 +49,6 @@ BY_METHOD = {
     "ssae-svm": (95.44, 39),
 }
 BY_DEPTH = {2: 93.04, 3: 91.71, 4: 91.28}
-FIGURE_12_EPOCHS = (0, 1, 2, 3, 5, 8, 10, 15, 20, 30, 40, 50, 60, 70, 80, 90)
 Score = Callable[..., Any]
 
 
@@ -99,7 +98,7 @@ def _figure_12(data: Any, epochs: int, device: str) -> PaperTable:
     from enose.classifiers import train
 
     errors = train(data, "ssae-bpnn", epochs=epochs, device=device).errors_
-    rows = [[epoch, float(errors[epoch])] for epoch in FIGURE_12_EPOCHS if epoch <= epochs]
+    rows = [[epoch, error] for epoch, error in enumerate(errors.tolist())]
     title = "Figure 12: SSAE-BPNN's training error in fine-tuning (published: converges to 0 by 90 epochs)"
     return PaperTable(title, ["fine-tuning epochs", "mean squared error"], rows, is_curve=True)
 

@@ -27,10 +27,11 @@ class PaperTable:
     """Whether it holds one quantity against another."""
 
     def cells(self) -> list[list[str]]:
-        form = ".3g" if self.is_curve else ".3f"
+        """Of a curve, only about ten rows."""
+        form, step = (".3g", max(len(self.rows) // 9, 1)) if self.is_curve else (".3f", 1)
         return [
             ["" if cell is None else format(cell, form) if isinstance(cell, float) else str(cell) for cell in row]
-            for row in self.rows
+            for row in self.rows[::step]
         ]
 
 
