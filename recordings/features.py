@@ -113,7 +113,7 @@ def _without_short_gaps(values: np.ndarray) -> np.ndarray:
     for curve in values:
         known = np.flatnonzero(np.isfinite(curve))
         longest = np.diff(known, prepend=-1, append=len(curve)).max() - 1
-        if len(known) and 0 < longest <= max(STRETCH * len(curve), 2):
+        if len(known) and 0 < longest <= max(STRETCH * len(curve), min(len(curve) // 6, 2)):
             curve[:] = np.interp(samples, known, curve[known])
     return values
 

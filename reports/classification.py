@@ -5,13 +5,13 @@ from textwrap import fill
 from typing import TYPE_CHECKING
 
 import numpy as np
-from matplotlib import colormaps
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
 from enose.recordings import Source, load
 from enose.reports.blocks import Section, Table
 from enose.reports.page import new_figure, write_page
+from enose.reports.patterns import short, style
 
 if TYPE_CHECKING:
     from enose.classifiers import Evaluation
@@ -22,7 +22,9 @@ if TYPE_CHECKING:
 def confusion_figure(result: "Evaluation") -> Figure:
     count = len(result.classes)
     side = min(3.5 + 0.25 * count, 13.0)
-    figure = new_figure(side + 0.8, side + 0.3 * len(result.caveats()))
+    names = [short(name) for name in result.classes]
+    room = 0.07 * max(max(map(len, names)) - 12, 0)
+    figure = new_figure(side + 0.8 + room, side + 0.3 * len(result.caveats()) + 0.7 * room)
     axes = figure.subplots()
     shares = result.confusion / np.maximum(result.confusion.sum(axis=1, keepdims=True), 1)
     axes.imshow(shares, cmap="Blues", vmin=0, vmax=1)
@@ -30,8 +32,8 @@ def confusion_figure(result: "Evaluation") -> Figure:
     for row, column in np.argwhere(result.confusion):
         colour = "white" if shares[row, column] > 0.55 else "black"
         axes.text(column, row, result.confusion[row, column], ha="center", va="center", color=colour, size=size)
-    axes.set_xticks(range(count), result.classes, rotation=45, ha="right", rotation_mode="anchor", size=size)
-    axes.set_yticks(range(count), result.classes, size=size)
+    axes.set_xticks(range(count), names, rotation=45, ha="right", rotation_mode="anchor", size=size)
+    axes.set_yticks(range(count), names, size=size)
     low, high = result.interval
     title = f"{result.model}: {result.accuracy:.1%} (95% interval {low:.1%} to {high:.1%})"
     axes.set(xlabel="predicted", ylabel="true")
@@ -56,12 +58,7 @@ def pca_figure(dataset: Source) -> Figure:
     figure = new_figure()
     for axes, second in zip(figure.subplots(1, 2), (1, 2), strict=True):
         dots = [
-            axes.scatter(
-                *scores[labels == label][:, [0, second]].T,
-                s=16,
-                color=colormaps["tab10"](index % 10),
-                marker="os^Dv"[index // 10 % 5],
-            )
+            axes.scatter(*scores[labels == label][:, [0, second]].T, s=16, **style(index))
             for index, label in enumerate(np.unique(labels))
         ]
         axes.set_xlabel(f"PC1 ({shares[0] / len(table):.1%})")

@@ -50,7 +50,7 @@ def means_figure(table: pd.DataFrame, result: "Analysis") -> Figure:
             axes.plot(x, mean, lw=1.2, ms=3, markevery=_marked(len(x), len(result.classes)), **style(index))
             axes.fill_between(x, mean - deviation, mean + deviation, color=style(index)["color"], alpha=0.15, lw=0)
         if len(rows) == len(result.classes):
-            axes.set_xticks([])
+            axes.set(xticks=[], xlim=(-0.5, len(rows) - 0.5))
             axis = "class"
         elif axis in ("step", "feature"):
             axes.locator_params("x", integer=True)
@@ -76,7 +76,7 @@ def radar_figure(table: pd.DataFrame, result: "Analysis") -> Figure:
             axes.set_ylim(0, reach)
         else:
             _draw_radar(axes, rows, colour, reach)
-        axes.set_title(short(name), size=9, weight="bold")
+        axes.set_title(short(name), size=9)
     return figure
 
 
@@ -143,8 +143,8 @@ def _draw_radar(axes: Axes, rows: pd.DataFrame, colour: Any, reach: float) -> No
     outer, inner = (np.clip(mean + side * deviation, 0, reach) * spokes for side in (1, -1))
     axes.fill(*np.hstack([outer, inner[:, ::-1]]), color=colour, alpha=0.25, lw=0)
     axes.plot(*mean * spokes, color=colour, lw=1.4)
-    step = -(-len(rows) // MOST_NAMED_SPOKES)
-    for name, (x, y) in list(zip(rows["sensor"], spokes.T, strict=False))[::step]:
+    for place in np.unique(np.arange(MOST_NAMED_SPOKES) * len(rows) // MOST_NAMED_SPOKES):
+        name, (x, y) = rows["sensor"].iloc[place], spokes[:, place]
         axes.plot([0, x], [0, y], color="0.8", lw=0.6, zorder=0)
         side = "center" if abs(x) < 0.1 else "left" if x > 0 else "right"
         height = 1.18 if side == "center" else 1.06

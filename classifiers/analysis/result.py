@@ -74,6 +74,8 @@ class Analysis(Shown):
                 f"A smaller array: {some(array.sensors, 12)}. Choosing so inside each "
                 f"fold keeps {sizes} of {len(self.sensors)}, with which {self.evaluation.model} scores "
                 f"{_score(array.accuracy, array.low, array.high)}, against {self.evaluation.accuracy:.1%} with all."
+                + " So fewer sensors cost accuracy."
+                * (array.high < self.evaluation.accuracy)
             )
         return lines
 

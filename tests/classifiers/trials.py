@@ -102,3 +102,15 @@ def is_flattered(result):
 def is_flagged(result):
     """A leak, a block in time, or any split other than the plain one."""
     return bool(result.audit.leaks or result.blocks) or not result.split.endswith("stratified")
+
+
+def noise_labels(seed, classes=4, repeats=10, sensors=12, samples=20):
+    """Far more features than runs, so whatever has seen a run can name it."""
+    rng = np.random.default_rng(seed)
+    labels = rng.permutation(np.arange(classes * repeats) % classes)
+    return dataset_of(50 + rng.normal(size=(len(labels), sensors, samples)), labels, 60.0 * np.arange(len(labels)))
+
+
+def explained_by_class(scores):
+    """The share of the variance on the first axis that lies between the classes."""
+    return scores.groupby("class")["LD1"].transform("mean").var() / scores["LD1"].var()

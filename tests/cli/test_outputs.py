@@ -40,12 +40,14 @@ COMMANDS = {
     "export runs.nc": ["runs.csv.enose.json", "runs.csv"],
     "export runs.nc --table monitor -o out.csv": ["out.csv"],
     "export runs.nc --table runs -o out.csv": ["out.csv"],
+    "export runs.nc --table features -o out.csv": ["out.csv"],
     "import log.csv -o out.nc": ["out.nc"],
     "calibrate runs.nc -o out.yaml": ["out.yaml"],
     "calibrate runs.nc --drift -o out.yaml": ["out.yaml"],
     "compare rig.yaml runs.nc -o out.nc --plot out.svg": ["out.nc", "out.svg"],
     "validate runs.nc --plot out.png": ["out.png"],
     "evaluate runs.nc -o out.html": ["out.html"],
+    "analyse runs.nc -o out.html": ["out.html", "out-figures/lda.svg", "out-figures/lda.csv"],
     "train runs.nc --model pca-svm -o out.model": ["out.model"],
     "predict nose.model theirs.nc -o out.csv": ["out.csv"],
     "reproduce qcm --quick -o out.html": ["out.html"],
@@ -68,6 +70,7 @@ STAND_INS = {
     "calibrate runs.nc -o": ["rig.yaml"],
     "calibrate runs.nc --drift": [RELEASED / "profile.yaml"],
     "evaluate": ["page.html"],
+    "analyse": ["page.html", "figure.svg", "figure.csv"],
     "reproduce": ["page.html"],
     "regress": ["page.html", "junit.xml", RELEASED / "baseline.json", RELEASED / "baseline.json"],
     "design": ["rig.yaml", RELEASED / "interrupted.scenario.yaml", "page.html"],
@@ -91,6 +94,8 @@ def inputs(tmp_path_factory):
     (folder / "job.yaml").write_text(SCENARIO)
     (folder / "log.csv").write_text(LOG)
     (folder / "junit.xml").touch()
+    (folder / "figure.svg").write_text("<svg>Matplotlib</svg>")
+    (folder / "figure.csv").write_text("figure,origin,run,class,LD1\nlda,synthetic,0,fumes,1.5\n")
     simulate(folder / "job.yaml", folder / "runs.nc").close()
     load_scenario(folder / "job.yaml").rig.save(folder / "rig.yaml")
     write_page(folder / "page.html", "A report", [])
