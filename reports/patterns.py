@@ -91,7 +91,9 @@ def scores_figure(table: pd.DataFrame, result: "Analysis") -> Figure:
             points = np.column_stack([points, index + rng.uniform(-0.25, 0.25, len(points))])
         elif len(points) > 2:
             axes.plot(*ellipse(points).T, color=style(index)["color"], lw=1)
-        axes.scatter(*points.T, s=14, alpha=0.75, lw=0, rasterized=len(table) > MOST_DOTS, **style(index))
+        axes.scatter(
+            points[:, 0], points[:, 1], s=14, alpha=0.75, lw=0, rasterized=len(table) > MOST_DOTS, **style(index)
+        )
     axes.set_xlabel(names[0])
     if len(names) == 1:
         axes.set_yticks(range(len(result.classes)), map(short, result.classes))
@@ -119,7 +121,8 @@ def loadings_figure(table: pd.DataFrame, result: "Analysis") -> Figure:
         axes = grid["all"]
         axes.add_patch(Circle((0, 0), 1, fill=False, color="0.7", lw=0.8))
         for index, sensor in enumerate(result.sensors):
-            axes.scatter(*points[table["sensor"] == sensor].T, s=14, alpha=0.8, lw=0, **style(index))
+            x, y = points[table["sensor"] == sensor].T
+            axes.scatter(x, y, s=14, alpha=0.8, lw=0, **style(index))
         axes.set(xlim=(-1.05, 1.05), ylim=(-1.05, 1.05), xlabel=names[0], ylabel=names[1], aspect="equal")
         _legend(figure, result.sensors)
     return figure

@@ -9,7 +9,6 @@ from enose.classifiers.analysis.sensors import SmallerArray
 from enose.classifiers.evaluation.result import Evaluation
 from enose.recordings import Shown, some
 
-
 _VERDICTS = {"needed": "Needed", "can go": "Any one of these can go", "unclear": "Unclear from these runs"}
 
 

@@ -14,7 +14,6 @@ from enose.classifiers.analysis.selection import TOLERANCE, Selection, select_se
 from enose.classifiers.evaluation.held_out import answer_held_out
 from enose.classifiers.learning.folds import MOST_INFLATION
 
-
 LARGEST_DOUBT = 0.1
 """A sensor is not called spare while the runs leave open a larger loss of accuracy."""
 

@@ -1,4 +1,4 @@
-"""The liquor paper's Tables 3 to 5 and its three sweeps, by ten-fold cross-validation on the twin, and its Figure 12."""
+"""The liquor paper's Tables 3 to 5, its Figure 12 and its three sweeps, on the twin."""
 
 import time
 from collections.abc import Callable

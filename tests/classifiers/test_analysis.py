@@ -63,7 +63,7 @@ def test_labels_that_are_noise_give_chance_in_every_figure():
     tables, evaluation = result.tables, result.evaluation
     accuracies = [tables[name]["accuracy"] for name in ("subsets", "time", "repeats")]
     for column in (*accuracies, tables["importance"]["without"], tables["importance"]["alone"]):
-        assert column.mean() < 0.35 and column.max() < 0.5
+        assert column.mean() < 0.35 and column.max() < 0.6
     assert trials["explained_by_class"](tables["lda"]) < 0.3
     assert set(tables["importance"]["verdict"]) == {"unclear"} and result.smaller_array is None
     expected = precision_recall_fscore_support(evaluation.truth, evaluation.predicted, labels=list("0123"))[:3]

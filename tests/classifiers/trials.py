@@ -112,5 +112,6 @@ def noise_labels(seed, classes=4, repeats=10, sensors=12, samples=20):
 
 
 def explained_by_class(scores):
-    """The share of the variance on the first axis that lies between the classes."""
-    return scores.groupby("class")["LD1"].transform("mean").var() / scores["LD1"].var()
+    """The share of the variance in the plane of the scores that lies between the classes."""
+    points = scores.filter(like="LD")
+    return points.groupby(scores["class"]).transform("mean").var().sum() / points.var().sum()
