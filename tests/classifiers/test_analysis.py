@@ -73,7 +73,7 @@ def test_labels_that_are_noise_give_chance_in_every_figure():
 def test_bottles_are_held_out_as_in_evaluate():
     """Each bottle has its own pattern and no class has one, so a split of runs would score 100 %."""
     rng, bottle = np.random.default_rng(0), np.arange(72) // 3
-    signal = 50 + rng.normal(size=(24, 30, 1))[bottle] + rng.normal(0, 0.3, (72, 30, 1))
+    signal = 50 + rng.normal(size=(24, 12, 1))[bottle] + rng.normal(0, 0.3, (72, 12, 1))
     data = trials["dataset_of"](signal, bottle % 3, bottle=bottle)
     result = analyse(data, folds=3)
     assert result.headline == evaluate(data, folds=3).headline and "each bottle held out" in result.headline
