@@ -24,14 +24,7 @@ def read_heaters(path: str | Path) -> dict[int, Heater]:
     """By the sensor's index on the board. One that is switched off is left out."""
     note_input(path)
     try:
-        body = json.loads(Path(path).read_bytes())["configBody"]
-        profiles = {profile["id"]: profile for profile in body["heaterProfiles"]}
-        duties = {duty["id"]: duty for duty in body["dutyCycleProfiles"]}
-        sensors = [sensor for sensor in body["sensorConfigurations"] if sensor.get("active", True)]
-        heaters = {
-            int(sensor["sensorIndex"]): _heater(profiles[sensor["heaterProfile"]], duties[sensor["dutyCycleProfile"]])
-            for sensor in sensors
-        }
+        return heaters_in(json.loads(Path(path).read_bytes())["configBody"])
     except OSError as error:
         raise InputError(f"{path}: {error.strerror}") from None
     except InputError as error:
@@ -40,8 +33,19 @@ def read_heaters(path: str | Path) -> dict[int, Heater]:
         raise InputError(f"{path} is no whole Bosch board configuration: it lacks {error}") from None
     except (ValueError, TypeError, AttributeError, OverflowError, RecursionError) as error:
         raise InputError(f"{path} is no Bosch board configuration: {error}") from None
+
+
+def heaters_in(body: Mapping[str, Any]) -> dict[int, Heater]:
+    """Of a file's `configBody`."""
+    profiles = {profile["id"]: profile for profile in body["heaterProfiles"]}
+    duties = {duty["id"]: duty for duty in body["dutyCycleProfiles"]}
+    sensors = [sensor for sensor in body["sensorConfigurations"] if sensor.get("active", True)]
+    heaters = {
+        int(sensor["sensorIndex"]): _heater(profiles[sensor["heaterProfile"]], duties[sensor["dutyCycleProfile"]])
+        for sensor in sensors
+    }
     if len(heaters) < len(sensors):
-        raise InputError(f"{path} sets one sensor twice")
+        raise InputError("it sets one sensor twice")
     return heaters
 
 

@@ -33,12 +33,21 @@ def check_feasible(scenario: Scenario, follows_protocol: bool = True) -> None:
             f"every sensor is above rig.adc.reference, {rig.adc.reference:g} V, even in clean air; "
             "raise that, or lower rig.adc.supply or the sensors' load_resistor"
         )
+    if follows_protocol:
+        _check_heaters_are_set(scenario)
     available = _time_to_arrive(scenario.protocol) if follows_protocol else math.inf
     for label, spec in [(label, recipe) for label, each in scenario.samples.items() for recipe in each.recipes]:
         sample = spec.draw(label, rig, scenario.variation, np.random.default_rng(0))
         check_sample(rig, sample)
         if compounds := compounds_in(sample):
             _check_arrival(rig, label, [] if sample.liquid else compounds, available)
+
+
+def _check_heaters_are_set(scenario: Scenario) -> None:
+    is_set = {actuator for phase in scenario.protocol.phases for actuator in phase.set}
+    for sensor in scenario.rig.sensors:
+        if sensor.heating and (actuator := sensor.heating.heater.actuator) and actuator not in is_set:
+            raise InputError(f"{sensor.name} would stay cold; set {actuator!r} in a phase, or give it a profile")
 
 
 def _is_clipped(rig: Rig) -> bool:

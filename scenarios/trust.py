@@ -37,6 +37,8 @@ def extrapolations(scenario: Scenario) -> list[str]:
         reasons.append(f"{some(others)}, which the recording did not have")
     for guess in dict.fromkeys(guess for sensor in sensors for guess in sensor.guesses()):
         reasons.append(f"the {guess} on {some([sensor.name for sensor in sensors if guess in sensor.guesses()])}")
+    for heater in (each for each in scenario.rig.heaters_in_words if each not in (record.heaters or ())):
+        reasons.append(f"a heater that the recording did not have ({heater})")
     if scenario.rig.unit:
         reasons.append("another unit than the one that was recorded")
     return reasons

@@ -53,6 +53,8 @@ class Record(Spec):
     """From the end of one exposure to the start of the next. If that is unknown, long enough to recover fully."""
     shows_recovery: bool = False
     """Whether it has a purge, or the times of runs that follow each other."""
+    heaters: list[str] | None = None
+    """The changing heaters that the sensors were on, in words."""
     skews: dict[str, Annotated[float, Unit("s", low=-1e6, high=1e6)]] | None = None
     """How much later than a logged heater each sensor was read. `enose compare` assumes the same logger."""
     values: str = ""

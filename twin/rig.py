@@ -208,6 +208,10 @@ class Rig(Shown, Traced):
             return {}
         return by_socket
 
+    @property
+    def heaters_in_words(self) -> list[str]:
+        return list(dict.fromkeys(str(sensor.heating.heater) for sensor in self.sensors if sensor.heating))
+
     def compound(self, name: str) -> Compound:
         return self.compounds.get(name) or _bundled_compound(name)
 

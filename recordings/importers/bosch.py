@@ -11,6 +11,7 @@ from typing import Any
 import numpy as np
 
 from enose.recordings import InputError
+from enose.recordings.bosch_config import heaters_in
 from enose.recordings.dataset import HEATERS
 from enose.recordings.importers.table import MAX_COLUMNS, Column, NoTable, Table, check_size
 
@@ -76,23 +77,16 @@ def read_bosch(document: dict[str, Any], path: Path) -> Table:
         notes.append(f"{failed} failed reads became gaps")
     clock = data["real_time_clock"][0]
     date = np.datetime64(int(clock), "s") if 1e9 < clock < 4e9 else None
-    return Table(columns, notes, rate=1 / period, date=date, meta={HEATERS: json.dumps(_heaters(config))})
+    return Table(columns, notes, rate=1 / period, date=date, meta=_heaters(config))
 
 
-def _heaters(config: dict[str, Any]) -> dict[str, Any]:
-    profiles, duties = (
-        {each["id"]: each for each in config.get(key, ())} for key in ("heaterProfiles", "dutyCycleProfiles")
-    )
-    heaters = {}
-    for sensor in config["sensorConfigurations"]:
-        profile, duty = profiles[sensor["heaterProfile"]], duties.get(sensor.get("dutyCycleProfile"), {})
-        steps = [
-            [f"{heat:g} degC", f"{counts * profile['timeBase']:g} ms"]
-            for heat, counts in profile["temperatureTimeVectors"]
-        ]
-        scans, sleeps = duty.get("numberScanningCycles", 1), duty.get("numberSleepingCycles", 0)
-        heaters[f"S{int(sensor['sensorIndex'])}"] = {"steps": steps, "scans": scans, "sleeps": sleeps}
-    return heaters
+def _heaters(config: dict[str, Any]) -> dict[str, str]:
+    """Only calibration needs them, so readings under settings that the twin cannot take are still imported."""
+    try:
+        heaters = heaters_in(config)
+    except (InputError, KeyError):
+        return {}
+    return {HEATERS: json.dumps({f"S{index}": heater.to_data() for index, heater in heaters.items()})}
 
 
 def _label_names(path: Path) -> dict[int, str]:

@@ -9,6 +9,7 @@ import enose
 from enose.physics.errors import InputError
 from enose.physics.heater import Heater
 from enose.recordings import Channel, Layout, Run, from_runs
+from enose.scenarios.trust import extrapolations
 from enose.twin import Options, Rig, Twin
 from enose.twin.calibration.campaign import run_length
 from enose.twin.calibration.heated.finding import find_logged_heater
@@ -66,6 +67,9 @@ def test_scans_give_back_each_odour_and_predict_another_profile():
     fit = enose.calibrate(real.assign(exposure_start=real["exposure_start"] * np.nan))
     assert any("air, which has the least effect" in note for note in fit.notes)
     assert fit.rig.sensors[0].baseline == pytest.approx(2e5, rel=0.2)
+    rewired = fit.rig.replace(sensors=[fit.rig.sensors[0].with_heater(Heater.parse("HP-411"))])
+    own, other = (" ".join(extrapolations(enose.load_scenario(fit.scenario | {"rig": x}))) for x in (fit.rig, rewired))
+    assert "heater" not in own and "HP-411" in other
     predicted = scans("HP-411", fit.rig.sensors[0], {"gas": {"gas": {"gas odour": "100 ppm"}}})
     expected = scans("HP-411", truth, {"gas": {"gas": {"CO": "20 ppm"}}})
     np.testing.assert_allclose(*(np.log(data["signal"].values[0, :, -1]) for data in (predicted, expected)), atol=0.15)

@@ -190,3 +190,8 @@ def test_a_scenario_of_scanned_sensors_has_a_sample_for_each_scan():
 def test_a_bad_heater_is_refused_with_its_cause(sensor, message):
     with pytest.raises(InputError, match=message):
         twin_of(sensor)
+
+
+def test_a_driven_heater_that_no_phase_sets_is_refused():
+    with pytest.raises(InputError, match="would stay cold"):
+        enose.simulate({"rig": {"sensors": [{"part": "MQ-7", "heater": "driven"}]}, "samples": {"air": {}}})

@@ -104,6 +104,7 @@ def calibrate(
         runs=len(design.labels),
         options=options,
         values=calibration.rig.digest(),
+        heaters=calibration.rig.heaters_in_words or None,
     ).replace(skews=skews or None)
     record = with_ranges(record, stimulus, run_length(whole), time_to_recover(calibration.rig))
     calibration = replace(calibration, rig=calibration.rig.replace(calibration=record))

@@ -23,7 +23,7 @@ def scanned_heaters(data: "xr.Dataset", rig: Rig) -> dict[str, Heater]:
     if names and HEATERS in data:
         raise InputError("its files have different heater profiles or duty cycles; import each kind apart")
     known = {sensor.name: heating.heater for sensor in rig.sensors if (heating := sensor.heating)}
-    known |= {name: Heater.parse(entry).named() for name, entry in json.loads(data.attrs.get(HEATERS, "{}")).items()}
+    known |= {name: Heater.parse(entry) for name, entry in json.loads(data.attrs.get(HEATERS, "{}")).items()}
     if unknown := [name for name in names if name not in known]:
         raise InputError(
             f"nothing says how long the heater steps of {unknown[0]} last; "
