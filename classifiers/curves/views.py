@@ -1,14 +1,16 @@
 """Several descriptions of the same runs. Each ignores another nuisance: baseline, dose, gain or timing."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
+from enose.classifiers.curves.convolutions import LENGTHS, Convolutions
 from enose.classifiers.curves.features import block_means, conductance_blocks
-from enose.classifiers.curves.inputs import Inputs
+from enose.classifiers.curves.inputs import SHORTEST_CURVE, Inputs
 
 POINTS = 256
 WIDTHS = (1, 2, 4, 8, 16, 32)
+FEWEST_POINTS = 4
 FARTHEST_PAIR = 24
 """Channels further apart in the list are not correlated, so that the work grows linearly with their number."""
 
@@ -32,6 +34,18 @@ class Views:
     is_table: bool
     floor: np.ndarray
     scale: np.ndarray
+    as_table: "Views | None" = None
+    """For a few values a channel that may be either a short curve or features."""
+    convolutions: Convolutions | None = None
+
+    @classmethod
+    def fit_all(cls, values: np.ndarray, inputs: Inputs) -> "Views":
+        """Every view that may suit the inputs, where `fit` gives the plain ones."""
+        as_table = cls.fit(values, is_table=True) if inputs.is_table else None
+        if as_table and not _may_be_short_curves(inputs):
+            return as_table
+        views = cls.fit(values, is_table=False)
+        return replace(views, as_table=as_table, convolutions=Convolutions.fit(views._scaled(values, max(LENGTHS))))
 
     @classmethod
     def fit(cls, values: np.ndarray, is_table: bool) -> "Views":
@@ -42,11 +56,20 @@ class Views:
 
     def __call__(self, values: np.ndarray) -> dict[str, np.ndarray]:
         views = _table_views(values / self.scale) if self.is_table else self._curve_views(values)
+        if self.as_table:
+            views |= {f"table {name}": view for name, view in _table_views(values / self.as_table.scale).items()}
         flat = {name: view.reshape(len(values), -1) for name, view in views.items() if view.size}
-        return flat | {"all": np.concatenate(list(flat.values()), axis=1)}
+        flat["all"] = np.concatenate(list(flat.values()), axis=1)
+        if self.convolutions:  # they are so many that they would drown the others in "all"
+            flat["convolutions"] = self.convolutions(self._scaled(values, max(LENGTHS)))
+        return flat
+
+    def _scaled(self, values: np.ndarray, points: int) -> np.ndarray:
+        """Curves as levels, in units of each channel's usual response."""
+        return levels(block_means(values, points), self.floor) / self.scale
 
     def _curve_views(self, values: np.ndarray) -> dict[str, np.ndarray]:
-        level = levels(values, self.floor) / self.scale
+        level = self._scaled(values, POINTS)
         change = _change(level)
         coarse = block_means(change, 8)
         # Kinetics are quickest at the start, so the fine segments are shortest there.
@@ -68,6 +91,13 @@ class Views:
             "roughness": roughness,
             "correlation": correlations,
         }
+
+
+def _may_be_short_curves(inputs: Inputs) -> bool:
+    """A dataset says when it holds features, and an array with one channel is how a 2-D table arrives."""
+    channels, width = inputs.shape
+    may_follow_time = bool(inputs.rate) or (not inputs.channels and channels > 1)
+    return may_follow_time and FEWEST_POINTS <= width < SHORTEST_CURVE
 
 
 def _table_views(table: np.ndarray) -> dict[str, np.ndarray]:
@@ -116,4 +146,4 @@ def _dynamics(change: np.ndarray) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
             steps /= np.linalg.norm(steps, axis=2, keepdims=True) + 1e-6
             correlations.append((steps @ steps.transpose(0, 2, 1))[:, pairs[0], pairs[1]])
         means = (means[..., width:] + means[..., :-width]) / 2
-    return np.stack(extremes, axis=2), np.stack(roughness, axis=2), np.stack(correlations, axis=2)
+    return np.stack(extremes, axis=2), np.stack(roughness, axis=2), np.stack(correlations or [change[:, :0, 0]], axis=2)

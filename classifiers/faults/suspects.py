@@ -23,6 +23,8 @@ class SwingPatterns:
     floor: np.ndarray
     usual: np.ndarray
     discriminant: Discriminant
+    farthest: float = 0.0
+    """The squared distance from the nearest class that sound runs reach. Only a run beyond it is set apart."""
 
     @classmethod
     def fit(cls, values: np.ndarray, codes: np.ndarray, floor: np.ndarray) -> Self | None:
@@ -31,7 +33,8 @@ class SwingPatterns:
             return None
         swings = _swings(values, floor)
         usual = np.maximum(swings.mean(axis=0), 1e-300)
-        return cls(floor, usual, fit_discriminant(_logarithms(swings / usual), codes, (0.1,))[0])
+        discriminant, held_out = fit_discriminant(_logarithms(swings / usual), codes, (0.1,))
+        return cls(floor, usual, discriminant, float(held_out.min(axis=1).max(initial=0)))
 
     def suspects(self, values: np.ndarray) -> np.ndarray:
         """(run, channel): the weak channel, if any, that alone sets a run apart from every class."""
@@ -44,7 +47,8 @@ class SwingPatterns:
             others[:, channel] = np.nan
             remaining[is_weak[:, channel], channel] = self.discriminant.distances(others).min(axis=1)
         nearest = self.discriminant.distances(patterns).min(axis=1, keepdims=True)
-        return (remaining == remaining.min(axis=1, keepdims=True)) & (remaining < MISLEADING * nearest)
+        misleads = (remaining < MISLEADING * nearest) & (nearest > self.farthest)
+        return (remaining == remaining.min(axis=1, keepdims=True)) & misleads
 
 
 def _swings(values: np.ndarray, floor: np.ndarray) -> np.ndarray:

@@ -10,7 +10,8 @@ from scipy.linalg import solve_triangular
 SHRINKAGES = (10.0, 1.0, 0.1, 0.003)
 """Ridges on the within-class scatter, as multiples of its mean eigenvalue."""
 MOST_VALIDATION_RUNS = 600
-_SHARPNESS = np.r_[0.01, np.geomspace(0.25, 128, 19)][:, None, None]
+_SHARPNESS = np.r_[0.01, np.geomspace(0.25, 128, 19)].astype(np.float32)
+_FINE_SHARPNESS = np.r_[0.01, np.geomspace(0.05, 128, 80)].astype(np.float32)
 
 
 @dataclass
@@ -22,6 +23,7 @@ class Discriminant:
     means: np.ndarray
     deflation: np.ndarray
     """B, with ridge (S + ridge I)^-1 = I - B B^T."""
+    shrinkage: float = np.nan
 
     def distances(self, features: np.ndarray) -> np.ndarray:
         """(run, class). A run's NaN features are left out, as if training had not had them. With none left it is 1."""
@@ -51,65 +53,116 @@ class Discriminant:
         return Discriminant(self.centre[~missing], self.scale[~missing], self.means[:, ~missing], np.c_[kept, added])
 
 
+@dataclass
+class Scatter:
+    """Runs as their class means and what is left of them, with each feature in units of its spread."""
+
+    centre: np.ndarray
+    scale: np.ndarray
+    means: np.ndarray
+    residuals: np.ndarray
+
+    @classmethod
+    def of(cls, features: np.ndarray, codes: np.ndarray, rescale: bool = True) -> "Scatter":
+        counts = np.bincount(codes)
+        means = np.eye(len(counts))[codes].T @ features / counts[:, None]
+        residuals, centre = features - means[codes], counts @ means / len(codes)
+        means -= centre
+        if not rescale:
+            return cls(centre, np.ones(len(centre)), means, residuals)
+        # Few runs can make a feature look steadier within classes than it is, so part of its total spread is added.
+        within = np.einsum("ij,ij->j", residuals, residuals)
+        scale = np.sqrt(within / max(len(codes) - len(counts), 1) + 0.1 * (within + counts @ means**2) / len(codes))
+        scale[scale <= 1e-9 * (np.abs(centre) + 1e-3)] = np.inf
+        residuals /= scale
+        return cls(centre, scale, means / scale, residuals)
+
+    def distances(self, features: np.ndarray, shrinkage: float) -> np.ndarray:
+        """What a discriminant with this shrinkage would give, at a fraction of the cost of fitting one."""
+        points = np.concatenate([self.means, (features - self.centre) / self.scale])
+        residuals, classes = self.residuals, len(self.means)
+        is_wide = residuals.shape[0] < residuals.shape[1]
+        gram = residuals @ residuals.T if is_wide else residuals.T @ residuals
+        ridge = shrinkage * max(gram.trace() / len(self.centre), 1e-9)
+        root = np.linalg.cholesky(gram + ridge * np.eye(len(gram)))
+        white = solve_triangular(root, residuals @ points.T if is_wide else points.T, lower=True, check_finite=False).T
+        along = squared_distances(white[classes:], white[:classes])
+        return np.maximum(squared_distances(points[classes:], self.means) - along if is_wide else ridge * along, 1e-12)
+
+
 def fit_discriminant(
     features: np.ndarray, codes: np.ndarray, shrinkages: Sequence[float] = SHRINKAGES, rescale: bool = True
 ) -> tuple[Discriminant, np.ndarray]:
     """The discriminant with the best of the shrinkages, and its leave-one-out distances on `validation_runs`."""
-    counts = np.bincount(codes)
-    centre = features.mean(axis=0)
-    points = features - centre
-    means = np.eye(len(counts))[codes].T @ points / counts[:, None]
-    residuals = points - means[codes]
-    scale = np.ones(len(centre))
-    if rescale:
-        # Few runs can make a feature look steadier within classes than it is, so part of its total spread is added.
-        within = np.einsum("ij,ij->j", residuals, residuals) / max(len(codes) - len(counts), 1)
-        scale = np.sqrt(within + 0.1 * np.einsum("ij,ij->j", points, points) / len(codes))
-        scale[scale <= 1e-9 * (np.abs(centre) + 1e-3)] = np.inf
-        means, residuals = means / scale, residuals / scale
-    variances, axes = principal_axes(residuals)
+    scatter, runs = Scatter.of(features, codes, rescale), validation_runs(codes)
+    variances, axes = principal_axes(scatter.residuals)
+    ridges = np.multiply(shrinkages, max(variances.sum() / features.shape[1], 1e-9))
+    candidates = _left_out_singly(scatter, codes, runs, variances, axes, ridges)
+    best = _losses(-np.log(candidates), codes[runs])[0].min(axis=0).argmin() if len(runs) and len(ridges) > 1 else 0
+    deflation = axes * np.sqrt(variances / (variances + ridges[best]))
+    return Discriminant(scatter.centre, scatter.scale, scatter.means, deflation, shrinkages[best]), candidates[best]
 
-    runs = validation_runs(codes)
+
+def _left_out_singly(
+    scatter: Scatter, codes: np.ndarray, runs: np.ndarray, variances: np.ndarray, axes: np.ndarray, ridges: np.ndarray
+) -> np.ndarray:
+    """(ridge, validation run, class) distances."""
     own, rows = codes[runs], np.arange(len(runs))
-    gain = (counts[own] / (counts[own] - 1))[:, None]
-    along, means_along = residuals[runs] @ axes, means @ axes
-    plain = squared_distances(residuals[runs] + means[own], means)
-    candidates = []
-    for ridge in np.multiply(shrinkages, max(variances.sum() / len(centre), 1e-9)):
-        root = np.sqrt(variances / (variances + ridge))
-        distances = plain - squared_distances((along + means_along[own]) * root, means_along * root)
-        # Leaving a run out takes gain r r^T from the scatter (Sherman-Morrison) and moves its own mean.
-        weighted = along / (variances + ridge)
-        leverage, towards = (weighted * along).sum(axis=1, keepdims=True), weighted @ means_along.T
-        cross = leverage + towards[rows, own, None] - towards
-        distances += ridge * gain * cross**2 / np.maximum(1 - gain * leverage, 1e-12)
-        distances[rows, own] *= gain[:, 0] ** 2
-        candidates.append((np.maximum(distances, 1e-12), root))
-    distances, root = min(candidates, key=lambda pair: sharpen(-np.log(pair[0]), own)[1])
-    return Discriminant(centre, scale, means, axes * root), distances
+    residuals, means = scatter.residuals[runs] @ axes, scatter.means @ axes
+    off_the_axes = squared_distances(scatter.means, scatter.means) - squared_distances(means, means)
+
+    inverse = 1 / (variances + ridges[:, None])
+    weighted = (means * inverse[:, None]).transpose(0, 2, 1)
+    leverage, towards, between = (inverse @ residuals.T**2)[..., None], residuals @ weighted, means @ weighted
+    sizes = between.diagonal(axis1=1, axis2=2)
+    cross = leverage + towards[:, rows, own, None] - towards
+    on_the_axes = (sizes[:, :, None] - 2 * between + sizes[:, None])[:, own] + 2 * cross - leverage
+
+    # Leaving a run out takes gain r r^T from the scatter (Sherman-Morrison) and moves its own mean.
+    counts = np.bincount(codes)[own, None]
+    gain = counts / (counts - 1)
+    on_the_axes += gain * cross**2 / np.maximum(1 - gain * leverage, 1e-12)
+    distances = off_the_axes[own] + ridges[:, None, None] * on_the_axes
+    distances[:, rows, own] *= gain[:, 0] ** 2
+    return np.maximum(distances, 1e-12)
 
 
-def validation_runs(codes: np.ndarray) -> np.ndarray:
-    """Runs that leave their class behind when they are left out; an even selection if there are many."""
+def validation_runs(codes: np.ndarray, fold: np.ndarray | None = None) -> np.ndarray:
+    """Runs that leave their class behind when they or their folds are left out; an even selection if there are many."""
     order = np.argsort(codes, kind="stable")
-    runs = order[np.bincount(codes)[codes[order]] > 1]
-    return runs[np.linspace(0, len(runs) - 1, min(len(runs), MOST_VALIDATION_RUNS)).astype(int)]
+    runs = order[np.bincount(codes)[codes[order]] > 1 if fold is None else fold[order] >= 0]
+    if len(runs) <= MOST_VALIDATION_RUNS:
+        return runs
+    return runs[np.linspace(0, len(runs) - 1, MOST_VALIDATION_RUNS).astype(int)]
 
 
-def sharpen(scores: np.ndarray, codes: np.ndarray) -> tuple[float, float]:
+def sharpen(scores: np.ndarray, codes: np.ndarray, finely: bool = False) -> tuple[float, float]:
     """The factor that makes softmax(factor * scores) fit held-out runs best, and its log loss.
 
-    The targets are smoothed by Laplace's rule, or a handful of hits would buy certainty.
+    The targets are smoothed by Laplace's rule, or a handful of hits would buy certainty. `finely` is for a factor that
+    sets the confidence: it tries more values, and smooths by Jeffreys's milder rule.
     """
     if not len(codes):
         return 1.0, 1.0
-    spread = max(float(scores.std(axis=1).mean()), 1e-9)
-    lowered = ((scores - scores.max(axis=1, keepdims=True)) / spread).astype(np.float32)
-    doubt = 1 / (len(codes) + 2)
-    target = (1 - doubt) * lowered[np.arange(len(codes)), codes].mean() + doubt * lowered.mean()
-    totals = np.exp(np.maximum(_SHARPNESS.astype(np.float32) * lowered, -50)) @ np.ones(scores.shape[1], np.float32)
-    losses = np.log(totals).mean(axis=1) - _SHARPNESS.ravel() * target
-    return float(_SHARPNESS.ravel()[losses.argmin()]) / spread, float(losses.min())
+    sharpness = _FINE_SHARPNESS if finely else _SHARPNESS
+    losses, spread = _losses(scores[None], codes, sharpness, 0.5 if finely else 1.0)
+    return float(sharpness[losses.argmin()] / spread[0]), float(losses.min())
+
+
+def _losses(
+    scores: np.ndarray, codes: np.ndarray, sharpness: np.ndarray = _SHARPNESS, prior: float = 1.0
+) -> tuple[np.ndarray, np.ndarray]:
+    """For (candidate, run, class) scores: the (sharpness, candidate) log losses, and the spread that is their unit."""
+    runs, classes = scores.shape[1:]
+    lowered = scores.transpose(0, 2, 1).copy()
+    lowered -= lowered.max(axis=1, keepdims=True)
+    means = lowered.sum(axis=1) / classes
+    spread = np.maximum(np.sqrt(((lowered - means[:, None]) ** 2).sum(axis=1) / classes).sum(axis=1) / runs, 1e-9)
+    doubt = prior / (runs + 2 * prior)
+    target = ((1 - doubt) * lowered[:, codes, np.arange(runs)] + doubt * means).sum(axis=1) / spread
+    exponents = np.multiply.outer(sharpness, (lowered / spread[:, None, None]).astype(np.float32))
+    totals = np.exp(np.maximum(exponents, -50, out=exponents), out=exponents).sum(axis=2)
+    return (np.log(totals).sum(axis=2) - sharpness[:, None] * target) / runs, spread
 
 
 def squared_distances(left: np.ndarray, right: np.ndarray) -> np.ndarray:

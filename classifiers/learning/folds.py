@@ -85,6 +85,18 @@ def inner_folds(codes: np.ndarray, groups: np.ndarray) -> np.ndarray:
     return fold if is_spread else assign_folds(codes, np.arange(len(codes)), 5, 0)
 
 
+def group_folds(codes: np.ndarray, groups: np.ndarray) -> np.ndarray | None:
+    """Two folds of whole groups. A class that lies in one fold is never left out, and its runs get -1.
+
+    None if no runs share a group, or if most runs could not be left out.
+    """
+    if len(np.unique(groups)) in (1, len(groups)):
+        return None
+    fold = assign_folds(codes, groups, 2, 0)
+    fold[is_pure(fold, codes)] = -1
+    return fold if (fold >= 0).mean() > 0.5 else None
+
+
 def cross_validated_interval(correct: np.ndarray, labels: np.ndarray, groups: np.ndarray) -> tuple[float, float]:
     """The 95 % interval of an accuracy whose runs were also each other's training runs.
 

@@ -10,13 +10,20 @@ from enose.classifiers.bases.estimator import check_parameters
 from enose.classifiers.curves.views import Views, blanked, thinned
 from enose.classifiers.faults.answers import no_answer_for
 from enose.classifiers.faults.findings import MOST_DEAD, Findings
-from enose.classifiers.learning.discriminant import Discriminant, fit_discriminant
+from enose.classifiers.learning.discriminant import Scatter, fit_discriminant
 from enose.classifiers.learning.folds import inner_folds
 from enose.classifiers.models.default import Default
 from enose.recordings import InputError
 
 UNKNOWN = "unknown"
-_VIEWS = ("log change", "fine log change", "slope", "pattern", "shape", "extremes", "pattern of extremes", "log level")
+_OF_SINGLE_CHANNELS = ("log change", "fine log change", "slope", "shape", "extremes", "roughness", "log level")
+_ACROSS_CHANNELS = ("pattern", "pattern of extremes", "correlation", "convolutions")
+"""One dead sensor spoils much or all of these views."""
+SHRINKAGE = 0.1
+CONVOLUTIONS_WEIGHT = 8.0
+"""In plain views. The convolutions change least from one unit or day to the next."""
+DISSENT = 2.0
+"""How much it counts that the views place a run nearest to different classes."""
 
 
 class WithUnknown(CurveClassifier):
@@ -26,6 +33,8 @@ class WithUnknown(CurveClassifier):
     """
 
     _is_rate_sensitive = True
+    dissent_ = 0.0
+    """Models from earlier releases set their limits without it."""
 
     def __init__(self, estimator: Any, false_alarms: float = 0.05):
         self.estimator = estimator
@@ -46,18 +55,25 @@ class WithUnknown(CurveClassifier):
             raise InputError(f"a class is already labelled {self._name(np.array([-1]))[0]}; rename it or leave it out")
         self.estimator_ = clone(self.estimator)
         self.estimator_.inputs_ = self.inputs_
+        self.estimator_._is_of_format_1 = is_plain = self._is_of_format_1
         self.estimator_._fit_described(self.estimator_._describe(described), codes, self._groups)
+        self.estimator_._is_of_format_1 = False  # when it is saved, this model replaces the runs of both
 
         values = thinned(described, self.inputs_)
-        self.views_ = Views.fit(values, self.inputs_.is_table)
+        self.views_ = Views.fit(values, self.inputs_.is_table) if is_plain else Views.fit_all(values, self.inputs_)
         views, fold = self.views_(values), inner_folds(codes, self._groups)
-        self.discriminants_ = _discriminants(views, codes, np.ones(len(codes), bool))
+        names = [name for name in _OF_SINGLE_CHANNELS + _ACROSS_CHANNELS if name in views]
+        names = [name for name in names if not (is_plain and name in ("roughness", "correlation"))]
+        self.discriminants_ = {name: fit_discriminant(views[name], codes, (SHRINKAGE,))[0] for name in names}
+        self.dissent_ = 0.0 if is_plain else DISSENT
         held_out = []
         for number in np.unique(fold):
             test = (fold == number) & np.isin(codes, codes[fold != number])
             if test.any():
-                fitted = _discriminants(views, codes, fold != number)
-                held_out.append([_distance(each, views, test) for each in (fitted, _of_single_channels(fitted))])
+                known, present = fold != number, np.unique(codes[fold != number], return_inverse=True)[1]
+                scatters = {name: Scatter.of(views[name][known], present) for name in names}
+                squares = {name: scatters[name].distances(views[name][test], SHRINKAGE) for name in names}
+                held_out.append([self._distance(squares), self._distance(_of_single_channels(squares))])
         if not held_out:
             raise InputError("each class has one run, so there is no telling how far a known odour may stray")
         distances = np.sort(np.concatenate(held_out, axis=1))
@@ -77,11 +93,20 @@ class WithUnknown(CurveClassifier):
 
     def _strangeness(self, curves: np.ndarray) -> np.ndarray:
         views, alive = self.views_(thinned(curves, self.inputs_)), np.isfinite(curves[..., 0]).mean(axis=1)
-        strangeness = _distance(self.discriminants_, views, slice(None)) / self.limit_
+        squares = {name: discriminant.distances(views[name]) for name, discriminant in self.discriminants_.items()}
+        strangeness = self._distance(squares) / self.limit_
         if (has_dead := alive < 1).any():
-            distances = _distance(_of_single_channels(self.discriminants_), views, has_dead)
+            distances = self._distance(_of_single_channels(squares))[has_dead]
             strangeness[has_dead] = distances / np.sqrt(alive[has_dead]) / self.limit_with_dead_
         return strangeness
+
+    def _distance(self, squares: dict[str, np.ndarray]) -> np.ndarray:
+        """To the nearest class, as the geometric mean over the views, and more if each view has its own nearest."""
+        weights = [CONVOLUTIONS_WEIGHT if name == "convolutions" else 1.0 for name in squares]
+        logarithms = np.log(list(squares.values())) / 2
+        to_one = np.average(logarithms, axis=0, weights=weights).min(axis=1)
+        to_any = np.average(logarithms.min(axis=2), axis=0, weights=weights)
+        return np.exp(to_one + self.dissent_ * (to_one - to_any))
 
     def _decide(self, described: np.ndarray) -> np.ndarray:
         known = self.estimator_._decide(self.estimator_._describe(described))
@@ -96,17 +121,5 @@ class WithUnknown(CurveClassifier):
         return no_answer_for(self._name(np.arange(-1, len(self.classes_))))
 
 
-def _discriminants(views: dict[str, np.ndarray], codes: np.ndarray, runs: np.ndarray) -> dict[str, Discriminant]:
-    present = np.unique(codes[runs], return_inverse=True)[1]
-    return {name: fit_discriminant(views[name][runs], present, (0.1,))[0] for name in _VIEWS if name in views}
-
-
-def _of_single_channels(discriminants: dict[str, Discriminant]) -> dict[str, Discriminant]:
-    """Without the patterns across channels, which one dead sensor spoils altogether."""
-    return {name: discriminant for name, discriminant in discriminants.items() if "pattern" not in name}
-
-
-def _distance(discriminants: dict[str, Discriminant], views: dict[str, np.ndarray], runs: Any) -> np.ndarray:
-    """To the nearest class, as the geometric mean over the views."""
-    squares = [discriminant.distances(views[name][runs]) for name, discriminant in discriminants.items()]
-    return np.exp(np.log(squares).mean(axis=0).min(axis=1) / 2)
+def _of_single_channels(squares: dict[str, np.ndarray]) -> dict[str, np.ndarray]:
+    return {name: each for name, each in squares.items() if name in _OF_SINGLE_CHANNELS}

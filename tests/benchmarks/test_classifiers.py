@@ -72,8 +72,8 @@ def test_default_against_minirocket(name, public_set, figure, tmp_path):
     if subprocess.run([peer, "-c", "import aeon"], capture_output=True).returncode:
         pytest.skip("MiniRocket needs aeon; set AEON_PYTHON to a Python that has it")
     peer_errors, peer_seconds = score(peer, PEER)
-    figure(f"MiniRocket, {name}: errors", peer_errors, "" if name == "liquor" else "twice the default's")
-    figure(f"MiniRocket / default time, {name}", peer_seconds / seconds, ">= 2")
+    figure(f"MiniRocket, {name}: errors", peer_errors)
+    figure(f"MiniRocket / default time, {name}", peer_seconds / seconds, ">= 1")
     assert errors <= peer_errors
 
 

@@ -1,11 +1,19 @@
+from dataclasses import replace
+
 import numpy as np
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
-from sklearn.datasets import make_circles
+from sklearn.datasets import make_circles, make_classification
+from sklearn.ensemble import ExtraTreesClassifier
 
 from enose.classifiers import create
-from enose.classifiers.learning.discriminant import fit_discriminant
+from enose.classifiers.curves.convolutions import Convolutions
+from enose.classifiers.curves.quantiles import interval_quantiles
+from enose.classifiers.faults.suspects import SwingPatterns
+from enose.classifiers.learning.discriminant import Scatter, fit_discriminant
+from enose.classifiers.learning.folds import group_folds
+from enose.classifiers.learning.forest import Forest
 
 
 @pytest.mark.parametrize("width", [3, 40])
@@ -59,3 +67,81 @@ def test_unknown_odour(campaign):
     assert set(model.predict(campaign(["cider"], seed=1))) == {"unknown"}
     known = campaign(repeats=60, seed=2)
     assert (model.predict(known) == known["label"].values).mean() > 0.93
+
+
+@pytest.mark.parametrize("width", [3, 40])
+def test_a_scatter_gives_the_distances_of_its_discriminant(width):
+    codes = np.repeat([0, 1, 2], 5)
+    points, new = np.random.default_rng(0).normal(size=(2, 15, width)) + codes[:, None]
+    expected = fit_discriminant(points, codes, (0.3,))[0].distances(new)
+    np.testing.assert_allclose(Scatter.of(points, codes).distances(new, 0.3), expected, rtol=1e-8)
+
+
+def test_groups_show_which_view_survives_a_new_day():
+    """Each day gives each class a baseline of its own, which tells them apart on that day alone."""
+    rng = np.random.default_rng(0)
+    labels, days = np.tile([0, 1], 120), np.repeat(np.arange(24), 10)
+    response = (1 + 0.3 * labels + rng.normal(0, 0.1, 240))[:, None, None] * np.linspace(0, 1, 20)
+    curves = rng.normal(0, 1, (24, 2, 12, 1))[days, labels] + response + rng.normal(0, 0.01, (240, 12, 20))
+    known = days < 4
+    blind, told = (create("default").fit(curves[known], labels[known], groups) for groups in (None, days[known]))
+    shares = [model.weights_["level"] / sum(model.weights_.values()) for model in (blind, told)]
+    assert shares[1] < shares[0] / 3
+    assert told.score(curves[~known], labels[~known]) > blind.score(curves[~known], labels[~known])
+
+
+def test_a_class_in_one_group_stays_in_training():
+    codes, days = np.array([0, 1, 0, 1, 2, 2]), np.array([0, 0, 1, 1, 1, 1])
+    fold = group_folds(codes, days)
+    assert fold[0] == fold[1] != fold[2] == fold[3]
+    assert fold[4:].tolist() == [-1, -1]
+    assert group_folds(codes, codes) is None
+
+
+@pytest.mark.parametrize("samples", [5, 10])
+def test_short_curves_are_read_on_another_unit(samples):
+    rng = np.random.default_rng(0)
+    labels = np.tile([0, 1, 2], 20)
+    drops = np.array([[1, 0.5, 0.2], [0.5, 1, 0.2], [0.5, 0.5, 1]])[labels] * rng.lognormal(0, 0.05, (60, 3))
+    curves = np.exp(-0.2 * drops[..., None] * np.linspace(0, 1, samples) + rng.normal(0, 0.002, (60, 3, samples)))
+    other_unit = curves[30:] * np.array([3, 0.4, 1.5])[:, None]
+    assert create("default").fit(curves[:30], labels[:30]).score(other_unit, labels[30:]) > 0.95
+
+
+def test_convolutions_equal_numpys_and_lose_only_what_a_dead_channel_touches():
+    curves = np.random.default_rng(0).normal(size=(40, 4, 16))
+    convolutions = Convolutions.fit(curves)
+    (bank,), (thresholds,) = convolutions.patterns, convolutions.thresholds
+    held = np.pad(curves[35], ((0, 0), (4, 4)), "edge")
+    matches = np.array([sum(map(np.correlate, held, pattern)) for pattern in bank])
+    expected = (matches > thresholds[..., None]).mean(axis=2)
+    np.testing.assert_allclose(convolutions(curves)[35], expected.ravel())
+    curves[35, 2] = np.nan
+    np.testing.assert_allclose(convolutions(curves)[35], np.where(bank[:, 2, 0], np.nan, expected).ravel())
+
+
+def test_quantiles_equal_numpys():
+    curve = np.random.default_rng(0).normal(size=32)
+    features = interval_quantiles(curve[None, None], floor=np.zeros((1, 1)))[0]
+    expected = [np.quantile(part, np.linspace(0, 1, 4), method="nearest") for part in (curve, curve[:16], curve[16:])]
+    np.testing.assert_allclose(features[:12], np.ravel(expected), rtol=1e-6)
+
+
+def test_the_forest_is_as_good_as_scikit_learns_and_does_without_a_feature():
+    points, codes = make_classification(900, 12, n_informative=5, n_redundant=5, n_classes=3, random_state=0)
+    forest = Forest.fit(points[:300], codes[:300], np.ones((48, 300), bool))
+    theirs = ExtraTreesClassifier(48, random_state=0).fit(points[:300], codes[:300]).score(points[300:], codes[300:])
+    assert (forest.shares(points[:300])[np.arange(300), codes[:300]] == 1).all()
+    assert (forest.shares(points[300:]).argmax(axis=1) == codes[300:]).mean() > theirs - 0.03
+    points[:, 0] = np.nan
+    assert (forest.shares(points[300:]).argmax(axis=1) == codes[300:]).mean() > theirs - 0.08
+
+
+def test_a_sensor_that_is_quiet_as_ever_is_no_suspect():
+    rng = np.random.default_rng(0)
+    codes = np.tile([0, 1], 100)
+    sizes = np.array([[1, 1, 1], [1, 1, 0.03]])[codes] * rng.lognormal(0, [0.05, 0.05, 0.4], (200, 3))
+    curves = sizes[..., None] * np.linspace(0, 1, 40)
+    patterns = SwingPatterns.fit(curves[:100], codes[:100], np.zeros((3, 1)))
+    assert patterns.suspects(curves[100:]).sum() <= 2
+    assert replace(patterns, farthest=0).suspects(curves[100:]).sum() > 10
