@@ -24,7 +24,7 @@ class SwingPatterns:
     usual: np.ndarray
     discriminant: Discriminant
     farthest: float = 0.0
-    """The squared distance from the nearest class that sound runs reach. Only a run beyond it is set apart."""
+    """The squared distance from the nearest class within which 95 % of sound runs lie. They have no suspect."""
 
     @classmethod
     def fit(cls, values: np.ndarray, codes: np.ndarray, floor: np.ndarray) -> Self | None:
@@ -34,7 +34,8 @@ class SwingPatterns:
         swings = _swings(values, floor)
         usual = np.maximum(swings.mean(axis=0), 1e-300)
         discriminant, held_out = fit_discriminant(_logarithms(swings / usual), codes, (0.1,))
-        return cls(floor, usual, discriminant, float(held_out.min(axis=1).max(initial=0)))
+        farthest = float(np.quantile(held_out.min(axis=1), 0.95)) if len(held_out) else 0.0
+        return cls(floor, usual, discriminant, farthest)
 
     def suspects(self, values: np.ndarray) -> np.ndarray:
         """(run, channel): the weak channel, if any, that alone sets a run apart from every class."""

@@ -77,17 +77,14 @@ def test_a_scatter_gives_the_distances_of_its_discriminant(width):
     np.testing.assert_allclose(Scatter.of(points, codes).distances(new, 0.3), expected, rtol=1e-8)
 
 
-def test_groups_show_which_view_survives_a_new_day():
-    """Each day gives each class a baseline of its own, which tells them apart on that day alone."""
+def test_groups_show_that_telling_bottles_apart_is_not_telling_classes_apart():
     rng = np.random.default_rng(0)
-    labels, days = np.tile([0, 1], 120), np.repeat(np.arange(24), 10)
-    response = (1 + 0.3 * labels + rng.normal(0, 0.1, 240))[:, None, None] * np.linspace(0, 1, 20)
-    curves = rng.normal(0, 1, (24, 2, 12, 1))[days, labels] + response + rng.normal(0, 0.01, (240, 12, 20))
-    known = days < 4
-    blind, told = (create("default").fit(curves[known], labels[known], groups) for groups in (None, days[known]))
-    shares = [model.weights_["level"] / sum(model.weights_.values()) for model in (blind, told)]
-    assert shares[1] < shares[0] / 3
-    assert told.score(curves[~known], labels[~known]) > blind.score(curves[~known], labels[~known])
+    bottles = np.repeat(np.arange(60), 5)
+    table = rng.normal(size=(60, 8))[bottles] + rng.normal(0, 0.3, (300, 8))
+    known, labels = bottles < 12, bottles % 2
+    blind, told = (create("default").fit(table[known], labels[known], groups) for groups in (None, bottles[known]))
+    assert told.predict_proba(table[~known]).max(axis=1).mean() < 0.6
+    assert blind.predict_proba(table[~known]).max(axis=1).mean() > 0.7
 
 
 def test_a_class_in_one_group_stays_in_training():
@@ -143,5 +140,5 @@ def test_a_sensor_that_is_quiet_as_ever_is_no_suspect():
     sizes = np.array([[1, 1, 1], [1, 1, 0.03]])[codes] * rng.lognormal(0, [0.05, 0.05, 0.4], (200, 3))
     curves = sizes[..., None] * np.linspace(0, 1, 40)
     patterns = SwingPatterns.fit(curves[:100], codes[:100], np.zeros((3, 1)))
-    assert patterns.suspects(curves[100:]).sum() <= 2
+    assert patterns.suspects(curves[100:]).sum() <= 5
     assert replace(patterns, farthest=0).suspects(curves[100:]).sum() > 10
