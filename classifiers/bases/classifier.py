@@ -193,6 +193,8 @@ class CurveClassifier(ClassifierMixin, CurveEstimator):
         self.classes_, codes = np.unique(y, return_inverse=True)
         if len(self.classes_) < 2:
             raise InputError(f"all runs belong to one class, {str(y[0])!r}; a classifier needs two or more")
+        if groups is not None and np.shape(groups) != y.shape:
+            raise InputError(f"groups must give one value for each of the {len(y)} runs, not {np.size(groups)}")
         self._groups = np.arange(len(y)) if groups is None else np.asarray(groups)
         try:
             self._learn(described, codes)

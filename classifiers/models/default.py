@@ -83,9 +83,8 @@ class Default(CurveClassifier):
     def _learn(self, described: np.ndarray, codes: np.ndarray) -> None:
         # A model of format 1 fits its companions for slower rates when it needs them, and they must answer as they did.
         is_plain = self._is_of_format_1
-        self.views_ = (
-            Views.fit(described, self.inputs_.is_table) if is_plain else Views.fit_all(described, self.inputs_)
-        )
+        inputs = self.inputs_
+        self.views_ = Views.fit(described, inputs.is_table) if is_plain else Views.fit_all(described, inputs)
         self.patterns_ = SwingPatterns.fit(described, codes, self.views_.floor)
         views = self.views_(described)
         fits = {name: fit_discriminant(view, codes) for name, view in views.items()}
