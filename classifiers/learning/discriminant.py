@@ -27,30 +27,29 @@ class Discriminant:
 
     def distances(self, features: np.ndarray) -> np.ndarray:
         """(run, class). A run's NaN features are left out, as if training had not had them. With none left it is 1."""
+        points = (features - self.centre) / self.scale
         is_missing = np.isnan(features)
-        if not is_missing.any():
-            return self._complete_distances(features)
-        distances = np.ones((len(features), len(self.means)))
+        points[is_missing] = 0
+        along = points @ self.deflation
+        distances = squared_distances(points, self.means) - squared_distances(along, self.means @ self.deflation)
         alike = defaultdict(list)
-        for run, columns in enumerate(is_missing):
-            alike[columns.tobytes()].append(run)
+        for run in np.flatnonzero(is_missing.any(axis=1)).tolist():
+            alike[is_missing[run].tobytes()].append(run)
         for runs in alike.values():
             missing = is_missing[runs[0]]
-            if not missing.all():
-                distances[runs] = self._without(missing)._complete_distances(features[np.ix_(runs, ~missing)])
-        return distances
+            distances[runs] = 1 if missing.all() else self._without(missing, points[runs], along[runs])
+        return np.maximum(distances, 1e-12)
 
-    def _complete_distances(self, features: np.ndarray) -> np.ndarray:
-        points = (features - self.centre) / self.scale
-        plain = squared_distances(points, self.means)
-        return np.maximum(plain - squared_distances(points @ self.deflation, self.means @ self.deflation), 1e-12)
+    def _without(self, missing: np.ndarray, points: np.ndarray, along: np.ndarray) -> np.ndarray:
+        """The distances of points that are zero where `missing`, given their products with B.
 
-    def _without(self, missing: np.ndarray) -> "Discriminant":
-        """The inverse of the scatter that remains is a Schur complement, which only adds columns to B."""
-        kept, gone = self.deflation[~missing], self.deflation[missing]
+        The inverse of the scatter that remains is a Schur complement, which only adds columns to B.
+        """
+        means, gone = self.means * ~missing, self.deflation[missing]
         root = np.linalg.cholesky(np.eye(len(gone)) - gone @ gone.T)
-        added = solve_triangular(root, gone @ kept.T, lower=True).T
-        return Discriminant(self.centre[~missing], self.scale[~missing], self.means[:, ~missing], np.c_[kept, added])
+        along = np.concatenate([means @ self.deflation, along])
+        along = np.hstack([along, solve_triangular(root, gone @ along.T, lower=True, check_finite=False).T])
+        return squared_distances(points, means) - squared_distances(along[len(means) :], along[: len(means)])
 
 
 @dataclass
