@@ -15,7 +15,9 @@ _PLACES = {
     "component-correction": "compensation.classical:ComponentCorrection",
     "convolutions": "curves.convolutions:Convolutions",
     "default": "models.default:Default",
+    "default-amounts": "amounts.default:DefaultAmounts",
     "discriminant": "learning.discriminant:Discriminant",
+    "error-band": "amounts.intervals:ErrorBand",
     "forest": "learning.forest:Forest",
     "inputs": "curves.inputs:Inputs",
     "kept-runs": "bases.rates:KeptRuns",
@@ -24,6 +26,9 @@ _PLACES = {
     "kernel-votes": "learning.stand_ins:KernelVotes",
     "liveness": "faults.liveness:Liveness",
     "log-check": "faults.log_watch:LogCheck",
+    "own-regressor": "amounts.own:OwnRegressor",
+    "partial-least-squares": "amounts.pls:PartialLeastSquares",
+    "power-scale": "amounts.ridges:PowerScale",
     "reservoir": "learning.reservoir:Reservoir",
     "reservoir-classifier": "models.online:ReservoirClassifier",
     "reservoir-regressor": "models.concentration:ReservoirRegressor",
@@ -37,6 +42,7 @@ _PLACES = {
     "unit-transfer": "compensation.classical:UnitTransfer",
     "unmixer": "models.unmixing:Unmixer",
     "views": "curves.views:Views",
+    "window-views": "amounts.windows:WindowViews",
     "with-unknown": "models.novelty:WithUnknown",
 }
 PARTS = {name: f"enose.classifiers.{place}" for name, place in _PLACES.items()}

@@ -60,7 +60,7 @@ class WithUnknown(CurveClassifier):
         self.estimator_._is_of_format_1 = False  # when it is saved, this model replaces the runs of both
 
         values = thinned(described, self.inputs_)
-        self.views_ = Views.fit(values, self.inputs_.is_table) if is_plain else Views.fit_all(values, self.inputs_)
+        self.views_ = (Views.fit if is_plain else Views.fit_all)(values, self.inputs_)
         views, fold = self.views_(values), inner_folds(codes, self._groups)
         names = [name for name in _OF_SINGLE_CHANNELS + _ACROSS_CHANNELS if name in views]
         names = [name for name in names if not (is_plain and name in ("roughness", "correlation"))]

@@ -1,0 +1,1 @@
+"""Estimating amounts from whole runs: the models, their intervals and their figures of merit."""
