@@ -11,7 +11,7 @@ from enose.classifiers.amounts.windows import window_means
 from enose.classifiers.bases.checked import CheckedEstimator, Summaries
 from enose.classifiers.bases.rates import KeptRuns, SlowerModels
 from enose.classifiers.curves.inputs import as_dataset
-from enose.classifiers.curves.targets import Names, check_varies, known_runs, level_codes
+from enose.classifiers.curves.targets import Names, check_varies, known_runs, level_codes, repeated_samples
 from enose.classifiers.faults.answers import Diagnosis, is_refused, warn_of_refusals
 from enose.classifiers.learning.folds import assign_folds, dependent_runs
 from enose.recordings import InputError
@@ -57,7 +57,8 @@ class CurveRegressor(RegressorMixin, CheckedEstimator):
             X, targets = known_runs(dataset, self.target)
             y = targets.values[:, 0] if len(targets.names) == 1 else targets.values
         if dataset is not None and groups is None:
-            groups = dependent_runs(as_dataset(X))[0]
+            members, names = dependent_runs(as_dataset(X))
+            groups = members if names else None
         if y is None:
             raise InputError(f"{type(self).__name__} requires y to be passed, but the target y is None")
         curves = self._read(X, fitting=True)
@@ -67,6 +68,7 @@ class CurveRegressor(RegressorMixin, CheckedEstimator):
         self.target_units_ = targets.units if targets else [""] * amounts.shape[1]
         if targets:
             check_varies(self.targets_, amounts)
+        groups = repeated_samples(amounts) if groups is None else groups
         self._fit_runs(self._summarise(curves), amounts, groups)
         kept = (
             KeptRuns.of(curves, self.inputs_, level_codes(amounts), groups, amounts)

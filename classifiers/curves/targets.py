@@ -18,6 +18,8 @@ BANDS = 6
 SMALLEST_BAND = 4
 DOSE_SCATTER = 0.08
 """Amounts that are nearer than this share to the next may be one level."""
+FEWEST_SAMPLES = 8
+"""Fewer different amounts are a dilution series, which loses too much of its range when one of them is held out."""
 
 
 @dataclass(frozen=True)
@@ -109,6 +111,18 @@ def level_codes(amounts: np.ndarray) -> np.ndarray:
     leading = amounts[:, :3]
     count = max(round(min(BANDS, len(codes) / SMALLEST_BAND) ** (1 / leading.shape[1])), 2)
     return _row_codes(np.transpose([_bands(column, count) for column in leading.T]))
+
+
+def repeat_codes(amounts: np.ndarray) -> np.ndarray:
+    """A code per run, equal for runs that may be repeats of one sample: those with the same amounts, blanks apart."""
+    blanks = np.where(amounts.any(axis=1), -1, np.arange(len(amounts)))
+    return _row_codes(np.c_[amounts, blanks])
+
+
+def repeated_samples(amounts: np.ndarray) -> np.ndarray | None:
+    """`repeat_codes`, if some runs are repeats and there are enough samples to hold each out whole."""
+    codes = repeat_codes(amounts)
+    return codes if _row_codes(amounts).max() + 1 >= FEWEST_SAMPLES and codes.max() + 1 < len(codes) else None
 
 
 def _nominal_levels(amounts: np.ndarray) -> np.ndarray:

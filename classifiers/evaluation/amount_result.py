@@ -9,7 +9,7 @@ from enose.classifiers.amounts.merit import CONVENTION, FEWEST_LOW_RUNS, Limits
 from enose.classifiers.curves.targets import heading, one_or_each, rounded
 from enose.classifiers.evaluation.result import audit_caveats
 from enose.classifiers.leaks.checks import Audit
-from enose.recordings import Shown
+from enose.recordings import Shown, option
 
 
 @dataclass(frozen=True)
@@ -74,6 +74,8 @@ class AmountEvaluation(Shown):
     """The run properties that were held out whole."""
     is_blocked: bool
     """Whether the runs of some level are one block in time."""
+    tests_repeats: bool
+    """Whether most runs were tested on a model that may have seen their sample."""
     origin: str
     runs: np.ndarray
     """The runs to which `fold` and each target's arrays belong."""
@@ -132,9 +134,14 @@ class AmountEvaluation(Shown):
             lines.append(f"No answer for {len(self.unanswered)} of {len(self.runs)} runs, which the errors leave out")
         if self.audit and self.audit.leaks:
             lines.append(f"LEAK: the amount can be told without the odour, from {', '.join(self.audit.leaks)}")
+        if self.tests_repeats:
+            lines.append(
+                "The tested amounts were in training too: if each was prepared once, a new sample may score worse, "
+                f"so hold out what names it, as with {option('groups', 'label')}"
+            )
         if self.is_blocked:
             lines.append("The runs of an amount are one block in time, so amount and time cannot be told apart")
-        return lines + audit_caveats(self.audit, "amount")
+        return lines + audit_caveats(self.audit)
 
     def tables(self) -> list[tuple[str, list[str], list[list[Any]]]]:
         """Each as (title, columns, rows)."""

@@ -8,10 +8,12 @@ from sklearn.base import clone
 
 from enose.classifiers.amounts.merit import Limits, calibration_points, errors_of, rmse_interval
 from enose.classifiers.amounts.regressor import CurveRegressor, Estimates
-from enose.classifiers.curves.targets import Targets
+from enose.classifiers.curves.targets import Targets, repeat_codes
 from enose.classifiers.evaluation.amount_result import AmountEvaluation, TargetScore
 from enose.classifiers.evaluation.split import Split
-from enose.classifiers.leaks.survey import survey_amounts
+from enose.classifiers.leaks.survey import Survey, survey_amounts
+from enose.classifiers.leaks.ties import is_divided
+from enose.classifiers.learning.folds import assign_folds, is_crossed
 from enose.recordings import InputError, Progress, option
 
 
@@ -28,7 +30,7 @@ def evaluate_amounts(
 ) -> AmountEvaluation:
     """The parameters are those of `evaluate`, and `name` is the model's."""
     survey, targets = survey_amounts(everything, estimator.target, groups, seed)
-    split = Split.of(survey, folds)
+    split = _split(survey, folds)
     _check_split(split)
     estimates, reasons = _estimate_held_out(estimator, targets.values, split, progress)
     if (reasons != "").all():
@@ -48,6 +50,7 @@ def evaluate_amounts(
         split=split.describe(len(set(split.fold))),
         groups=survey.dependence.groups,
         is_blocked=bool(len(survey.order.blocks)),
+        tests_repeats=_tests_repeats(split, targets.values),
         origin=str(data.attrs.get("origin", "")),
         runs=runs,
         fold=split.fold,
@@ -55,6 +58,14 @@ def evaluate_amounts(
         notes=notes,
         audit=survey.audit() if audit else None,
     )
+
+
+def _split(survey: Survey, folds: int | None) -> Split:
+    """Stretches in time cut each level into parts, which cannot be done where a level is one group."""
+    split, codes, members = Split.of(survey, folds), survey.codes, survey.dependence.members
+    if split.is_in_time and is_divided(codes, members)[codes].mean() < 0.5:
+        return Split(survey, assign_folds(codes, members, folds, survey.seed), members, False)
+    return split
 
 
 def _check_split(split: Split) -> None:
@@ -66,6 +77,15 @@ def _check_split(split: Split) -> None:
             f"cannot cross-validate: with one {unit or 'fold'} held out, fewer than two amounts are left to learn "
             f"from; measure more{advice}"
         )
+
+
+def _tests_repeats(split: Split, amounts: np.ndarray) -> bool:
+    """Groups that each hold one amount, such as bottles, show that its samples were prepared apart."""
+    samples, dependence = repeat_codes(amounts), split.survey.dependence
+    if dependence.groups and not is_crossed(samples, dependence.members):
+        return False
+    seen = [np.isin(samples[split.fold == number], samples[split.training(number)]) for number in np.unique(split.fold)]
+    return bool(np.concatenate(seen).mean() > 0.5)
 
 
 def _estimate_held_out(

@@ -89,7 +89,7 @@ class Evaluation(Shown):
             which = "each label" if set(self.truth) <= set(self.blocks) else some(self.blocks)
             opening = "Going by their stored order, the" if self.is_order_assumed else "The"
             lines.append(f"{opening} runs of {which} are one block in time, so odour and time cannot be told apart")
-        return lines + audit_caveats(self.audit, "label")
+        return lines + audit_caveats(self.audit)
 
     def tables(self) -> list[tuple[str, list[str], list[list[Any]]]]:
         """Each as (title, columns, rows)."""
@@ -120,15 +120,15 @@ class Evaluation(Shown):
         return lines
 
 
-def audit_caveats(audit: Audit | None, answer: str) -> list[str]:
-    """What the audit could not clear. `answer` is the word for what the model gives."""
+def audit_caveats(audit: Audit | None) -> list[str]:
+    """What the audit could not clear."""
     if not audit:
         return ["The audit was skipped"]
     lines = []
     if alike := [check.name for check in audit.checks if check.follows_label]:
         lines.append(
-            f"Each {answer} has its own {some(alike)}, so that cannot be held out: unless that only names the "
-            f"{answer}, it cannot be told apart from the odour"
+            f"Each label has its own {some(alike)}, so that cannot be held out: unless that only names the label, "
+            "it cannot be told apart from the odour"
         )
     if audit.untested:
         lines.append(f"Clues not tested: {', '.join(audit.untested)}")

@@ -7,7 +7,15 @@ from typing import Any
 import numpy as np
 
 from enose.classifiers.bases.classifier import labelled
-from enose.classifiers.curves.targets import Names, Targets, check_varies, known_runs, level_codes, target_hint
+from enose.classifiers.curves.targets import (
+    Names,
+    Targets,
+    check_varies,
+    known_runs,
+    level_codes,
+    repeated_samples,
+    target_hint,
+)
 from enose.classifiers.leaks.checks import Audit, Check
 from enose.classifiers.leaks.class_codes import without_class_codes
 from enose.classifiers.leaks.dependence import Dependence, find_dependence
@@ -16,6 +24,8 @@ from enose.classifiers.leaks.run_order import RunOrder, find_order
 from enose.recordings import InputError, Source, load, sample_rate, sensors, without_long_tails
 
 FEWEST_AMOUNTS = 8
+SAMPLE = "repeated amount"
+"""The name of the group that joins runs with the same amounts."""
 
 
 @dataclass(frozen=True)
@@ -70,9 +80,18 @@ def survey_amounts(
     if len(targets.values) < FEWEST_AMOUNTS:
         raise InputError(f"judging amounts takes {FEWEST_AMOUNTS} runs or more, not {len(targets.values)}")
     data = data.drop_vars([name for name in targets.names if name != "label"], errors="ignore")
-    survey = Survey.of(data, level_codes(targets.values), groups, seed)
+    codes, samples = level_codes(targets.values), repeated_samples(targets.values)
+    survey = Survey.of(data, codes, groups, seed)
+    if groups is None and not survey.dependence.groups and samples is not None:
+        # A model that recognises a sample from its repeats knows its amount, though the sensors may not smell that.
+        survey = Survey.of(data.assign({SAMPLE: ("run", samples)}), codes, SAMPLE, seed)
     # Unlike a class, a level can be held out whole: the model then has to find it from the others.
-    checks = [check for check in survey.dependence.checks if check.name not in survey.dependence.groups]
+    note = "each amount has one value of it; if that names a sample, name it as a group"
+    checks = [
+        Check.untested(check.name, note) if check.follows_label else check
+        for check in survey.dependence.checks
+        if check.name not in survey.dependence.groups
+    ]
     return replace(survey, dependence=replace(survey.dependence, checks=checks)), targets
 
 

@@ -142,11 +142,32 @@ def test_groups_are_held_out_and_leaks_named():
     np.testing.assert_allclose(result.targets["CO"].predicted[test], np.maximum(expected, 0))
 
 
-def test_a_level_can_be_held_out_whole():
+@pytest.mark.parametrize("is_in_blocks", [False, True])
+def test_a_level_can_be_held_out_whole(is_in_blocks):
     runs = series()
+    if is_in_blocks:
+        runs = runs.assign(start=("run", 100.0 * runs["amount"].values[:, 0].argsort(kind="stable").argsort()))
     runs = runs.assign(bottle=("run", [f"B{co:g}" for co in runs["amount"].values[:, 0]]))
     result = evaluate(runs, "pls", target="CO", groups="bottle")
-    assert len(set(result.fold)) == 5 and "cannot be held out" not in result.headline
+    assert len(set(result.fold)) == 5 and result.is_blocked == is_in_blocks
+    assert "cannot be held out" not in result.headline and "in training too" not in result.headline
+
+
+@pytest.mark.parametrize("samples", [10, 30])
+def test_repeats_of_a_sample_do_not_give_its_amount_away(samples):
+    rng = np.random.default_rng(0)
+    sizes, amounts = rng.uniform(1, 4, (samples, 12, 1)), rng.uniform(1, 20, samples)  # the sensors cannot smell these
+    rise, runs = 1 - np.exp(-np.maximum(np.arange(20.0) - 4, 0) / 3), []
+    for number, jar in enumerate(rng.permutation(np.repeat(range(samples), 3))):
+        signal = 20 / (1 + sizes[jar] * rng.lognormal(0, 0.02, (12, 1)) * rise) * rng.lognormal(0, 0.003, (12, 20))
+        runs.append(Run(signal, f"jar {jar}", 100.0 * number, (4, 20), amounts={"sugar": (amounts[jar], "%")}))
+    runs = from_runs(Layout([Channel(name, "kohm") for name in "ABCDEFGHIJKL"], 1.0, "synthetic"), runs)
+    honest, flattered = (evaluate(runs, "pls", folds=3, groups=groups, audit=False) for groups in (None, ()))
+    assert len(set(zip(honest.fold, runs["label"].values, strict=True))) == samples
+    assert honest.r2 < 0.2 and honest.rmse > 1.2 * flattered.rmse
+    assert "in training too" in flattered.headline and "in training too" not in honest.headline
+    _, low, high, _ = train(runs, "pls").estimate(runs)
+    assert np.median(high - low) > 2 * amounts.std()
 
 
 def test_a_target_may_be_a_property_a_label_or_a_channel():
