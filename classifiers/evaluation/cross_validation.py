@@ -1,7 +1,7 @@
 """Cross-validation that respects groups, fits everything inside the folds and says how sure it is."""
 
 from collections.abc import Mapping, Sequence
-from typing import Any
+from typing import Any, Literal, TypedDict, Unpack, overload
 
 import numpy as np
 from sklearn.base import is_classifier
@@ -10,6 +10,7 @@ from enose.classifiers.amounts.regressor import CurveRegressor
 from enose.classifiers.bases.classifier import labelled
 from enose.classifiers.bases.mixtures import PureOdourClassifier, is_mixture, mixture_label, parts
 from enose.classifiers.curves.targets import Names, target_hint
+from enose.classifiers.evaluation.amount_result import AmountEvaluation
 from enose.classifiers.evaluation.amount_validation import evaluate_amounts
 from enose.classifiers.evaluation.held_out import answer_held_out
 from enose.classifiers.evaluation.marks import Marks
@@ -23,6 +24,25 @@ from enose.classifiers.registry import unfitted
 from enose.recordings import InputError, Progress, Source, load
 
 
+class _Options(TypedDict, total=False):
+    params: Mapping[str, Any] | None
+    folds: int | None
+    groups: str | Sequence[str] | None
+    seed: int
+    audit: bool
+    progress: Progress | None
+
+
+@overload
+def evaluate(
+    dataset: Source, model: Any = ..., *, target: str | Sequence[str], **options: Unpack[_Options]
+) -> AmountEvaluation: ...
+@overload
+def evaluate(
+    dataset: Source, model: Literal["pls"], *, target: None = ..., **options: Unpack[_Options]
+) -> AmountEvaluation: ...
+@overload
+def evaluate(dataset: Source, model: Any = ..., *, target: None = ..., **options: Unpack[_Options]) -> Evaluation: ...
 def evaluate(
     dataset: Source,
     model: Any = "default",
@@ -34,7 +54,7 @@ def evaluate(
     seed: int = 0,
     audit: bool = True,
     progress: Progress | None = None,
-) -> Any:
+) -> Evaluation | AmountEvaluation:
     """Cross-validate a model name or a scikit-learn estimator over (run, channel, time) arrays.
 
     Args:
