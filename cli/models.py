@@ -242,8 +242,10 @@ def _estimator(model: str, target: list[str] | None) -> Any:
     """A model's name, or the user's regressor that it stands for."""
     from enose.scenarios.user_code import imported
 
-    if not (target and ":" in model):
+    if ":" not in model:
         return model
+    if not target:
+        raise InputError(f"{model} can only be a regressor of your own; name its amount with --target")
     found = imported(model, "model")
     try:
         made = found() if isinstance(found, type) or not hasattr(found, "predict") else found
