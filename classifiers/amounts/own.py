@@ -6,6 +6,7 @@ import numpy as np
 from sklearn.base import clone
 
 from enose.classifiers.amounts.regressor import CurveRegressor
+from enose.classifiers.amounts.windows import window_means
 from enose.classifiers.curves.targets import Names
 from enose.recordings import InputError
 
@@ -22,6 +23,9 @@ class OwnRegressor(CurveRegressor):
 
     def _describe(self, curves: np.ndarray) -> np.ndarray:
         return curves
+
+    def _means(self, described: np.ndarray) -> np.ndarray:
+        return window_means(described, self.inputs_)
 
     def _learn(self, described: np.ndarray, amounts: np.ndarray, fold: np.ndarray) -> np.ndarray:
         errors = []

@@ -6,6 +6,7 @@ import numpy as np
 from sklearn.base import RegressorMixin, clone
 from sklearn.utils import Tags, check_array
 
+from enose.classifiers.amounts.familiarity import Familiarity
 from enose.classifiers.amounts.intervals import ErrorBand
 from enose.classifiers.amounts.windows import window_means
 from enose.classifiers.bases.checked import CheckedEstimator, Summaries
@@ -115,7 +116,9 @@ class CurveRegressor(RegressorMixin, CheckedEstimator):
         self.range_ = np.array([amounts.min(axis=0), amounts.max(axis=0)])
         self.lowest_ = np.where(self.range_[0] >= 0, 0.0, -np.inf)
         fold = assign_folds(amounts[:, 0], groups, self._inner_folds, 0)
-        held_out = np.maximum(self._learn(runs.described[is_sound], amounts, fold), self.lowest_)
+        described = runs.described[is_sound]
+        held_out = np.maximum(self._learn(described, amounts, fold), self.lowest_)
+        self.familiarity_ = None if self.inputs_.is_table else Familiarity.fit(self._means(described), fold)
         self.bands_ = [ErrorBand.fit(*pair, len(set(groups))) for pair in zip(held_out.T, amounts.T, strict=True)]
         return self
 
@@ -129,11 +132,17 @@ class CurveRegressor(RegressorMixin, CheckedEstimator):
             diagnoses[run], unclipped[run] = diagnoses[run]._replace(reason="the model gave no number"), np.nan
         amounts = np.maximum(unclipped, self.lowest_)
         half = np.transpose([band.half_width(column) for band, column in zip(self.bands_, amounts.T, strict=True)])
+        if self.familiarity_ and is_sound.any():
+            half[is_sound] *= np.maximum(self.familiarity_.strangeness(self._means(described[is_sound])), 1)[:, None]
         half = np.maximum(half, doubt)
         return Estimates(amounts, np.maximum(amounts - half, self.lowest_), amounts + half, unclipped), diagnoses
 
     def _describe(self, curves: np.ndarray) -> np.ndarray:
         return window_means(curves, self.inputs_)
+
+    def _means(self, described: np.ndarray) -> np.ndarray:
+        """The `window_means` of runs, from their descriptions."""
+        return described
 
     def _learn(self, described: np.ndarray, amounts: np.ndarray, fold: np.ndarray) -> np.ndarray:
         """Fit to all runs, and return the (run, target) estimates that each got while its `fold` was held out."""

@@ -17,6 +17,7 @@ _PLACES = {
     "default-amounts": "amounts.default:DefaultAmounts",
     "discriminant": "learning.discriminant:Discriminant",
     "error-band": "amounts.intervals:ErrorBand",
+    "familiarity": "amounts.familiarity:Familiarity",
     "inputs": "curves.inputs:Inputs",
     "kept-runs": "bases.rates:KeptRuns",
     "kernel-entropy-components": "models.traditional:KernelEntropyComponents",

@@ -130,6 +130,17 @@ def test_failed_measurements_get_no_amount(model):
     assert result.targets["H2"].scored == 28 and result.r2 > 0.9
 
 
+@pytest.mark.parametrize("estimator", ["pls", PLSRegression(3)])
+def test_a_sensor_that_lost_half_its_response_widens_the_interval(estimator):
+    model, runs = train(series(), estimator, target="CO"), series(seed=1).copy(deep=True)
+    truth, sound = runs["amount"].values[:, :1], model.estimate(runs)
+    signal = runs["signal"].values[:, 0]  # another sensor follows CO too, so the loss cannot pass for another mixture
+    signal[:] = np.sqrt(signal * signal[:, :1])
+    amounts, low, high, _ = model.estimate(runs)
+    assert np.median((high - amounts) / (sound.high - sound.amounts)) > 1.5
+    assert np.mean((low <= truth) & (truth <= high)) > 0.9
+
+
 def test_groups_are_held_out_and_leaks_named():
     runs = series(baseline_follows=True, groups=["day"])
     result = evaluate(runs, Ridge(), target="CO")
@@ -209,5 +220,6 @@ def test_commands(enose, tmp_path):
     assert scores["rmse"] == pytest.approx(np.sqrt(np.mean(errors**2))) and scores["unit"] == "ppm"
     assert (tmp_path / "r.html").read_text().count("<img") == 2
     assert enose("train", "runs.nc", "--target", "CO", "--model", "own_ridge.py:build", "-o", "m").status == 0
+    assert "with --target" in enose("train", "runs.nc", "--model", "own_ridge.py:build", "-o", "m").err
     assert enose("predict", "m", "runs.nc", "--target", "CO", "--json").json["summary"]["rmse"] < 5
     assert "RMSE" in enose("predict", "m", "runs.nc").out
