@@ -44,7 +44,7 @@ class HeaterDesign(Shown):
     """The scenario with the chosen heater."""
     job: Job
     heater: Heater
-    """A stock profile, if no designed one did better in the trial."""
+    """A stock profile or the rig's own, if no designed one did better in the trial."""
     max_power: float
     chosen: Scored
     stock: Scored | None
@@ -82,13 +82,17 @@ class HeaterDesign(Shown):
 
     def warnings(self) -> list[str]:
         scanned, notes = [sensor for sensor in self.rig.sensors if sensor.heating], []
-        if self.heater.profile:
+        if self.written and self.written.heater == self.chosen.heater:
+            notes.append("No other profile did better in the trial than the rig's own.")
+        elif self.heater.profile:
             notes.append("No designed profile did better in the trial than this one of Bosch's.")
         elif self.stock and self.score.error >= self.stock.score.interval[0]:
             notes.append("The gain over the best stock profile is within what chance can give.")
-        if guesses := list(dict.fromkeys(guess for sensor in scanned for guess in sensor.guesses())):
+        peaks = [sensor.origin_of(f"gases.{gas}.peak_shift")[0] for sensor in scanned for gas in self.job.decisive]
+        if "assumed" in peaks:
             notes.append(
-                f"The choice rests on the {some(guesses)}, which is assumed unless calibrated. "
+                "The choice rests on the temperature at which each gas peaks, which is assumed until a calibration "
+                "determines it. "
                 "Record your samples under both this profile and a stock one before you rely on it."
             )
         if assumed := [
