@@ -6,12 +6,13 @@ import numpy as np
 from sklearn.base import RegressorMixin, clone
 from sklearn.utils import Tags, check_array
 
+from enose.classifiers.amounts.familiarity import Familiarity
 from enose.classifiers.amounts.intervals import ErrorBand
 from enose.classifiers.amounts.windows import window_means
 from enose.classifiers.bases.checked import CheckedEstimator, Summaries
 from enose.classifiers.bases.rates import KeptRuns, SlowerModels
 from enose.classifiers.curves.inputs import as_dataset
-from enose.classifiers.curves.targets import Names, check_varies, known_runs, level_codes
+from enose.classifiers.curves.targets import Names, check_varies, known_runs, level_codes, repeated_samples
 from enose.classifiers.faults.answers import Diagnosis, is_refused, warn_of_refusals
 from enose.classifiers.learning.folds import assign_folds, dependent_runs
 from enose.recordings import InputError
@@ -57,7 +58,8 @@ class CurveRegressor(RegressorMixin, CheckedEstimator):
             X, targets = known_runs(dataset, self.target)
             y = targets.values[:, 0] if len(targets.names) == 1 else targets.values
         if dataset is not None and groups is None:
-            groups = dependent_runs(as_dataset(X))[0]
+            members, names = dependent_runs(as_dataset(X))
+            groups = members if names else None
         if y is None:
             raise InputError(f"{type(self).__name__} requires y to be passed, but the target y is None")
         curves = self._read(X, fitting=True)
@@ -67,6 +69,7 @@ class CurveRegressor(RegressorMixin, CheckedEstimator):
         self.target_units_ = targets.units if targets else [""] * amounts.shape[1]
         if targets:
             check_varies(self.targets_, amounts)
+        groups = repeated_samples(amounts) if groups is None else groups
         self._fit_runs(self._summarise(curves), amounts, groups)
         kept = (
             KeptRuns.of(curves, self.inputs_, level_codes(amounts), groups, amounts)
@@ -113,7 +116,9 @@ class CurveRegressor(RegressorMixin, CheckedEstimator):
         self.range_ = np.array([amounts.min(axis=0), amounts.max(axis=0)])
         self.lowest_ = np.where(self.range_[0] >= 0, 0.0, -np.inf)
         fold = assign_folds(amounts[:, 0], groups, self._inner_folds, 0)
-        held_out = np.maximum(self._learn(runs.described[is_sound], amounts, fold), self.lowest_)
+        described = runs.described[is_sound]
+        held_out = np.maximum(self._learn(described, amounts, fold), self.lowest_)
+        self.familiarity_ = None if self.inputs_.is_table else Familiarity.fit(self._means(described), fold)
         self.bands_ = [ErrorBand.fit(*pair, len(set(groups))) for pair in zip(held_out.T, amounts.T, strict=True)]
         return self
 
@@ -127,11 +132,17 @@ class CurveRegressor(RegressorMixin, CheckedEstimator):
             diagnoses[run], unclipped[run] = diagnoses[run]._replace(reason="the model gave no number"), np.nan
         amounts = np.maximum(unclipped, self.lowest_)
         half = np.transpose([band.half_width(column) for band, column in zip(self.bands_, amounts.T, strict=True)])
+        if self.familiarity_ and is_sound.any():
+            half[is_sound] *= np.maximum(self.familiarity_.strangeness(self._means(described[is_sound])), 1)[:, None]
         half = np.maximum(half, doubt)
         return Estimates(amounts, np.maximum(amounts - half, self.lowest_), amounts + half, unclipped), diagnoses
 
     def _describe(self, curves: np.ndarray) -> np.ndarray:
         return window_means(curves, self.inputs_)
+
+    def _means(self, described: np.ndarray) -> np.ndarray:
+        """The `window_means` of runs, from their descriptions."""
+        return described
 
     def _learn(self, described: np.ndarray, amounts: np.ndarray, fold: np.ndarray) -> np.ndarray:
         """Fit to all runs, and return the (run, target) estimates that each got while its `fold` was held out."""

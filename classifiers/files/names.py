@@ -18,6 +18,7 @@ _PLACES = {
     "default-amounts": "amounts.default:DefaultAmounts",
     "discriminant": "learning.discriminant:Discriminant",
     "error-band": "amounts.intervals:ErrorBand",
+    "familiarity": "amounts.familiarity:Familiarity",
     "forest": "learning.forest:Forest",
     "inputs": "curves.inputs:Inputs",
     "kept-runs": "bases.rates:KeptRuns",

@@ -31,7 +31,7 @@ from enose.scenarios.scenario import Scenario
 # Words, other studies, and limits that can stop a run but never alter one.
 _HARMLESS_IN_SCENARIO = (
     r"name|description|extends|format_version|regression|design|link_faults"
-    r"|protocol\.interlock|protocol\.phases\[\d+\]\.timeout"
+    r"|protocol\.interlock|protocol\.phases\[\d+\]\.timeout|samples\..+\.gas_units"
 )
 _FOR_THE_TWIN = r"rig|rate|faults|ambient|variation|drift|age"
 # Journals of version 1 hold a default for these. The twin runs without them only where they have no effect.
