@@ -19,6 +19,8 @@ REACH = 2000
 """The runs, next in order of label and level, with whose noise a run's is compared. This keeps the work linear."""
 ROUNDING = 1e-5
 """A share of the usual distance from the median run."""
+LEAST_SHARED = 0.25
+"""Of a run's readings. A peer that has fewer at the same instants, as when it sleeps at other times, shows nothing."""
 
 
 def find_copies(signal: np.ndarray, codes: np.ndarray, is_table: bool) -> np.ndarray:
@@ -32,12 +34,12 @@ def find_copies(signal: np.ndarray, codes: np.ndarray, is_table: bool) -> np.nda
         return exact
     rng = np.random.default_rng(0)
     peers = _peers(codes[first], rng)
-    sketch = _sketch(signal, first, rng)
-    pairs = _close_pairs(sketch, codes[first], peers, NEAR_IN_TABLES if is_table else NEAR_IN_CURVES)
+    sketch, usual = _sketch(signal, first, peers, rng)
+    pairs = _close_pairs(sketch, codes[first], usual, NEAR_IN_TABLES if is_table else NEAR_IN_CURVES)
     if not is_table:
         order = np.lexsort((sketch[:, :1].sum(axis=1), codes[first]))
         for origins in (0 * first, _landmarks(signal, first)):
-            pairs = np.hstack([pairs, _same_noise(_fingerprints(signal, first, origins), peers, order)])
+            pairs = np.hstack([pairs, _same_noise(*_fingerprints(signal, first, origins), peers, order)])
     return joined(len(first), *pairs)[exact]
 
 
@@ -68,22 +70,46 @@ def _centred(values: np.ndarray) -> np.ndarray:
     return np.where(np.isfinite(centred), centred, 0)
 
 
-def _sketch(signal: np.ndarray, runs: np.ndarray, rng: np.random.Generator) -> np.ndarray:
-    """A random projection keeps distances roughly, and lets a tree find the near ones."""
+def _shared(is_known: np.ndarray, peers: np.ndarray) -> np.ndarray:
+    """(peer, run): the share of a run's readings that its peer has too, or NaN if that is too small."""
+    if is_known.all():
+        return np.ones(peers.T.shape)
+    counts = np.array([(is_known & is_known[column]).sum(axis=1) for column in peers.T])
+    shares = counts / np.maximum(is_known.sum(axis=1), 1)
+    return np.where(shares >= LEAST_SHARED, shares, np.nan)
+
+
+def _over_peers(values: np.ndarray, otherwise: float) -> np.ndarray:
+    """For each run, the median of its (peer, run) values that are not NaN."""
+    return np.ma.median(np.ma.masked_invalid(values), axis=0).filled(otherwise)
+
+
+def _sketch(
+    signal: np.ndarray, runs: np.ndarray, peers: np.ndarray, rng: np.random.Generator
+) -> tuple[np.ndarray, np.ndarray]:
+    """The runs as points, and how far each would usually be from a peer that had the same gaps.
+
+    A random projection keeps distances roughly, and lets a tree find the near ones.
+    """
     at = _instants(_usual_length(signal), signal.shape[1])
-    values = _centred(signal[:, :, at][runs].astype(float)).reshape(len(runs), -1)
+    readings = signal[:, :, at][runs].astype(float).reshape(len(runs), -1)
+    values = _centred(readings)
     spread = np.abs(values).mean(axis=0)
-    values = values[:, spread > 0] / spread[spread > 0]
-    if values.shape[1] <= SKETCH:
-        return values
-    return values @ rng.standard_normal((values.shape[1], SKETCH))
+    values, is_known = values[:, spread > 0] / spread[spread > 0], np.isfinite(readings[:, spread > 0])
+    count = values.shape[1]
+    projection = np.eye(count) if count <= SKETCH else rng.standard_normal((count, SKETCH))
+    points = values @ projection
+    if is_known.all():
+        apart = [points - points[column] for column in peers.T]
+    else:
+        apart = [((values - values[column]) * (is_known & is_known[column])) @ projection for column in peers.T]
+    return points, _over_peers(np.linalg.norm(apart, axis=2) / np.sqrt(_shared(is_known, peers)), 0.0)
 
 
-def _close_pairs(points: np.ndarray, codes: np.ndarray, peers: np.ndarray, near: float) -> np.ndarray:
+def _close_pairs(points: np.ndarray, codes: np.ndarray, usual: np.ndarray, near: float) -> np.ndarray:
     """(2, pair): runs far nearer to each other than runs of one label are, and set off by a gap from all others."""
     if not points.size:
         return np.empty((2, 0), int)
-    usual = np.median([np.linalg.norm(points - points[column], axis=1) for column in peers.T], axis=0)
     limit = np.maximum(near * usual, ROUNDING * np.median(np.linalg.norm(points, axis=1)))
     gap = max(10 ** (3 / points.shape[1]), 4)  # among few features, chance alone leaves wide gaps
 
@@ -110,26 +136,31 @@ def _landmarks(signal: np.ndarray, runs: np.ndarray) -> np.ndarray:
     return np.array([np.fmax(kink, 0).argmax() for kink in kinks])
 
 
-def _fingerprints(signal: np.ndarray, runs: np.ndarray, origins: np.ndarray) -> np.ndarray:
-    """Unit vectors of the signs of second differences, which are mostly noise and ignore gain and offset."""
+def _fingerprints(signal: np.ndarray, runs: np.ndarray, origins: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """Unit vectors of the signs of second differences, and which of those are known.
+
+    They are mostly noise, and ignore gain and offset.
+    """
     length = max(_usual_length(signal) - 2, 1)
     at = (origins[:, None] + _instants(length, signal.shape[1])) % length
     before, middle, after = (signal[runs[:, None], :, at + step].astype(float) for step in range(3))
-    kinks = _centred(before - 2 * middle + after)
+    kinks = before - 2 * middle + after
+    kinks, is_known = _centred(kinks), np.isfinite(kinks).reshape(len(runs), -1)
     # Soft signs, or a trace of noise on whole counts would turn every zero into plus or minus one.
     soft = np.maximum(0.3 * kinks.std(axis=1, keepdims=True), 1e-300)
     signs = np.clip(kinks / soft, -1, 1).reshape(len(runs), -1).astype(np.float32)
-    return signs / np.maximum(np.linalg.norm(signs, axis=1, keepdims=True), 1)
+    return signs / np.maximum(np.linalg.norm(signs, axis=1, keepdims=True), 1), is_known
 
 
-def _same_noise(prints: np.ndarray, peers: np.ndarray, order: np.ndarray) -> np.ndarray:
+def _same_noise(prints: np.ndarray, is_known: np.ndarray, peers: np.ndarray, order: np.ndarray) -> np.ndarray:
     """(2, pair): runs whose noise agrees far better than that of other runs of their label.
 
     Where curves are too clean for the signs to be noise, all runs of a label agree, and no pair stands out.
     """
     alike = np.abs([np.einsum("ij,ij->i", prints, prints[column]) for column in peers.T])
+    usual = _over_peers(alike / _shared(is_known, peers), 1.0)
     by_chance = np.maximum(np.abs(prints).sum(axis=1), 1) ** -1
-    limit = np.maximum(6 * np.maximum(np.median(alike, axis=0), by_chance), 0.4)
+    limit = np.maximum(6 * np.maximum(usual, by_chance), 0.4)
     runs = order[limit[order] < 1]
     prints, limit = prints[runs], limit[runs]
     pairs = [np.empty((2, 0), int)]

@@ -11,6 +11,7 @@ from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import FunctionTransformer
 
 from enose.classifiers import audit, evaluate
+from enose.classifiers.leaks.copies import find_copies
 from enose.recordings import Channel, Layout, Run, from_runs, save
 
 TRIALS = run_path(str(Path(__file__).with_name("trials.py")))
@@ -183,6 +184,16 @@ def test_near_copies_are_held_out_together(samples, resave):
 @pytest.mark.parametrize("scatter", [0, 1e-6, 0.002])
 def test_clean_repeats_are_no_copies(campaign, scatter):
     assert evaluate(campaign(noise=scatter), nearest(), audit=False).split == "10 folds, stratified"
+
+
+@pytest.mark.parametrize("scatter", [0.002, 0.3])
+def test_runs_that_sleep_at_the_same_instants_are_no_copies(scatter):
+    rng, codes, time = np.random.default_rng(0), np.arange(120) % 4, np.arange(30)
+    sizes = (1 + rng.random((4, 12, 1)))[codes] * rng.normal(1, 0.2, (120, 1, 1))
+    signal = 50 + sizes * np.sin(time / 3) + rng.normal(0, scatter, (120, 12, 30))
+    signal = np.where((time + rng.integers(10, size=(120, 1, 1))) % 10 < 5, signal, np.nan)
+    found = find_copies(np.concatenate([signal, signal[:10].round(4)]), np.r_[codes, codes[:10]], False)
+    assert len(set(found)) == 120 and (found[:10] == found[120:]).all()
 
 
 def test_a_copy_under_another_day_is_kept_out_of_training():
