@@ -98,7 +98,8 @@ def _of_runs(data: "xr.Dataset", progress: Progress | None) -> np.ndarray:
     lengths = run_lengths(data)
     for run, (start, end) in enumerate(zip(data["exposure_start"].values, data["exposure_end"].values, strict=True)):
         if (length := lengths[run]) > 1:
-            values = _without_short_gaps(bridged(signal[run, :, :length].values.astype(float), channels))
+            readings = signal[run, :, :length].values.astype(float)
+            values = _without_short_gaps(_without_sleep(readings, channels, int((time[:length] < start).sum())))
             is_whole = np.isfinite(values).all(axis=1)
             onset = start if np.isfinite(start) else time[int(STRETCH * length)]
             features = curve_features(values[is_whole], time[:length] - onset, end - onset)
@@ -106,6 +107,15 @@ def _of_runs(data: "xr.Dataset", progress: Progress | None) -> np.ndarray:
         if progress:
             progress(run + 1, len(table))
     return table
+
+
+def _without_sleep(readings: np.ndarray, channels: list[str], baseline_samples: int) -> np.ndarray:
+    """A line through a sleep may end in the response, so the baseline is bridged from its own readings alone."""
+    values = bridged(readings, channels)
+    for own, curve in zip(readings[:, :baseline_samples], values[:, :baseline_samples], strict=True):
+        is_read = np.isfinite(own)
+        curve[np.isfinite(curve) & ~is_read] = own[is_read].mean() if is_read.any() else np.nan
+    return values
 
 
 def _without_short_gaps(values: np.ndarray) -> np.ndarray:

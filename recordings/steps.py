@@ -88,6 +88,12 @@ def bridged(signal: np.ndarray, channels: Sequence[str], usual: float = 0.0) -> 
     return result
 
 
+def held(signal: np.ndarray) -> np.ndarray:
+    """One run's (channel, time) values as they were known at each instant: the newest reading, or NaN before any."""
+    before = _nearest_readings(np.isnan(signal))[0]
+    return np.take_along_axis(signal, np.maximum(before, 0), axis=1)
+
+
 def _nearest_readings(is_missing: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
     """For each sample, the place of the reading at or before it, and at or after it. Past an end if there is none."""
     places = np.arange(count := is_missing.shape[1])

@@ -7,10 +7,10 @@ from typing import Any
 import numpy as np
 
 from enose.classifiers.curves.features import block_means
-from enose.classifiers.curves.inputs import Inputs, read_training
+from enose.classifiers.curves.inputs import Inputs, read_like, read_training
 from enose.classifiers.curves.views import levels, positive_floor
 from enose.recordings.features import OPTIONAL, curve_features
-from enose.recordings.steps import step_of
+from enose.recordings.steps import are_steps, held, step_of
 
 MOST_POINTS = 1000
 
@@ -31,6 +31,8 @@ class Runs:
     codes: np.ndarray
     values: np.ndarray
     """(run, channel, time), in the channels' units."""
+    known_then: np.ndarray
+    """The same, but a sleeping sensor holds its last reading. A line through its sleep would tell of the next."""
     inputs: Inputs
     seconds: np.ndarray | None
     """Since the exposure, or since the first 2 % of a run if it is not recorded. A table of features has none."""
@@ -45,29 +47,35 @@ class Runs:
     @classmethod
     def of(cls, data: Any) -> "Runs":
         curves, inputs = read_training(data)
-        values = curves.astype(float) if inputs.is_table else block_means(curves, MOST_POINTS)
+        values = known_then = _thinned(curves, inputs)
         seconds, onset = None, 0.0
         if inputs.rate:
             before = 0 if inputs.is_table else (inputs.shape[1] // 50) / inputs.rate
             onset = before if inputs.onset is None else inputs.onset
             seconds = block_means(np.arange(inputs.shape[1]) / inputs.rate - onset, MOST_POINTS)
+            if are_steps(inputs.channels).any() and data["signal"].isnull().any():
+                known_then = _thinned(_held_curves(data, inputs), inputs)
+                if inputs.onset is not None:
+                    values = np.where(seconds < 0, known_then, values)
         exposure = float(np.median(data["exposure_end"].values - data["exposure_start"].values))
         owners = [step.sensor if (step := step_of(name)) else name for name in inputs.channels]
         sensors = list(dict.fromkeys(owners))
         sensor = np.array([sensors.index(owner) for owner in owners])
         classes, codes = np.unique(data["label"].values.astype(str), return_inverse=True)
-        return cls(
-            data["run"].values, classes, codes, values, inputs, seconds, inputs.start + onset, exposure, sensors, sensor
-        )
+        numbers, onset = data["run"].values, inputs.start + onset
+        return cls(numbers, classes, codes, values, known_then, inputs, seconds, onset, exposure, sensors, sensor)
 
     @cached_property
     def features(self) -> Features:
-        return self.features_of_first(self.values.shape[2])
+        return self._features_of(self.values)
 
     def features_of_first(self, points: int) -> Features:
-        """As if the recording had stopped there. A positive channel counts by its logarithm, so that gains cancel."""
-        values = self.values[..., :points]
-        floor = positive_floor(values)
+        """As if the recording had stopped there."""
+        return self._features_of(self.known_then[..., :points])
+
+    def _features_of(self, values: np.ndarray) -> Features:
+        """A positive channel counts by its logarithm, so that gains cancel."""
+        points, floor = values.shape[2], positive_floor(values)
         level = levels(values, floor)
         if self.seconds is None:
             level = np.where(floor > 0, level, _signed_logarithm(values))
@@ -84,6 +92,23 @@ class Runs:
 
     def channels_of(self, sensors: Any) -> list[str]:
         return list(self.inputs.names(np.flatnonzero(np.isin(self.sensor, sensors))))
+
+
+def _thinned(curves: np.ndarray, inputs: Inputs) -> np.ndarray:
+    return curves.astype(float) if inputs.is_table else block_means(curves, MOST_POINTS)
+
+
+def _held_curves(data: Any, inputs: Inputs) -> np.ndarray:
+    """Until a sensor first wakes, it has the median of the earliest readings in the other runs."""
+    data = data.sel(channel=list(inputs.channels))
+    if inputs.is_table:
+        data = data.isel(time=slice(inputs.shape[1]))
+    signal = data["signal"].transpose("run", "channel", "time")
+    values = np.array([held(run) for run in signal.values])
+    for curves in values.swapaxes(0, 1):
+        earliest = np.isfinite(curves).any(axis=0).argmax()
+        curves[np.isnan(curves)] = np.nanmedian(curves[:, earliest])
+    return read_like(data.assign(signal=signal.copy(data=values)), inputs)
 
 
 def _signed_logarithm(table: np.ndarray) -> np.ndarray:

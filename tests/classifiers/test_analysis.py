@@ -113,6 +113,19 @@ def test_steps_are_one_sensor_and_broken_runs_are_named(planted):
     assert result.runs == 46 and "1 of 48 runs (3)" in result.headline and "1 of 47 runs (7)" in result.headline
 
 
+def test_a_sleeping_sensor_does_not_tell_of_a_later_reading():
+    """The classes part at 12 s, in the sleep that ends at 15 s. Half of the runs sleep through the baseline."""
+    rng, codes, time = np.random.default_rng(0), np.arange(60) % 2, np.arange(45)
+    signal = 50 + rng.normal(0, 0.05, (60, 1, 45)) + 9 * codes[:, None, None] * (time >= 12)
+    signal[..., time % 15 >= 3] = np.nan
+    signal[30:, :, :3] = np.nan
+    data = trials["dataset_of"](signal, codes).assign_coords(channel=["A_step0_100C"])
+    runs = Runs.of(data)
+    assert runs.values[..., :5].max() < 51 and runs.values[1::2, :, 15].min() > 58
+    early, late = (abs(np.corrcoef(codes, runs.features_of_first(cut).values[:, 1])[0, 1]) for cut in (15, 20))
+    assert early < 0.4 and late > 0.99
+
+
 @pytest.mark.parametrize("labels", [["", "", ""], ["a", "a", "a"], ["a", "b", "c"], ["a"]])
 def test_runs_that_cannot_be_scored_are_described(planted, labels):
     result = analyse(planted.isel(run=range(len(labels))).assign_coords(label=("run", labels)))

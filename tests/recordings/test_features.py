@@ -54,6 +54,14 @@ def test_each_run_has_its_own_length_and_a_long_gap_gives_empty_cells(tmp_path):
     assert table["B: recovery time [s]"].isna().tolist() == [False, True, False]
 
 
+def test_the_baseline_of_a_sleeping_sensor_holds_no_response(tmp_path):
+    time, curve = np.arange(200), 50 - 30 * response(1)
+    signals = [np.where((time + shift) % 20 < 5, curve, np.nan)[None] for shift in (0, 5)]
+    runs = [Run(signal, "tea", exposure=(10, 70)) for signal in signals]
+    table = exported(from_runs(Layout([Channel("A_step0_100C", "kohm")], 1.0, "measured"), runs), tmp_path)
+    np.testing.assert_allclose(table["A_step0_100C: baseline [kohm]"], [50, np.nan])
+
+
 def test_a_table_keeps_its_features(tmp_path):
     layout = Layout([Channel("A", "Hz")], 1.0, "measured", attrs={"axis": "feature"})
     table = exported(from_runs(layout, [Run(np.array([[3.0, -4.0]]), "tea")]), tmp_path)
