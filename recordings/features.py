@@ -41,7 +41,8 @@ def curve_features(values: np.ndarray, seconds: np.ndarray, exposure: float = np
     baseline = values[..., : max((seconds < 0).sum(), 1)].mean(axis=-1, dtype=float)
     change, seconds = _response(values, seconds, baseline)
     width = max(int(STRETCH * len(seconds)), 1)
-    exposed = max((seconds <= exposure).sum(), 1) if np.isfinite(exposure) else len(seconds)
+    exposed = max((seconds <= exposure).sum(), 1)
+    steady = change[..., max(exposed - width, 0) : exposed].mean(axis=-1)
     top = np.abs(change).argmax(axis=-1)[..., None]
     peak = np.take_along_axis(change, top, axis=-1)
     share = np.divide(change, peak, out=np.ones_like(change), where=peak != 0)
@@ -53,7 +54,7 @@ def curve_features(values: np.ndarray, seconds: np.ndarray, exposure: float = np
         baseline,
         peak[..., 0],
         peak[..., 0] / np.where(values.min(axis=-1) > 0, baseline, np.nan),
-        change[..., max(exposed - width, 0) : exposed].mean(axis=-1),
+        steady if np.isfinite(exposure) else np.full_like(steady, np.nan),
         change[..., -width:].mean(axis=-1),
         (change[..., 1:] + change[..., :-1]) / 2 @ np.diff(seconds),
         slopes.max(axis=-1),

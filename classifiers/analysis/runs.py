@@ -85,6 +85,8 @@ class Runs:
             named = {"baseline": level.mean(axis=2)}
         else:
             named = curve_features(level, self.seconds[:points], self.exposure)
+            if not np.isfinite(self.exposure):
+                del named["steady change"]
         named = {name: column for name, column in named.items() if name not in OPTIONAL}
         table = np.stack(list(named.values()), axis=2).reshape(len(level), -1)
         names = [f"{channel}: {name}" for channel in self.inputs.channels for name in named]

@@ -62,6 +62,11 @@ def test_the_baseline_of_a_sleeping_sensor_holds_no_response(tmp_path):
     np.testing.assert_allclose(table["A_step0_100C: baseline [kohm]"], [50, np.nan])
 
 
+def test_there_is_no_steady_change_without_the_end_of_the_exposure(tmp_path):
+    row = exported(from_runs(Layout([Channel("A", "V")], 1.0, "measured"), [Run(response(1)[None], "tea")]), tmp_path)
+    assert row["A: steady change [V]"].isna().all() and row["A: peak change [V]"][0] == pytest.approx(1, rel=0.01)
+
+
 def test_a_table_keeps_its_features(tmp_path):
     layout = Layout([Channel("A", "Hz")], 1.0, "measured", attrs={"axis": "feature"})
     table = exported(from_runs(layout, [Run(np.array([[3.0, -4.0]]), "tea")]), tmp_path)
