@@ -22,6 +22,7 @@ MOST_NAMED_SPOKES = 20
 MOST_DOTS = 1500
 """More are drawn as pixels, which keeps an SVG small."""
 NAMED_LOADINGS = 8
+LOADING_TICKS = (-1, -0.5, 0, 0.5, 1)
 LONGEST_NAME = 32
 ELLIPSE_RADIUS = np.sqrt(-2 * np.log(0.05))
 """In standard deviations. It holds 95 % of a normal distribution in a plane."""
@@ -115,7 +116,7 @@ def loadings_figure(table: pd.DataFrame, result: "Analysis") -> Figure:
         grid[name].barh(range(len(rows)), rows[name], color=[colours[sensor] for sensor in rows["sensor"]])
         features = [f"{short(channel)}:{kind}" for channel, _, kind in rows["feature"].str.rpartition(":").to_numpy()]
         grid[name].set_yticks(range(len(rows)), features, size=8)
-        grid[name].set(xlim=(-1, 1), xlabel=name)
+        grid[name].set(xlim=(-1, 1), xticks=LOADING_TICKS, xlabel=name)
         grid[name].axvline(0, color="0.5", lw=0.6)
     if len(names) > 1:
         axes = grid["all"]
@@ -124,6 +125,7 @@ def loadings_figure(table: pd.DataFrame, result: "Analysis") -> Figure:
             x, y = points[table["sensor"] == sensor].T
             axes.scatter(x, y, s=14, alpha=0.8, lw=0, **style(index))
         axes.set(xlim=(-1.05, 1.05), ylim=(-1.05, 1.05), xlabel=names[0], ylabel=names[1], aspect="equal")
+        axes.set(xticks=LOADING_TICKS, yticks=LOADING_TICKS)
         _legend(figure, result.sensors)
     return figure
 
@@ -143,16 +145,17 @@ def _draw_radar(axes: Axes, rows: pd.DataFrame, colour: Any, reach: float) -> No
     mean, deviation = (np.resize(rows[column].fillna(0).to_numpy(), len(angles)) for column in ("mean", "sd"))
     for ring in (0.5, 1):
         axes.plot(*ring * spokes, color="0.8", lw=0.6)
+        axes.text(0.03, ring, f"{ring:g}", size=6, color="0.4", va="bottom")
     outer, inner = (np.clip(mean + side * deviation, 0, reach) * spokes for side in (1, -1))
     axes.fill(*np.hstack([outer, inner[:, ::-1]]), color=colour, alpha=0.25, lw=0)
     axes.plot(*mean * spokes, color=colour, lw=1.4)
     for place in np.unique(np.arange(MOST_NAMED_SPOKES) * len(rows) // MOST_NAMED_SPOKES):
         name, (x, y) = rows["sensor"].iloc[place], spokes[:, place]
-        axes.plot([0, x], [0, y], color="0.8", lw=0.6, zorder=0)
+        axes.plot([0, reach * x], [0, reach * y], color="0.8", lw=0.6, zorder=0)
         side = "center" if abs(x) < 0.1 else "left" if x > 0 else "right"
-        height = 1.18 if side == "center" else 1.06
-        axes.text(1.06 * x, height * y, short(name), size=6.5, ha=side, va="center")
-    limit = max(reach, 1.25)
+        height = 1.15 if side == "center" else 1.04
+        axes.text(1.04 * reach * x, height * reach * y, short(name), size=6.5, ha=side, va="center")
+    limit = 1.25 * reach
     axes.set(xlim=(-limit, limit), ylim=(-limit, limit), aspect="equal")
     axes.set_axis_off()
 
