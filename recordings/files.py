@@ -22,6 +22,7 @@ from enose.recordings.signals import interruptible, shielded
 from enose.recordings.sources import lost_sources, stored_sources
 
 _NO_ROOM = (errno.ENOSPC, errno.EDQUOT, errno.EFBIG)
+_NO_PAGES = (".pdf", ".svg", ".png", ".jpg", ".docx", ".xlsx")
 
 
 def check_writable(
@@ -37,6 +38,8 @@ def check_writable(
         if path is None:
             return
         _check_place(path)
+        if kind == Kind.PAGE and Path(path).suffix.lower() in _NO_PAGES:
+            raise InputError(f"cannot write {path}: the report is HTML, so its name should end in .html")
         target = Path(path).resolve()
         planned = current.planned.get(target)
         if kind and planned and kind != planned:

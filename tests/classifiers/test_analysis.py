@@ -12,6 +12,7 @@ from enose.classifiers import analyse, evaluate
 from enose.classifiers.analysis.runs import Runs
 from enose.classifiers.analysis.selection import RIDGE, _Growing
 from enose.recordings import InputError, save
+from enose.reports.analysis import write_analysis
 from enose.reports.patterns import ellipse
 
 trials = run_path(str(Path(__file__).with_name("trials.py")))
@@ -133,11 +134,13 @@ def test_runs_that_cannot_be_scored_are_described(planted, labels):
     assert ("pca" in result.tables) == (len(labels) > 1) and "radar" in result.tables
 
 
-def test_bad_input(planted, result):
+def test_bad_input(planted, result, tmp_path):
     with pytest.raises(InputError, match="bottle"):
         analyse(planted, groups="bottle")
     with pytest.raises(InputError, match="did you mean radar"):
         result.plot(figure="rader")
+    with pytest.raises(InputError, match="the report is HTML"):
+        write_analysis(result, tmp_path / "report.pdf")
 
 
 def test_the_command_writes_each_figure_with_its_numbers(enose, planted, result, tmp_path):
