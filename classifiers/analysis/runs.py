@@ -70,8 +70,11 @@ class Runs:
         return self._features_of(self.values)
 
     def features_of_first(self, points: int) -> Features:
-        """As if the recording had stopped there."""
-        return self._features_of(self.known_then[..., :points])
+        """As if the recording had stopped there, so a sleep that it stops in is not bridged."""
+        known = self.known_then[..., :points]
+        is_last_reading = np.isclose(known, known[..., -1:], rtol=1e-9, atol=0)
+        is_still_held = np.logical_and.accumulate(is_last_reading[..., ::-1], axis=2)[..., ::-1]
+        return self._features_of(np.where(is_still_held, known, self.values[..., :points]))
 
     def _features_of(self, values: np.ndarray) -> Features:
         """A positive channel counts by its logarithm, so that gains cancel."""
