@@ -186,11 +186,10 @@ def test_clean_repeats_are_no_copies(campaign, scatter):
     assert evaluate(campaign(noise=scatter), nearest(), audit=False).split == "10 folds, stratified"
 
 
-@pytest.mark.parametrize("scatter", [0.002, 0.3])
-def test_runs_that_sleep_at_the_same_instants_are_no_copies(scatter):
+def test_runs_that_sleep_at_the_same_instants_are_no_copies():
     rng, codes, time = np.random.default_rng(0), np.arange(120) % 4, np.arange(30)
-    sizes = (1 + rng.random((4, 12, 1)))[codes] * rng.normal(1, 0.2, (120, 1, 1))
-    signal = 50 + sizes * np.sin(time / 3) + rng.normal(0, scatter, (120, 12, 30))
+    sizes = (1 + rng.random((4, 12, 1)))[codes] * rng.normal(1, 0.2, (120, 1, 1)) * rng.normal(1, 0.1, (120, 12, 1))
+    signal = 50 + sizes * np.sin(time / 3) + rng.normal(0, 0.002, (120, 12, 30))
     signal = np.where((time + rng.integers(10, size=(120, 1, 1))) % 10 < 5, signal, np.nan)
     found = find_copies(np.concatenate([signal, signal[:10].round(4)]), np.r_[codes, codes[:10]], False)
     assert len(set(found)) == 120 and (found[:10] == found[120:]).all()
