@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import Any
 
 from enose.physics.errors import InputError
-from enose.physics.heater import BOSCH_COUNT, Heater, bosch_steps, stock_profiles
+from enose.physics.heater import BOSCH_COUNT, Heater, bosch_steps
 from enose.physics.job import note_input
 from enose.physics.units import ZERO_CELSIUS
 from enose.recordings.files import replacing
@@ -24,14 +24,7 @@ def read_heaters(path: str | Path) -> dict[int, Heater]:
     """By the sensor's index on the board. One that is switched off is left out."""
     note_input(path)
     try:
-        body = json.loads(Path(path).read_bytes())["configBody"]
-        profiles = {profile["id"]: profile for profile in body["heaterProfiles"]}
-        duties = {duty["id"]: duty for duty in body["dutyCycleProfiles"]}
-        sensors = [sensor for sensor in body["sensorConfigurations"] if sensor.get("active", True)]
-        heaters = {
-            int(sensor["sensorIndex"]): _heater(profiles[sensor["heaterProfile"]], duties[sensor["dutyCycleProfile"]])
-            for sensor in sensors
-        }
+        return heaters_in(json.loads(Path(path).read_bytes())["configBody"])
     except OSError as error:
         raise InputError(f"{path}: {error.strerror}") from None
     except InputError as error:
@@ -40,8 +33,19 @@ def read_heaters(path: str | Path) -> dict[int, Heater]:
         raise InputError(f"{path} is no whole Bosch board configuration: it lacks {error}") from None
     except (ValueError, TypeError, AttributeError, OverflowError, RecursionError) as error:
         raise InputError(f"{path} is no Bosch board configuration: {error}") from None
+
+
+def heaters_in(body: Mapping[str, Any]) -> dict[int, Heater]:
+    """Of a file's `configBody`."""
+    profiles = {profile["id"]: profile for profile in body["heaterProfiles"]}
+    duties = {duty["id"]: duty for duty in body["dutyCycleProfiles"]}
+    sensors = [sensor for sensor in body["sensorConfigurations"] if sensor.get("active", True)]
+    heaters = {
+        int(sensor["sensorIndex"]): _heater(profiles[sensor["heaterProfile"]], duties[sensor["dutyCycleProfile"]])
+        for sensor in sensors
+    }
     if len(heaters) < len(sensors):
-        raise InputError(f"{path} sets one sensor twice")
+        raise InputError("it sets one sensor twice")
     return heaters
 
 
@@ -92,9 +96,8 @@ def _heater(profile: Mapping[str, Any], duty: Mapping[str, Any]) -> Heater:
     if any(float(counts) % 1 for _, counts in pairs):
         raise InputError(f"the steps of {profile['id']} must last whole numbers of counts")
     steps = bosch_steps([(celsius, float(counts)) for celsius, counts in pairs], float(profile["timeBase"]) / 1e3)
-    stock = next((name for name, known in stock_profiles().items() if known == steps), None)
-    drive = {"profile": stock} if stock else {"steps": steps}
-    return Heater.parse({**drive, "scans": duty["numberScanningCycles"], "sleeps": duty["numberSleepingCycles"]})
+    scans, sleeps = duty["numberScanningCycles"], duty["numberSleepingCycles"]
+    return Heater.parse({"steps": steps, "scans": scans, "sleeps": sleeps}).named()
 
 
 def _profile(heater: Heater, name: str) -> dict[str, Any]:

@@ -182,6 +182,7 @@ def test_a_scenario_of_scanned_sensors_has_a_sample_for_each_scan():
         ({"part": "BME688", "heater": {"duty": "RDC-5-10"}}, "one of profile"),
         ({"part": "MQ-7", "heater": [["5 V", "60 s"], ["100 degC", "90 s"]]}, "all as"),
         ({"part": "MQ-7", "heater": [["5", "60 s"]]}, "unit"),
+        ({"part": "MQ-7", "heater": [["5 volts", "60 s"], ["off", "90 s"]]}, "'off' needs .* 0 V"),
         ({"part": "MQ-7", "heater": "driven", "heater_voltage": "4 V"}, "not both"),
         ({"part": "MQ-7", "heater": {"actuator": "pump"}}, "own actuator"),
     ],
@@ -189,3 +190,8 @@ def test_a_scenario_of_scanned_sensors_has_a_sample_for_each_scan():
 def test_a_bad_heater_is_refused_with_its_cause(sensor, message):
     with pytest.raises(InputError, match=message):
         twin_of(sensor)
+
+
+def test_a_driven_heater_that_no_phase_sets_is_refused():
+    with pytest.raises(InputError, match="would stay cold"):
+        enose.simulate({"rig": {"sensors": [{"part": "MQ-7", "heater": "driven"}]}, "samples": {"air": {}}})

@@ -23,13 +23,21 @@ def scanned_heaters(data: "xr.Dataset", rig: Rig) -> dict[str, Heater]:
     if names and HEATERS in data:
         raise InputError("its files have different heater profiles or duty cycles; import each kind apart")
     known = {sensor.name: heating.heater for sensor in rig.sensors if (heating := sensor.heating)}
-    known |= {name: Heater.parse(entry).named() for name, entry in json.loads(data.attrs.get(HEATERS, "{}")).items()}
+    known |= {name: Heater.parse(entry) for name, entry in json.loads(data.attrs.get(HEATERS, "{}")).items()}
     if unknown := [name for name in names if name not in known]:
         raise InputError(
             f"nothing says how long the heater steps of {unknown[0]} last; "
             f"import the Bosch file again, or describe that sensor in {option('rig')}"
         )
     return {name: known[name] for name in names}
+
+
+def on_recorded_heaters(rig: Rig, data: "xr.Dataset") -> Rig:
+    """Its scanned sensors with the profiles and duty cycles that the recording states."""
+    scanned = {sensor.name for sensor in rig.sensors if sensor.heating and sensor.heating.is_scanned}
+    heaters = scanned_heaters(data, rig) if scanned else {}
+    sensors = [s.with_heater(heaters[s.name]) if s.name in scanned & heaters.keys() else s for s in rig.sensors]
+    return rig.replace(sensors=sensors)
 
 
 def scan_numbers(heater: Heater, times: np.ndarray) -> np.ndarray:
