@@ -41,7 +41,8 @@ def curve_features(values: np.ndarray, seconds: np.ndarray, exposure: float = np
     baseline = values[..., : max((seconds < 0).sum(), 1)].mean(axis=-1, dtype=float)
     change, seconds = _response(values, seconds, baseline)
     width = max(int(STRETCH * len(seconds)), 1)
-    exposed = max((seconds <= exposure).sum(), 1) if np.isfinite(exposure) else len(seconds)
+    exposed = max((seconds <= exposure).sum(), 1)
+    steady = change[..., max(exposed - width, 0) : exposed].mean(axis=-1)
     top = np.abs(change).argmax(axis=-1)[..., None]
     peak = np.take_along_axis(change, top, axis=-1)
     share = np.divide(change, peak, out=np.ones_like(change), where=peak != 0)
@@ -53,7 +54,7 @@ def curve_features(values: np.ndarray, seconds: np.ndarray, exposure: float = np
         baseline,
         peak[..., 0],
         peak[..., 0] / np.where(values.min(axis=-1) > 0, baseline, np.nan),
-        change[..., max(exposed - width, 0) : exposed].mean(axis=-1),
+        steady if np.isfinite(exposure) else np.full_like(steady, np.nan),
         change[..., -width:].mean(axis=-1),
         (change[..., 1:] + change[..., :-1]) / 2 @ np.diff(seconds),
         slopes.max(axis=-1),
@@ -98,7 +99,8 @@ def _of_runs(data: "xr.Dataset", progress: Progress | None) -> np.ndarray:
     lengths = run_lengths(data)
     for run, (start, end) in enumerate(zip(data["exposure_start"].values, data["exposure_end"].values, strict=True)):
         if (length := lengths[run]) > 1:
-            values = _without_short_gaps(bridged(signal[run, :, :length].values.astype(float), channels))
+            readings = signal[run, :, :length].values.astype(float)
+            values = _without_short_gaps(_without_sleep(readings, channels, int((time[:length] < start).sum())))
             is_whole = np.isfinite(values).all(axis=1)
             onset = start if np.isfinite(start) else time[int(STRETCH * length)]
             features = curve_features(values[is_whole], time[:length] - onset, end - onset)
@@ -106,6 +108,15 @@ def _of_runs(data: "xr.Dataset", progress: Progress | None) -> np.ndarray:
         if progress:
             progress(run + 1, len(table))
     return table
+
+
+def _without_sleep(readings: np.ndarray, channels: list[str], baseline_samples: int) -> np.ndarray:
+    """A line through a sleep may end in the response, so the baseline is bridged from its own readings alone."""
+    values = bridged(readings, channels)
+    for own, curve in zip(readings[:, :baseline_samples], values[:, :baseline_samples], strict=True):
+        is_read = np.isfinite(own)
+        curve[np.isfinite(curve) & ~is_read] = own[is_read].mean() if is_read.any() else np.nan
+    return values
 
 
 def _without_short_gaps(values: np.ndarray) -> np.ndarray:
