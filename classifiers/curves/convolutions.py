@@ -20,7 +20,10 @@ class Convolutions:
     patterns: np.ndarray
     """(length, pattern, channel, tap). Each reads up to three channels, and sums to zero so that it ignores offsets."""
     thresholds: np.ndarray
-    """(length, threshold, pattern): each a pattern's match at a random moment of a random training run."""
+    """(length, threshold, pattern): drawn with the mean and spread of the runs' matches at a random moment.
+
+    Single runs' matches would be linear equations, from which a small campaign's curves can be solved.
+    """
     lengths: list[int]
 
     @classmethod
@@ -31,10 +34,11 @@ class Convolutions:
         taps = np.where(_shuffled(rng, shape, TAPS) < TAPS // 3, 2, -1)
         is_read = _shuffled(rng, shape, channels) < rng.choice([1, 1, 2, 3], (*shape, 1))
         patterns = (is_read[..., None] * taps[:, :, None]).astype(np.float32)
-        thresholds = []
+        thresholds, some = [], curves[rng.permutation(runs)[:RUNS_AT_ONCE]]
         for length, bank in zip(lengths, patterns, strict=True):
-            run, moment = (rng.integers(count, size=(THRESHOLDS, PATTERNS)) for count in (runs, length))
-            thresholds.append(np.einsum("tpcw,pcw->tp", _windows(curves, length)[run, :, moment], bank))
+            moments = rng.integers(length, size=(THRESHOLDS, PATTERNS))
+            matches = _matches(some, length, bank)[moments, :, np.arange(PATTERNS)]
+            thresholds.append(rng.normal(matches.mean(axis=2), matches.std(axis=2)))
         # Coarse readings repeat their values, and rounding must not decide whether such a match passes.
         return cls(patterns, (1.001 * np.array(thresholds) + 1e-4).astype(np.float32), lengths)
 
@@ -49,15 +53,19 @@ class Convolutions:
     def _shares(self, curves: np.ndarray) -> Iterator[np.ndarray]:
         """(run, threshold, pattern) for each length."""
         for length, bank, thresholds in zip(self.lengths, self.patterns, self.thresholds, strict=True):
-            windows = _windows(curves, length).transpose(1, 3, 2, 0).reshape(-1, length * len(curves))
-            matches = (windows.T @ bank.reshape(len(bank), -1).T).reshape(length, 1, -1)
-            passes = matches > np.tile(thresholds, len(curves))
+            passes = _matches(curves, length, bank).reshape(length, 1, -1) > np.tile(thresholds, len(curves))
             counts = passes.view(np.uint8).sum(axis=0, dtype=np.uint8)  # no length exceeds 255
             yield counts.reshape(len(thresholds), len(curves), -1).transpose(1, 0, 2) / length
 
 
 def _shuffled(rng: np.random.Generator, shape: tuple[int, ...], count: int) -> np.ndarray:
     return rng.random((*shape, count)).argsort(axis=-1)
+
+
+def _matches(curves: np.ndarray, length: int, bank: np.ndarray) -> np.ndarray:
+    """(moment, run, pattern)."""
+    windows = _windows(curves, length).transpose(1, 3, 2, 0).reshape(-1, length * len(curves))
+    return (windows.T @ bank.reshape(len(bank), -1).T).reshape(length, len(curves), -1)
 
 
 def _windows(curves: np.ndarray, length: int) -> np.ndarray:

@@ -10,6 +10,7 @@ from sklearn.neighbors import KNeighborsClassifier
 from sklearn.svm import SVC
 
 from enose.classifiers import create, load_model, model_names, save_model
+from enose.classifiers.curves.convolutions import Convolutions
 from enose.classifiers.curves.inputs import read_like
 from enose.classifiers.files.nested import parts_of
 from enose.classifiers.learning.stand_ins import KernelVotes
@@ -131,3 +132,12 @@ def test_an_estimator_that_is_its_runs_is_not_saved(campaign, tmp_path):
 def test_the_version_can_be_read_without_any_of_our_classes(campaign, tmp_path):
     save_model(create("unmix").fit(campaign()), tmp_path / "nose.model")
     assert skops.io.load(tmp_path / "nose.model")["enose_model_version"] == 2
+
+
+def test_convolutions_keep_only_the_mean_and_covariance_of_the_runs():
+    """Other runs with those give the same thresholds, so no run can be solved from them."""
+    curves = np.random.default_rng(0).normal(size=(12, 3, 16))
+    mirrored = 2 * curves.mean(axis=0) - curves
+    own, other, scaled = (Convolutions.fit(each).thresholds for each in (curves, mirrored, 2 * curves))
+    np.testing.assert_allclose(own, other, atol=1e-4)
+    assert not np.allclose(own, scaled, atol=0.1)
