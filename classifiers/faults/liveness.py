@@ -31,6 +31,8 @@ SMALLEST_JITTER = 0.03
 """Of a channel's swing. Jitter beyond this, and five times any in training, is that of a floating input."""
 SHORTEST_HOLD = 0.15
 """The share of a run for which a reading must stand still to be stuck."""
+COARSEST = 0.1
+"""Of the reading. A wider gap between resting readings is no step of a converter, but may be its whole range."""
 
 
 @dataclass
@@ -55,6 +57,8 @@ class Liveness:
     """Whether the channel rose above its noise in a good part of the runs."""
     weakest_response: float
     """Of the array, in any run. It is zero if there was a blank among them, and then no run counts as flat."""
+    grain: np.ndarray | float = 0.0
+    """The converter's step, where the runs show it. Averaging hides it from the noise of a single run."""
 
     @classmethod
     def fit(cls, runs: Outlines, is_signed: np.ndarray | bool = False) -> Self:
@@ -81,6 +85,7 @@ class Liveness:
             longest_stall=float(stalls.max(where=stalls < 1, initial=0)),
             responds=responds,
             weakest_response=0.0 if has_blank else float(sizes[0][:, responds].max(axis=1).min()),
+            grain=_grain(runs),
         )
 
     def examine(self, runs: Outlines) -> Findings:
@@ -142,7 +147,8 @@ class Liveness:
     def _floats(self, runs: Outlines, swing: np.ndarray) -> np.ndarray:
         """An open input may stay within the readings of training, but it scatters as no sensor does."""
         drowning = SMALLEST_JITTER * self.usual * np.maximum(swing, 1)
-        return self._ever_moves & (self._size(runs.jitter) > np.maximum(5 * self.largest_jitter, drowning))
+        is_large = self._size(runs.jitter) > np.maximum(5 * self.largest_jitter, drowning)
+        return self._ever_moves & is_large & (np.ptp(runs.jitter, axis=2) > self.grain)
 
     def _freezes(self, runs: Outlines, is_exposed: np.ndarray) -> np.ndarray:
         """One coarse reading may stand still for long. All of them at once are a logger that repeats itself."""
@@ -156,7 +162,7 @@ class Liveness:
         """(run, channel): whether the reading takes a step on its own, far larger than any in training."""
         known = np.where(runs.rests, self.largest_jump, self.largest_step)
         is_large = self._size(runs.jump) > np.maximum(3 * known, SMALLEST_JUMP * self.usual)
-        stands_out = np.ptp(runs.jump, axis=2) > NOISE_SWING * runs.noise
+        stands_out = np.ptp(runs.jump, axis=2) > NOISE_SWING * np.maximum(runs.noise, self.grain / 2)
         # An open wire reads high and scatters widely, so its step shows only as a ratio.
         least_ratio = np.maximum(2 * NOISE_SWING * self._size(runs.jitter), np.log(OPEN_FACTOR) / 2)
         stands_out |= (self.floor[:, 0] > 0) & (self._size(runs.jump) > least_ratio)
@@ -169,6 +175,16 @@ class Liveness:
 def is_noise(runs: Outlines) -> np.ndarray:
     """(run, channel): whether the channel shows nothing but noise."""
     return np.ptp(runs.course, axis=2) <= NOISE_SWING * runs.noise
+
+
+def _grain(runs: Outlines) -> np.ndarray:
+    """For each channel, the least gap between readings on which it rests for most of a run. Zero without two such."""
+    middle = np.sort(runs.course)[..., runs.course.shape[2] // 2]
+    rests = (runs.course == middle[..., None]).mean(axis=2) > 0.5
+    resting = np.sort(np.where(rests, middle, np.nan), axis=0)
+    gaps = np.diff(resting, axis=0)
+    least = gaps.min(axis=0, where=(gaps > 0) & (gaps < COARSEST * np.abs(resting[:-1])), initial=np.inf)
+    return np.where(np.isfinite(least), least, 0.0)
 
 
 def _limits(runs: Outlines, is_signed: np.ndarray | bool) -> np.ndarray:

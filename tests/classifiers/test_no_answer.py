@@ -258,3 +258,18 @@ def test_a_cell_whose_zero_has_changed_sign_is_sound(name):
 
     later = cells(-40)
     assert create(name).fit(cells(20)).predict(later).tolist() == later["label"].values.tolist()
+
+
+def test_one_count_on_an_averaged_channel_is_no_broken_wire(campaign):
+    data = campaign(repeats=4)
+    curves, labels = data["signal"].values[:, :4].copy(), data["label"].values
+    curves[:, 3] = np.resize([27, 28, 29], (12, 1))
+    curves[:, 3, 30] += 0.04  # one reading of the 25 that were averaged was a count higher
+    curves[0, 3, 40:45] += 0.04
+    new = curves[:4].copy()
+    new[0, 3, 60:] += 1
+    new[1, 3] += np.random.default_rng(0).integers(25, size=120) / 25
+    new[2, 3, 60:] = 300
+    new[3, 3] += np.random.default_rng(0).integers(25, size=120)
+    diagnoses = diagnose(create("default").fit(curves, labels), new)
+    assert [bool(each.reason) for each in diagnoses] == [False, False, True, True]
