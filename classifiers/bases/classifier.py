@@ -46,6 +46,7 @@ class CurveClassifier(ClassifierMixin, CheckedEstimator):
         if y is None:
             raise InputError(f"{type(self).__name__} requires y to be passed, but the target y is None")
         curves = self._read(X, fitting=True)
+        groups = None if groups is None else _checked_groups(groups, len(curves))
         self._is_of_format_1 = False
         self._fit_runs(self._summarise(curves), y, groups)
         kept = KeptRuns.of(curves, self.inputs_, y, groups) if self._is_rate_sensitive else None
@@ -109,8 +110,6 @@ class CurveClassifier(ClassifierMixin, CheckedEstimator):
         self.classes_, codes = np.unique(y, return_inverse=True)
         if len(self.classes_) < 2:
             raise InputError(f"all runs belong to one class, {str(y[0])!r}; a classifier needs two or more")
-        if groups is not None and np.shape(groups) != y.shape:
-            raise InputError(f"groups must give one value for each of the {len(y)} runs, not {np.size(groups)}")
         self._groups = np.arange(len(y)) if groups is None else np.asarray(groups)
         try:
             self._learn(described, codes)
@@ -124,3 +123,11 @@ class CurveClassifier(ClassifierMixin, CheckedEstimator):
     def _decide(self, described: np.ndarray) -> np.ndarray:
         """Indices into `classes_`."""
         raise NotImplementedError
+
+
+def _checked_groups(groups: Any, runs: int) -> np.ndarray:
+    values = np.asarray(groups)
+    if values.shape != (runs,):
+        raise InputError(f"groups must give one value for each of the {runs} runs, not the shape {values.shape}")
+    # A spreadsheet's column may mix names, numbers and blanks, which cannot be sorted.
+    return values.astype(str) if values.dtype == object else values

@@ -7,13 +7,14 @@ from hypothesis import strategies as st
 from sklearn.datasets import make_circles, make_classification
 from sklearn.ensemble import ExtraTreesClassifier
 
-from enose.classifiers import create
+from enose.classifiers import NoAnswerWarning, create
 from enose.classifiers.curves.convolutions import Convolutions
 from enose.classifiers.curves.quantiles import interval_quantiles
 from enose.classifiers.faults.suspects import SwingPatterns
 from enose.classifiers.learning.discriminant import Scatter, fit_discriminant
 from enose.classifiers.learning.folds import group_folds
 from enose.classifiers.learning.forest import Forest
+from enose.recordings import InputError
 
 
 @pytest.mark.parametrize("width", [3, 40])
@@ -142,3 +143,13 @@ def test_a_sensor_that_is_quiet_as_ever_is_no_suspect():
     patterns = SwingPatterns.fit(curves[:100], codes[:100], np.zeros((3, 1)))
     assert patterns.suspects(curves[100:]).sum() <= 5
     assert replace(patterns, farthest=0).suspects(curves[100:]).sum() > 10
+
+
+def test_groups_may_have_blanks_and_must_match_the_runs(campaign):
+    data = campaign(repeats=4)
+    data["signal"].values[0, :4] = 20  # a run that is left out
+    with pytest.warns(NoAnswerWarning):
+        model = create("default").fit(data, groups=[None, 7, "a", "b"] * 3)
+    assert model.score(data.isel(run=slice(1, None)), data["label"].values[1:]) == 1
+    with pytest.raises(InputError, match="each of the 12 runs"):
+        create("default").fit(data, groups=[0, 1])
