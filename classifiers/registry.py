@@ -6,6 +6,7 @@ from enose.recordings import InputError, Registry, unknown_name
 
 _BUNDLED: dict[str, tuple[str, dict[str, Any]]] = {
     "default": ("models.default:Default", {}),
+    "compact": ("models.compact:Compact", {}),
     "ssae-bpnn": ("models.ssae:StackedAutoencoder", {}),
     "sae-bpnn": ("models.ssae:StackedAutoencoder", {"beta": 0.0}),
     "ssae-svm": ("models.ssae:StackedAutoencoder", {"head": "svm"}),

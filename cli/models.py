@@ -28,8 +28,8 @@ from enose.physics.errors import InputError
 app = typer.Typer()
 
 MODELS = (
-    "default, ssae-bpnn, sae-bpnn, ssae-svm, keca-bpnn, keca-svm, pca-bpnn, pca-svm, qcm-bpnn, unmix, reservoir, "
-    "reservoir-concentration, adaptive, component-correction, batch-standardised or unit-transfer."
+    "default, compact, ssae-bpnn, sae-bpnn, ssae-svm, keca-bpnn, keca-svm, pca-bpnn, pca-svm, qcm-bpnn, unmix, "
+    "reservoir, reservoir-concentration, adaptive, component-correction, batch-standardised or unit-transfer."
 )
 Model = Annotated[str, typer.Option(metavar="NAME", help=f"{MODELS} Installed packages may add others.")]
 Settings = Annotated[

@@ -5,10 +5,10 @@ from typing import Any, Self
 
 import numpy as np
 
+from enose.classifiers.curves.digest import point_stride
+
 BLOCKS, WIDTH = 32, 5
 """A run's course is seen as medians of a few samples, which ignore spikes."""
-MOST_POINTS = 512
-"""A longer run is thinned, so a fault must last about 1/200 of it to be seen."""
 NARROWEST_TABLE = 4
 """With fewer values for each channel, a sensor that does not respond looks like any other."""
 RESTING, SHORTEST_REST = 0.2, 8
@@ -42,7 +42,7 @@ class Outlines:
     @classmethod
     def of(cls, curves: np.ndarray, silent: np.ndarray | None = None, is_table: bool = False) -> Self:
         """From gap-free (run, channel, time) values, whose `silent` share was filled in."""
-        points = curves[..., :: -(-curves.shape[2] // MOST_POINTS)]
+        points = curves[..., :: point_stride(curves.shape[2])]
         silent = np.zeros(curves.shape[:2]) if silent is None else silent
         differs = points[..., ::-1] != points[..., -1:]
         held = np.where(differs.any(axis=2), differs.argmax(axis=2) / points.shape[2], 1.0)
@@ -57,6 +57,10 @@ class Outlines:
         """Without the jumps, jitter and holds of the `channels` that are true. One that never moves still shows so."""
         jump, jitter = (np.where(channels[:, None], pair[..., :1], pair) for pair in (self.jump, self.jitter))
         return replace(self, jump=jump, jitter=jitter, held=np.where(channels & (self.held < 1), 0.0, self.held))
+
+    def in_one_pass(self) -> Self:
+        """As a board can find them, which sees each sample once: its jump is simply the steepest step."""
+        return replace(self, jump=self.steepest, rests=np.zeros_like(self.rests))
 
     def __getitem__(self, runs: Any) -> Self:
         return type(self)(*(getattr(self, field.name)[runs] for field in fields(self)))
