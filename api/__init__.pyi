@@ -9,6 +9,7 @@ from . import scenarios as scenarios
 from . import twin as twin
 from .classifiers import audit as audit
 from .classifiers import create as create
+from .classifiers import deploy as deploy
 from .classifiers import diagnose as diagnose
 from .classifiers import evaluate as evaluate
 from .classifiers import load_model as load_model

@@ -1,4 +1,6 @@
 from .bases.plugin import Classifier as Classifier
+from .deployment.export import Deployment as Deployment
+from .deployment.export import deploy as deploy
 from .evaluation.cross_validation import evaluate as evaluate
 from .evaluation.result import Evaluation as Evaluation
 from .faults.answers import NO_ANSWER as NO_ANSWER

@@ -6,7 +6,7 @@ from enose.recordings import InputError, Registry, unknown_name
 
 _BUNDLED: dict[str, tuple[str, dict[str, Any]]] = {
     "default": ("models.default:Default", {}),
-    "compact": ("models.compact:Compact", {}),
+    "compact": ("compact.classes:Compact", {}),
     "ssae-bpnn": ("models.ssae:StackedAutoencoder", {}),
     "sae-bpnn": ("models.ssae:StackedAutoencoder", {"beta": 0.0}),
     "ssae-svm": ("models.ssae:StackedAutoencoder", {"head": "svm"}),
@@ -19,6 +19,7 @@ _BUNDLED: dict[str, tuple[str, dict[str, Any]]] = {
     "reservoir": ("models.online:ReservoirClassifier", {}),
     "reservoir-concentration": ("models.concentration:ReservoirRegressor", {}),
     "default-amounts": ("amounts.default:DefaultAmounts", {}),
+    "compact-amounts": ("compact.amounts:CompactAmounts", {}),
     "pls": ("amounts.pls:PartialLeastSquares", {}),
     "adaptive": ("compensation:Adaptive", {}),
     "component-correction": ("compensation:ComponentCorrection", {}),

@@ -5,7 +5,19 @@ from typing import Annotated
 
 import typer
 
-from enose.cli import bench, calibration, datasets, design, heater, importing, models, regression, simulation, sweep
+from enose.cli import (
+    bench,
+    calibration,
+    datasets,
+    deploying,
+    design,
+    heater,
+    importing,
+    models,
+    regression,
+    simulation,
+    sweep,
+)
 from enose.cli.flags import as_flag, as_typed
 from enose.cli.overwrite import Commands
 from enose.cli.terminal import plain_output
@@ -20,7 +32,19 @@ app = typer.Typer(
     pretty_exceptions_enable=False,
     rich_markup_mode=None,
 )
-for module in (simulation, datasets, importing, calibration, models, bench, heater, regression, design, sweep):
+for module in (
+    simulation,
+    datasets,
+    importing,
+    calibration,
+    models,
+    deploying,
+    bench,
+    heater,
+    regression,
+    design,
+    sweep,
+):
     app.add_typer(module.app)
 
 

@@ -2,7 +2,7 @@
 
 from enose.physics.display import Shown
 from enose.physics.errors import InputError, RunError, unknown_name
-from enose.physics.job import note_input, overwriting
+from enose.physics.job import job, note_input, overwriting
 from enose.physics.names import as_names
 from enose.physics.plugins import Registry
 from enose.physics.spelling import option
@@ -40,6 +40,7 @@ __all__ = [
     "from_runs",
     "group_names",
     "is_convertible",
+    "job",
     "load",
     "note_input",
     "option",

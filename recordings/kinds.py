@@ -6,6 +6,7 @@ typed or commented is no rig file that a command may replace.
 
 import re
 import zipfile
+import zlib
 from enum import StrEnum
 from pathlib import Path
 
@@ -13,6 +14,7 @@ from enose.physics.errors import InputError
 from enose.physics.yaml_files import MAX_FILE_BYTES, as_yaml, parse_yaml
 
 _EXCERPT_BYTES = 2**16
+_SIGNATURE = b"// Written by enose deploy, checksum "
 
 
 class Kind(StrEnum):
@@ -26,6 +28,7 @@ class Kind(StrEnum):
     DRIFT_PROFILE = "a generated drift profile"
     DEVICE_FILE = "a generated device file"
     FIRMWARE = "the shipped firmware"
+    DEPLOYED = "a file of a deployed model"
     REGRESSION = "a regression result"
     JUNIT = "a JUnit report"
     PAGE = "an HTML report"
@@ -86,6 +89,8 @@ def kind_of(path: Path) -> Kind | None:
         return Kind.DATASET if _is_dataset(path) else None
     if head.startswith(b"PK"):
         return Kind.MODEL if _is_model(path) else None
+    if head.startswith(_SIGNATURE):
+        return None if is_edited_source(path) else Kind.DEPLOYED
     if head.startswith(b"run,label,time [s],"):  # as a log may well be headed
         return Kind.EXPORT if is_described(path) else None
     for kind, beginning in _BEGINNINGS.items():
@@ -98,6 +103,23 @@ def kind_of(path: Path) -> Kind | None:
     if size <= MAX_FILE_BYTES and re.match(rb"\w+:", head):
         return _kind_of_yaml(path)
     return None
+
+
+def signed_source(source: str) -> bytes:
+    """C source under a comment that shows whether it has been edited."""
+    return _signed(source.encode())
+
+
+def is_edited_source(path: Path) -> bool:
+    """Whether it is a file, and no longer as `signed_source` gave it. Git may have changed its line endings."""
+    if not path.is_file():
+        return False
+    content = path.read_bytes().replace(b"\r\n", b"\n")
+    return bool(content) and content != _signed(content.partition(b"\n")[2])
+
+
+def _signed(body: bytes) -> bytes:
+    return b"%b%08x\n%b" % (_SIGNATURE, zlib.crc32(body), body)
 
 
 def description_path(path: str | Path) -> Path:

@@ -54,6 +54,11 @@ def usual_sleep(runs: Sequence[np.ndarray], channels: Sequence[str]) -> int:
     return int(np.median(longest, axis=0).max())
 
 
+def longest_sleep(usual: float) -> float:
+    """In samples: the longest gap that still counts as such a sleep."""
+    return 1.5 * usual + 1
+
+
 def is_asleep(signal: np.ndarray, channels: Sequence[str], usual: float = 0.0) -> np.ndarray:
     """For one run's (channel, time) values: where a step has no reading because its sensor sleeps.
 
@@ -66,7 +71,7 @@ def is_asleep(signal: np.ndarray, channels: Sequence[str], usual: float = 0.0) -
         lengths, is_whole = ends - starts, (starts > 0) & (ends < signal.shape[1])
         # The run's ends cut gaps short, so beside those a single whole one sets the length.
         repeated = lengths[is_whole][0] if is_whole.sum() == 1 else np.sort(lengths)[-2:][0]
-        longest = 1.5 * max(usual, repeated if len(lengths) > 1 else 0) + 1
+        longest = longest_sleep(max(usual, repeated if len(lengths) > 1 else 0))
         is_sleep = lengths <= min(longest, LONGEST_SLEEP * signal.shape[1])
         asleep[row, is_missing[row]] = np.repeat(is_sleep, lengths)
     return asleep

@@ -114,6 +114,11 @@ def fill_silence(curves: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
     return curves, silent
 
 
+def longest_gap(samples: float) -> float:
+    """The samples that may be bridged in one piece, in a run of so many."""
+    return max(LONGEST_GAP * samples, 2.0)
+
+
 def stubs_in(dataset: Any, inputs: Inputs) -> dict[int, str]:
     """The runs that are far too short for the model, by their place, each with the reason."""
     if inputs.is_table or not inputs.rate or "samples" not in dataset or not dataset.attrs.get("rate"):
@@ -245,7 +250,7 @@ def _on_grid(
         with np.errstate(all="ignore"):
             if np.isfinite(values[:, :, :count].sum(axis=2)).all():
                 return values[:, :, :count]
-    allowed, unit = max(LONGEST_GAP * count * step, 2.0), "s" if given.rate else "samples"
+    allowed, unit = longest_gap(count * step), "s" if given.rate else "samples"
     per_sample = 1 / (given.rate or 1.0)
     result = np.empty((*values.shape[:2], count), values.dtype)
     for run, end in enumerate(_ends(values)):

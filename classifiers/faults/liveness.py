@@ -25,10 +25,15 @@ NOISE_SWING = 12.0
 """Noise alone swings less than this many times its scatter."""
 OPEN_FACTOR = 30.0
 """A reading this many times beyond those of training comes from a wire, not from a gas."""
+OPEN_LEAP = np.log(OPEN_FACTOR) / 2
+STEP_MARGIN, JITTER_MARGIN = 3.0, 5.0
+"""A step or a jitter is unnatural beyond so many times the largest in training."""
+ARRAY_QUANTILE = 0.75
+"""The array's swing is this quantile of its channels'."""
 SMALLEST_JUMP = 0.4
 """Of a channel's usual swing."""
 SMALLEST_JITTER = 0.03
-"""Of a channel's swing. Jitter beyond this, and five times any in training, is that of a floating input."""
+"""Of a channel's swing. Jitter beyond this, and `JITTER_MARGIN`, is that of a floating input."""
 SHORTEST_HOLD = 0.15
 """The share of a run for which a reading must stand still to be stuck."""
 
@@ -124,43 +129,60 @@ class Liveness:
         return (readings < self.limits[0, :, None]) | (readings > self.limits[1, :, None])
 
     def is_absurd(self, readings: np.ndarray) -> np.ndarray:
-        """As `is_wild`, but as far again beyond the limits of a positive channel."""
-        factors = np.where(self.limits[0] > 0, [[1 / OPEN_FACTOR], [OPEN_FACTOR]], 1)
-        limits = (self.limits * factors)[..., None]
+        """As `is_wild`, but beyond `absurd_limits`."""
+        limits = self.absurd_limits[..., None]
         return (readings < limits[0]) | (readings > limits[1])
 
     @property
-    def _ever_moves(self) -> np.ndarray:
+    def absurd_limits(self) -> np.ndarray:
+        """As far again beyond the `limits` of a positive channel."""
+        return self.limits * np.where(self.limits[0] > 0, [[1 / OPEN_FACTOR], [OPEN_FACTOR]], 1)
+
+    @property
+    def ever_moves(self) -> np.ndarray:
         return self.usual > NO_SWING
+
+    @property
+    def hold_limit(self) -> np.ndarray:
+        return np.maximum(10 * self.longest_hold, SHORTEST_HOLD)
+
+    @property
+    def stall_limit(self) -> float:
+        """One or two channels may stand still by chance."""
+        return max(3 * self.longest_stall, SHORTEST_HOLD) if self.ever_moves.sum() > 2 else np.inf
+
+    @property
+    def blanks_stand_still(self) -> bool:
+        """If they did in training, a new one may too."""
+        return bool((self.longest_hold == 1).all())
 
     def _is_open(self, runs: Outlines, swing: np.ndarray) -> np.ndarray:
         """A fresh sensor can lie far from the unrecovered ones of training too, but it responds, and smoothly."""
-        leaps = self._size(runs.steepest) > np.maximum(3 * self.largest_step, np.log(OPEN_FACTOR) / 2)
+        leaps = self._size(runs.steepest) > np.maximum(STEP_MARGIN * self.largest_step, OPEN_LEAP)
         is_unnatural = is_noise(runs) | (swing < QUIET) | leaps
         return (self.is_wild(runs.extremes).any(axis=2) & is_unnatural) | self.is_absurd(runs.extremes).any(axis=2)
 
     def _floats(self, runs: Outlines, swing: np.ndarray) -> np.ndarray:
         """An open input may stay within the readings of training, but it scatters as no sensor does."""
         drowning = SMALLEST_JITTER * self.usual * np.maximum(swing, 1)
-        return self._ever_moves & (self._size(runs.jitter) > np.maximum(5 * self.largest_jitter, drowning))
+        return self.ever_moves & (self._size(runs.jitter) > np.maximum(JITTER_MARGIN * self.largest_jitter, drowning))
 
     def _freezes(self, runs: Outlines, is_exposed: np.ndarray) -> np.ndarray:
         """One coarse reading may stand still for long. All of them at once are a logger that repeats itself."""
-        holds = runs.held > np.maximum(10 * self.longest_hold, SHORTEST_HOLD)
-        stalls = runs.held.min(axis=1, keepdims=True) > max(3 * self.longest_stall, SHORTEST_HOLD)
-        if (self.longest_hold == 1).all():  # blanks stood still in training, so a new one may too
+        stalls = runs.held.min(axis=1, keepdims=True) > self.stall_limit
+        if self.blanks_stand_still:
             stalls &= is_exposed
-        return holds | (stalls & (self._ever_moves.sum() > 2))
+        return (runs.held > self.hold_limit) | stalls
 
     def _jumps(self, runs: Outlines) -> np.ndarray:
         """(run, channel): whether the reading takes a step on its own, far larger than any in training."""
         known = np.where(runs.rests, self.largest_jump, self.largest_step)
-        is_large = self._size(runs.jump) > np.maximum(3 * known, SMALLEST_JUMP * self.usual)
+        is_large = self._size(runs.jump) > np.maximum(STEP_MARGIN * known, SMALLEST_JUMP * self.usual)
         stands_out = np.ptp(runs.jump, axis=2) > NOISE_SWING * runs.noise
         # An open wire reads high and scatters widely, so its step shows only as a ratio.
-        least_ratio = np.maximum(2 * NOISE_SWING * self._size(runs.jitter), np.log(OPEN_FACTOR) / 2)
+        least_ratio = np.maximum(2 * NOISE_SWING * self._size(runs.jitter), OPEN_LEAP)
         stands_out |= (self.floor[:, 0] > 0) & (self._size(runs.jump) > least_ratio)
-        return self._ever_moves & is_large & stands_out
+        return self.ever_moves & is_large & stands_out
 
     def _size(self, readings: np.ndarray) -> np.ndarray:
         return np.ptp(levels(readings, self.floor), axis=2)
@@ -184,5 +206,5 @@ def _limits(runs: Outlines) -> np.ndarray:
 
 def _sizes(swing: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
     """(2, run, channel) swings as `Liveness.weakest` has them, and (run, 1) whether the array responded."""
-    array = np.quantile(swing, 0.75, axis=1, keepdims=True, method="higher")
+    array = np.quantile(swing, ARRAY_QUANTILE, axis=1, keepdims=True, method="higher")
     return np.array([swing, swing / np.maximum(array, BLANK)]), array > BLANK

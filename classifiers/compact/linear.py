@@ -28,8 +28,9 @@ class LinearScores:
 
     @classmethod
     def of_classes(cls, rows: np.ndarray, codes: np.ndarray, views: Sequence[np.ndarray]) -> Self:
-        """Logits from one discriminant for each view, which is a mask of columns. Leave-one-out loss weighs them."""
-        rows, centre = centred(rows)
+        """Logits from one discriminant for each view, which is a list of columns. Leave-one-out loss weighs them."""
+        centre = rows.mean(axis=0)
+        rows = (rows - centre) * (rows.std(axis=0) > STEADIEST)
         truth = codes[validation_runs(codes)]
         weights, held_out = np.zeros((rows.shape[1], codes.max() + 1)), np.zeros((len(truth), codes.max() + 1))
         for view in views:
@@ -50,9 +51,3 @@ class LinearScores:
 
     def __call__(self, rows: np.ndarray) -> np.ndarray:
         return (rows - self.centre) @ self.projection @ self.outputs + self.bias
-
-
-def centred(rows: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-    """The rows without their mean, with zeros for those that are too steady, and that mean."""
-    centre = rows.mean(axis=0)
-    return (rows - centre) * (rows.std(axis=0) > STEADIEST), centre

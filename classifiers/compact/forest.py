@@ -6,7 +6,7 @@ from typing import Any, Self
 import numpy as np
 from sklearn.base import clone
 
-MOST_LEAVES = 100
+MOST_LEAVES, FEWEST_TREES = 100, 10
 TRIED_SHARE = 0.1
 """Of the features, at each split."""
 GRID = 1 / 997
@@ -27,7 +27,7 @@ class Forest:
     def fit(cls, kind: Any, rows: np.ndarray, y: np.ndarray, trees: int, most_splits: int, seed: int) -> Self:
         """Up to `trees` of scikit-learn's `kind` of extra tree, for whole numbers `y` from zero up."""
         on_grid = np.asfortranarray(np.round(rows / GRID), np.float32)
-        template = kind(max_features=TRIED_SHARE, max_leaf_nodes=MOST_LEAVES)
+        template = kind(max_features=TRIED_SHARE, max_leaf_nodes=min(MOST_LEAVES, max(most_splits // FEWEST_TREES, 2)))
         roots, features, thresholds, branches = [], [], [], []
         for tree_seed in np.random.default_rng(seed).integers(2**31, size=trees):
             fitted = clone(template).set_params(random_state=tree_seed).fit(on_grid, y)
@@ -44,8 +44,9 @@ class Forest:
         pairs = np.array(branches, int).reshape(-1, 2)
         return cls(np.array(roots), np.array(features, int), np.array(thresholds, np.float32), pairs)
 
-    def answers(self, rows: np.ndarray) -> np.ndarray:
-        """(run, tree)."""
+    def answers(self, values: np.ndarray) -> np.ndarray:
+        """(run, tree). Each run's values count as one flat row."""
+        rows = values.reshape(len(values), -1)
         places = np.tile(self.roots, (len(rows), 1))
         while (is_split := places >= 0).any():
             runs, splits = np.nonzero(is_split)[0], places[is_split]

@@ -1,0 +1,1 @@
+"""The models that fit a small board, which `enose.deploy` turns into C."""

@@ -1,0 +1,79 @@
+"""Test vectors: runs with the answers that Python gives for them."""
+
+from typing import Any
+
+import numpy as np
+
+from enose.classifiers.compact.amounts import CompactAmounts
+from enose.classifiers.compact.base import CompactEstimator
+from enose.classifiers.compact.classes import Compact
+from enose.classifiers.curves.digest import as_single, block_edges
+from enose.classifiers.faults.answers import is_refused, quietly
+
+MOST_READINGS = 2_000_000
+"""In all runs together, which keeps the file near 20 MB. There are at least `FEWEST_RUNS`."""
+FEWEST_RUNS = 4
+TOLERANCE = 0.01
+"""Of a confidence, or of the range of the training amounts. Rounding may send one tree down another branch."""
+_SCATTER_OF_NOISE = np.sqrt(12 / np.pi)
+"""The mean size of the second difference of standard normal noise."""
+
+
+def vector_runs(model: CompactEstimator, given: Any = None) -> np.ndarray:
+    """(run, channel, sample): an even choice of the `given` or of synthetic runs, then one of them with faults."""
+    channels, samples = model.inputs_.shape
+    room = max(MOST_READINGS // (channels * samples), FEWEST_RUNS)
+    source = model.examples_ if given is None else model._read(given, keep_gaps=True)
+    chosen = source[np.linspace(0, len(source) - 1, min(len(source), room - FEWEST_RUNS // 2)).astype(int)]
+    sound = _synthetic(model, chosen) if given is None else chosen
+    return as_single(np.concatenate([sound, _with_faults(sound[-1], model.inputs_.is_table)])[:room])
+
+
+def vectors_text(model: Compact | CompactAmounts, runs: np.ndarray, origin: str) -> str:
+    answer = "its class or -1, and the confidence" if isinstance(model, Compact) else "each amount, low and high"
+    lines = [
+        f"// {origin} The last ones have planted faults.",
+        f"// The number of runs. For each, a line for each sample and then Python's answer: {answer}.",
+        str(len(runs)),
+    ]
+    for run, numbers in zip(runs, python_answers(model, runs), strict=True):
+        lines += ["", *map(" ".join, run.T.astype(str)), " ".join(f"{value:.8g}" for value in numbers)]
+    return "\n".join(lines) + "\n"
+
+
+def python_answers(model: Compact | CompactAmounts, runs: np.ndarray) -> np.ndarray:
+    """A row for each run, as the vectors hold it."""
+    with quietly():
+        if isinstance(model, CompactAmounts):
+            return np.stack(model.estimate(runs)[:3], axis=2).reshape(len(runs), -1)
+        probabilities = model.predict_proba(runs)
+    classes = np.where(is_refused(model.diagnose(runs)), -1, probabilities.argmax(axis=1))
+    return np.c_[classes, probabilities.max(axis=1)]
+
+
+def tolerances(model: Compact | CompactAmounts) -> np.ndarray:
+    return TOLERANCE * (np.ones(1) if isinstance(model, Compact) else np.ptp(model.range_, axis=0))
+
+
+def _synthetic(model: CompactEstimator, digests: np.ndarray) -> np.ndarray:
+    """A line through the block means, with as much noise as the line lacks of their scatter."""
+    edges, means = block_edges(model.inputs_), digests[..., :-1]
+    if len(edges) > edges[-1]:  # each block is one sample
+        return means
+    times, middles = np.arange(edges[-1]), (edges[:-1] + edges[1:] - 1) / 2
+    curves = np.apply_along_axis(lambda channel: np.interp(times, middles, channel), 2, means)
+    lacking = np.maximum(digests[..., -1:] - model._describe(curves)[..., -1:], 0)
+    sizes = np.abs(curves) / np.maximum(np.abs(curves).mean(axis=2, keepdims=True), 1e-300)
+    return curves + lacking / _SCATTER_OF_NOISE * sizes * np.random.default_rng(0).normal(size=curves.shape)
+
+
+def _with_faults(run: np.ndarray, is_table: bool) -> np.ndarray:
+    """No response, a stuck sensor and an open wire. For curves, also a long gap and a short one."""
+    flat, stuck, wild, silent, gappy = faulty = np.tile(np.nan_to_num(run), (5, 1, 1)).astype(float)
+    samples = run.shape[1]
+    flat[:] = flat[:, :1]
+    stuck[0] = stuck[0, 0]
+    wild[-1, samples // 2 :] = 1e4 * np.abs(wild).max()
+    silent[0, samples // 5 : -samples // 5] = np.nan
+    gappy[-1, samples // 3] = np.nan
+    return faulty[:3] if is_table else faulty
