@@ -1,3 +1,4 @@
+from .amounts.result import AmountEvaluation as AmountEvaluation
 from .bases.plugin import Classifier as Classifier
 from .deployment.export import Deployment as Deployment
 from .deployment.export import deploy as deploy

@@ -53,7 +53,7 @@ def _longest_gaps(inputs: Inputs) -> np.ndarray:
     channels, samples = inputs.shape
     gaps = np.full(channels, 0 if inputs.is_table else longest_gap(samples))
     if inputs.sleep and inputs.rate:
-        sleep = min(longest_sleep(inputs.sleep * inputs.rate), LONGEST_SLEEP * samples)
+        sleep = np.minimum(longest_sleep(inputs.sleep * inputs.rate), LONGEST_SLEEP * samples)
         gaps = np.maximum(gaps, sleep * are_steps(inputs.channels))
     return gaps.astype(int)
 
