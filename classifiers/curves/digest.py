@@ -101,7 +101,7 @@ class Features:
     blocks: int
     is_table: bool
     floor: np.ndarray
-    """Above zero for a channel that is read as the logarithm of its ratio to `reference`, and not as a shift from it."""
+    """Above zero for a channel that is read as the logarithm of its ratio to `reference`, not as a shift from it."""
     reference: np.ndarray
     gain: np.ndarray
 

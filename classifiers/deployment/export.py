@@ -17,8 +17,8 @@ from enose.classifiers.deployment.wiring import wiring
 from enose.classifiers.faults.answers import NO_ANSWER
 from enose.classifiers.files.saving import load_model
 from enose.recordings import InputError, Kind, Source, check_writable, job, option, replacing
-from enose.recordings.kinds import is_edited_source, signed_source
 from enose.recordings.files import make_folder
+from enose.recordings.kinds import is_edited_source, signed_source
 
 
 @dataclass(frozen=True)
@@ -34,7 +34,7 @@ class Deployment:
     """What is left for the user to do."""
 
 
-def deploy(model: Any, folder: str | Path, runs: Source | None = None) -> Deployment:
+def deploy(model: Any, folder: str | Path, runs: "Source | None" = None) -> Deployment:
     """Write a model as C99 without a heap, with an Arduino example and test vectors.
 
     Parameters
@@ -95,7 +95,7 @@ def _context(model: Compact | CompactAmounts) -> dict[str, Any]:
     texts += [text for target in context["targets"] for text in target.values()]
     finest = tolerances(model)
     decimals = int(np.clip(1 - np.log10(finest.min() or 1), 0, 9))
-    return context | {"text_size": text_size(texts), "tolerances": finest, "decimals": decimals}
+    return context | {"text_size": text_size(texts), "tolerances": finest.tolist(), "decimals": decimals}
 
 
 def _notes(context: dict[str, Any], sketch: Path) -> list[str]:

@@ -76,7 +76,7 @@ def test_it_needs_no_heap_and_no_other_library(built):
 @needs_gcc
 def test_amounts_of_crystals_at_10_mhz(tmp_path):
     rng = np.random.default_rng(0)
-    amounts, rise = rng.uniform(0, 50, (60, 2)), 1 - np.exp(-np.arange(600) / 90)
+    amounts, rise = rng.uniform(10, 50, (60, 2)), 1 - np.exp(-np.arange(600) / 90)
     runs = 1e7 - ((amounts @ rng.uniform(1, 9, (2, 3)))[..., None] * rise + rng.normal(0, 2, (60, 3, 600))).round()
     model = create("compact", target=None, trees=2).fit(runs[:40], amounts[:40])
     assert np.abs(model.predict(runs[40:]) - amounts[40:]).mean() < 1

@@ -11,6 +11,7 @@ from pathlib import Path
 from enose.controllers.drivers import Host
 
 ROOT = Path(__file__).parents[2]
+SKETCH = ROOT / "controllers" / "firmware" / "enose_mega" / "enose_mega.ino"
 FIRMATA = ROOT / "build" / "firmware" / "StandardFirmata.hex"
 ARDUINO = Path("/usr/share/arduino/hardware/arduino/avr")
 STEP = 0.002
@@ -19,8 +20,8 @@ PINS = {5: (0x2D, 0x2E, 3, 0x90, 0x98), 6: (0x101, 0x102, 3, 0xA0, 0xA8)}
 PINS |= {22 + bit: (0x21, 0x22, bit, None, None) for bit in range(4)}
 
 
-def build(folder):
-    """Compile the simulator's shim, and the shipped sketch as the Arduino IDE would."""
+def build(folder, sketch=SKETCH, *objects):
+    """Compile the simulator's shim, and a sketch as the Arduino IDE would."""
     core = ARDUINO / "cores" / "arduino"
     flags = ["-mmcu=atmega2560", "-Os", "-DF_CPU=16000000L", "-DARDUINO=10819", "-DDECIMAL_DIG=__DECIMAL_DIG__"]
     flags += [
@@ -33,7 +34,6 @@ def build(folder):
     ]
     parts = ["wiring.c", "wiring_analog.c", "wiring_digital.c", "hooks.c", "main.cpp", "abi.cpp", "Print.cpp"]
     parts += ["HardwareSerial.cpp", "HardwareSerial0.cpp"]
-    sketch = ROOT / "controllers" / "firmware" / "enose_mega" / "enose_mega.ino"
     for command in (
         ["gcc", "-O2", "-shared", "-fPIC", Path(__file__).with_suffix(".c"), "-o", "mega.so", "-lsimavr", "-lelf"],
         ["avr-gcc", *flags, "-Wall", "-Werror", "-x", "c++", "-c", sketch, "-o", "sketch.o"],
@@ -42,6 +42,7 @@ def build(folder):
             *flags,
             "-Wl,--gc-sections",
             "sketch.o",
+            *objects,
             *(core / part for part in parts),
             "-lm",
             "-o",
@@ -94,16 +95,21 @@ class Mega(Host):
     def send(self, data):
         self._library.mega_send(data, len(data))
 
+    def advance(self):
+        """Run for one step, without the pty. Returns what the board sent."""
+        self.world(self)
+        assert self._library.mega_run(round(STEP * 1e6)), "the firmware crashed"
+        self._steps += 1
+        sent, self._outbox_size.value = ctypes.string_at(self._outbox, self._outbox_size.value), 0
+        return sent
+
     def step(self):
         """Returns whether the board sent anything."""
         with suppress(BlockingIOError):
             data = os.read(self._ours, 4096)
             if self.is_plugged:
                 self.send(data)
-        self.world(self)
-        assert self._library.mega_run(round(STEP * 1e6)), "the firmware crashed"
-        self._steps += 1
-        sent, self._outbox_size.value = ctypes.string_at(self._outbox, self._outbox_size.value), 0
+        sent = self.advance()
         if sent and self.is_plugged:
             with suppress(BlockingIOError):
                 return os.write(self._ours, sent)

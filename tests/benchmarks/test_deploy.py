@@ -1,0 +1,91 @@
+"""`compact` beside `default`, and its C code beside Python under gcc. test_deploy_avr.py has the emulated board."""
+
+import shutil
+
+import numpy as np
+import pytest
+
+from enose.classifiers import create
+from enose.classifiers.learning.folds import assign_folds
+
+from ..classifiers.deployed import check, compiled, differences, with_faults
+from .amount_tasks import real_tasks
+
+pytestmark = pytest.mark.filterwarnings("ignore::enose.classifiers.NoAnswerWarning")
+needs_gcc = pytest.mark.skipif(not shutil.which("gcc"), reason="needs gcc")
+SEEDS = range(3)
+CHECKED = ("-O2", "-fsanitize=address,undefined", "-fno-sanitize-recover=all")
+
+
+def recognition_tasks(real_data):
+    for path in sorted((real_data / "recognition").glob("*.npz")):
+        stored = np.load(path)
+        X, y = stored["X"], stored["y"]
+        yield path.stem, [(X[role == 1], y[role == 1], X[role == 2], y[role == 2]) for role in stored["role"]]
+
+
+def accuracy_and_confidence(model, splits):
+    hits, confidences = [], []
+    for X, y, new, truth in splits:
+        hits += list(model.fit(X, y).predict(new) == truth)
+        confidences += list(model.predict_proba(new).max(axis=1))
+    return 100 * np.mean(hits), 100 * np.nanmean(confidences)
+
+
+def test_compact_is_within_three_points_of_default(real_data, figure):
+    scores = []
+    for name, splits in recognition_tasks(real_data):
+        seeds = np.array([accuracy_and_confidence(create("compact", random_state=seed), splits) for seed in SEEDS])
+        default = accuracy_and_confidence(create("default"), splits)[0]
+        figure(f"{name}: compact, its confidence, default", np.r_[seeds.mean(axis=0), default].round(1).tolist())
+        scores.append([*seeds[:, 0], default])
+    *compact, default = np.mean(scores, axis=0)
+    figure("mean of compact, for each seed", np.round(compact, 1).tolist(), f"{default:.1f} - 3")
+    assert np.mean(compact) > default - 3
+
+
+def test_compact_amounts_beside_default_and_pls(real_data, figure):
+    ratios = []
+    for X, y, groups in real_tasks(real_data).values():
+        fold, errors = assign_folds(y, groups, 3, 0), np.zeros((3, len(y)))
+        for row, name in zip(errors, ("compact", "default", "pls"), strict=True):
+            for tested in (fold == number for number in range(3)):
+                model = create(name, target=None).fit(X[~tested], y[~tested], groups[~tested])
+                row[tested] = model.predict(X[tested]) - y[tested]
+        rmse = np.sqrt(np.nanmean(errors**2, axis=1))
+        ratios.append(rmse[0] / rmse[1:])
+    for name, ratio in zip(("default", "pls"), np.transpose(ratios), strict=True):
+        figure(f"RMSE of compact over {name}: median, most", f"{np.median(ratio):.2f}, {ratio.max():.2f}")
+    assert np.median(ratios, axis=0)[1] < 1
+
+
+def report(figure, kind, results):
+    differs, gaps = map(np.concatenate, zip(*results, strict=True))
+    figure(f"gcc, {kind}: another label or status", f"{differs.sum()} of {len(differs)}", "0.1 %")
+    figure(f"gcc, {kind}: numbers over 0.001 apart, and the most", f"{np.sum(gaps > 1e-3)}, {gaps[~differs].max():.2g}")
+    assert np.mean(differs | (gaps > 0.01)) <= 0.001
+
+
+@needs_gcc
+def test_gcc_agrees_on_real_classes(real_data, figure, tmp_path):
+    sound, faulty = [], []
+    for _, splits in recognition_tasks(real_data):
+        for seed, (X, y, new, _) in enumerate(splits):
+            model = create("compact").fit(X, y)
+            assert check(compiled(model, tmp_path, *CHECKED)).returncode == 0
+            sound.append(differences(model, tmp_path, new))
+            planted = with_faults(np.resize(new, (300, *new.shape[1:])), seed, not model.inputs_.is_table)
+            faulty.append(differences(model, tmp_path, planted))
+    report(figure, "classes, real runs", sound)
+    report(figure, "classes, with planted faults", faulty)
+
+
+@needs_gcc
+def test_gcc_agrees_on_real_amounts(real_data, figure, tmp_path):
+    results = []
+    for X, y, _ in real_tasks(real_data).values():
+        model = create("compact", target=None).fit(X[::2], y[::2])
+        assert check(compiled(model, tmp_path, *CHECKED)).returncode == 0
+        planted = with_faults(X[1::2], 0, not model.inputs_.is_table)
+        results += [differences(model, tmp_path, runs) for runs in (X[1::2], planted)]
+    report(figure, "amounts, real runs with and without planted faults", results)
