@@ -6,13 +6,14 @@ import numpy as np
 from sklearn.base import clone
 
 from enose.classifiers.amounts.regressor import CurveRegressor
-from enose.classifiers.amounts.targets import Names
+from enose.classifiers.curves.targets import Names
 from enose.recordings import InputError
 
 
 class OwnRegressor(CurveRegressor):
     """Fits a copy of `estimator` to each target, on (run, channel, time) values, or else on flat rows."""
 
+    _is_rate_sensitive = False
     _inner_folds = 5
 
     def __init__(self, estimator: Any, target: Names = None):

@@ -3,14 +3,15 @@
 from typing import Any, NamedTuple, Self
 
 import numpy as np
-from sklearn.base import RegressorMixin
+from sklearn.base import RegressorMixin, clone
 from sklearn.utils import Tags, check_array
 
 from enose.classifiers.amounts.intervals import ErrorBand
-from enose.classifiers.amounts.targets import Names, check_varies, known_runs, level_codes
 from enose.classifiers.amounts.windows import window_means
 from enose.classifiers.bases.checked import CheckedEstimator, Summaries
+from enose.classifiers.bases.rates import KeptRuns, SlowerModels
 from enose.classifiers.curves.inputs import as_dataset
+from enose.classifiers.curves.targets import Names, check_varies, known_runs, level_codes
 from enose.classifiers.faults.answers import Diagnosis, is_refused, warn_of_refusals
 from enose.classifiers.learning.folds import assign_folds, dependent_runs
 from enose.recordings import InputError
@@ -34,6 +35,7 @@ class Estimates(NamedTuple):
 class CurveRegressor(RegressorMixin, CheckedEstimator):
     """Subclasses learn from descriptions of single runs, which are window means unless they override `_describe`."""
 
+    _is_rate_sensitive = True
     _inner_folds = 10
     _is_flat: bool
 
@@ -58,14 +60,20 @@ class CurveRegressor(RegressorMixin, CheckedEstimator):
             groups = dependent_runs(as_dataset(X))[0]
         if y is None:
             raise InputError(f"{type(self).__name__} requires y to be passed, but the target y is None")
-        runs = self._summarise(self._read(X, fitting=True))
+        curves = self._read(X, fitting=True)
         y = check_array(y, ensure_2d=False, dtype=float, input_name="y")
         amounts, self._is_flat = y.reshape(len(y), -1), y.ndim == 1
         self.targets_ = targets.names if targets else self._names(amounts.shape[1])
         self.target_units_ = targets.units if targets else [""] * amounts.shape[1]
         if targets:
             check_varies(self.targets_, amounts)
-        self._fit_runs(runs, amounts, groups)
+        self._fit_runs(self._summarise(curves), amounts, groups)
+        kept = (
+            KeptRuns.of(curves, self.inputs_, level_codes(amounts), groups, amounts)
+            if self._is_rate_sensitive
+            else None
+        )
+        self.slower_ = SlowerModels.of(kept) if kept else None
         self._warn_of_left_out(X)
         return self
 
@@ -76,7 +84,8 @@ class CurveRegressor(RegressorMixin, CheckedEstimator):
 
     def estimate(self, X: Any) -> Estimates:
         """The amounts with their 95 % prediction intervals, each as (run, target)."""
-        estimates, diagnoses = self._answer_runs(self._prepare(X)[1])
+        model, runs = self._prepare(X)
+        estimates, diagnoses = model._answer_runs(runs)
         warn_of_refusals(X, diagnoses)
         return estimates
 
@@ -84,6 +93,11 @@ class CurveRegressor(RegressorMixin, CheckedEstimator):
         """For amounts that come as an array."""
         names = [self.target] if isinstance(self.target, str) else list(self.target or ())
         return names if len(names) == count else [f"amount {number + 1}" for number in range(count)]
+
+    def _refit(self, kept: KeptRuns, step: int) -> Self:
+        model = clone(self)
+        curves, model.inputs_ = kept.thinned(step)
+        return model._fit_runs(model._summarise(curves), kept.labels, kept.groups)
 
     def _fit_runs(self, runs: Summaries, amounts: np.ndarray, groups: Any = None) -> Self:
         if len(amounts) != len(runs.described):
@@ -106,12 +120,14 @@ class CurveRegressor(RegressorMixin, CheckedEstimator):
     def _answer_runs(self, runs: Summaries) -> tuple[Estimates, list[Diagnosis]]:
         described, diagnoses = self._examine(runs)
         is_sound, unclipped = ~is_refused(diagnoses), np.full((len(described), len(self.bands_)), np.nan)
+        doubt = np.zeros_like(unclipped)
         if is_sound.any():
-            unclipped[is_sound] = self._estimate(described[is_sound])
+            unclipped[is_sound], doubt[is_sound] = self._estimate_with_doubt(described[is_sound])
         for run in np.flatnonzero(is_sound & ~np.isfinite(unclipped).all(axis=1)):
             diagnoses[run], unclipped[run] = diagnoses[run]._replace(reason="the model gave no number"), np.nan
         amounts = np.maximum(unclipped, self.lowest_)
         half = np.transpose([band.half_width(column) for band, column in zip(self.bands_, amounts.T, strict=True)])
+        half = np.maximum(half, doubt)
         return Estimates(amounts, np.maximum(amounts - half, self.lowest_), amounts + half, unclipped), diagnoses
 
     def _describe(self, curves: np.ndarray) -> np.ndarray:
@@ -124,3 +140,7 @@ class CurveRegressor(RegressorMixin, CheckedEstimator):
     def _estimate(self, described: np.ndarray) -> np.ndarray:
         """(run, target), for sound runs."""
         raise NotImplementedError
+
+    def _estimate_with_doubt(self, described: np.ndarray) -> tuple[np.ndarray, np.ndarray | float]:
+        """With the least half-width of each interval, for a model that can tell when a run is unlike its training."""
+        return self._estimate(described), 0.0

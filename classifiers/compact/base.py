@@ -11,7 +11,7 @@ from enose.classifiers.compact.forest import Forest
 from enose.classifiers.compact.linear import LinearScores
 from enose.classifiers.curves.digest import Features, as_single, digest
 
-MOST_SPLITS = 2000
+MOST_SPLITS = 1600
 """Of all trees together. Each takes 10 bytes of flash."""
 
 
@@ -21,6 +21,7 @@ class CompactEstimator(CheckedEstimator):
     trees: int
     random_state: int
     linear_: LinearScores
+    _checks_in_one_pass = True
 
     @property
     def linear_count_(self) -> int:
@@ -28,8 +29,7 @@ class CompactEstimator(CheckedEstimator):
         return sum(recipe.view != "intervals" for recipe in self.features_.recipes)
 
     def _summarise(self, curves: np.ndarray) -> Summaries:
-        runs = super()._summarise(as_single(curves))
-        return replace(runs, outlines=runs.outlines and runs.outlines.in_one_pass())
+        return super()._summarise(as_single(curves))
 
     def _describe(self, curves: np.ndarray) -> np.ndarray:
         return digest(curves, self.inputs_)

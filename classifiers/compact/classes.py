@@ -21,7 +21,7 @@ class Compact(CompactEstimator, CurveClassifier):
 
     Parameters
     ----------
-    trees : the most trees in the forest. It has fewer if they would take over 20 kB.
+    trees : the most trees in the forest. It has fewer if they would take over 16 kB.
     random_state : the seed of the trees.
     """
 

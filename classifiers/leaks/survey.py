@@ -6,8 +6,8 @@ from typing import Any
 
 import numpy as np
 
-from enose.classifiers.amounts.targets import Names, Targets, check_varies, known_runs, level_codes, target_hint
 from enose.classifiers.bases.classifier import labelled
+from enose.classifiers.curves.targets import Names, Targets, check_varies, known_runs, level_codes, target_hint
 from enose.classifiers.leaks.checks import Audit, Check
 from enose.classifiers.leaks.class_codes import without_class_codes
 from enose.classifiers.leaks.dependence import Dependence, find_dependence
@@ -49,8 +49,8 @@ class Survey:
 def audit(dataset: Source, groups: str | Sequence[str] | None = None, seed: int = 0, target: Names = None) -> Audit:
     """Test whether the baseline, the run order, missing values, a class code or a property gives the label away.
 
-    `groups`, `seed` and `target` are as in `evaluate`. The result has a check for each clue, and names the `leaks` and the
-    clues that are `untested`.
+    `groups`, `seed` and `target` are as in `evaluate`. The result has a check for each clue, and names the `leaks`
+    and the clues that are `untested`.
     """
     if target:
         return survey_amounts(load(dataset), target, groups, seed)[0].audit()

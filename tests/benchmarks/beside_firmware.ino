@@ -1,4 +1,6 @@
 // A deployed model in one program with our firmware, whose watchdog stays on. The benchmark talks to it through memory.
+#include <Arduino.h>
+
 #define setup setUpFirmware
 #define loop runFirmware
 #include "enose_mega.ino"

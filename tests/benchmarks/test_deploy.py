@@ -7,14 +7,16 @@ import pytest
 
 from enose.classifiers import create
 from enose.classifiers.learning.folds import assign_folds
+from enose.recordings import sensors
 
 from ..classifiers.deployed import check, compiled, differences, with_faults
 from .amount_tasks import real_tasks
+from .test_failed_runs import RAW, planted_faults, refused
 
 pytestmark = pytest.mark.filterwarnings("ignore::enose.classifiers.NoAnswerWarning")
 needs_gcc = pytest.mark.skipif(not shutil.which("gcc"), reason="needs gcc")
 SEEDS = range(3)
-CHECKED = ("-O2", "-fsanitize=address,undefined", "-fno-sanitize-recover=all")
+CHECKED = ("-fsanitize=address,undefined", "-fno-sanitize-recover=all")
 
 
 def recognition_tasks(real_data):
@@ -64,6 +66,20 @@ def report(figure, kind, results):
     figure(f"gcc, {kind}: another label or status", f"{differs.sum()} of {len(differs)}", "0.1 %")
     figure(f"gcc, {kind}: numbers over 0.001 apart, and the most", f"{np.sum(gaps > 1e-3)}, {gaps[~differs].max():.2g}")
     assert np.mean(differs | (gaps > 0.01)) <= 0.001
+
+
+@pytest.mark.parametrize("name", RAW)
+def test_checks_in_one_pass_find_planted_faults(name, public_set, figure):
+    """Beside `unit-transfer`, whose checks see the whole run."""
+    data, lost = sensors(public_set(name)), {}
+    models = [model.fit(data.isel(run=slice(0, None, 2))) for model in (create("compact"), create("unit-transfer"))]
+    new = data.isel(run=slice(1, None, 2))
+    for fault, readings in ({"sound": new["signal"].values} | planted_faults(new, RAW[name])).items():
+        lost[fault] = [sum(refused(model, new.assign(signal=(new["signal"].dims, readings)))) for model in models]
+    figure(f"refused of {new.sizes['run']} runs, {name}: compact, unit-transfer", str(lost))
+    assert lost.pop("sound")[0] <= 0.05 * new.sizes["run"]
+    ours, theirs = np.sum(list(lost.values()), axis=0)
+    assert ours > 0.95 * theirs
 
 
 @needs_gcc

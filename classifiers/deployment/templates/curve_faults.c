@@ -1,5 +1,6 @@
 #define WINDOW {{ outlines.WIDTH }}U
 #define CHOSEN {{ outlines.WIDTH * outlines.BLOCKS }}U
+#define SAME_TIME {{ outlines.SAME_TIME }}
 #define BLANK {{ liveness.BLANK | number }}
 #define QUIET {{ liveness.QUIET | number }}
 #define NOISE_SWING {{ liveness.NOISE_SWING | number }}
@@ -30,22 +31,33 @@ static void watch_reading(enose_channel *channel, float reading) {
   }
 }
 
-// Steps are taken over two points, as one may fall within a point.
+// Steps are taken over two points, as one may fall within a point. The steepest is kept with those around it.
+static void watch_step(enose_outline *outline, float value, uint16_t at) {
+  const float *steady = outline->steady;
+  enose_step step = {{ '{{' }}lesser(steady[2], value), greater(steady[2], value)}, 0, at};
+  float size = step.range[1] - step.range[0];
+  if (at >= 2) step.neighbours = fabsf(steady[2] - steady[0]);
+
+  enose_step *kept[2] = {&outline->steepest, &outline->steepest_ratio};
+  for (int which = 0; which < 2; which++)
+    if (at == kept[which]->at + 2) kept[which]->neighbours = greater(kept[which]->neighbours, size);
+  if (size > kept[0]->range[1] - kept[0]->range[0]) *kept[0] = step;
+  if (step.range[0] > 0 && size / step.range[0] > outline->largest_ratio) {
+    outline->largest_ratio = size / step.range[0];
+    *kept[1] = step;
+  }
+}
+
 static void watch_steady(enose_outline *outline, float value, int earlier_count) {
   float *steady = outline->steady;
   widen(outline->extremes, value, !earlier_count);
   outline->steady_sum += value;
   if (earlier_count >= 2) {
-    float step[2] = {lesser(steady[0], value), greater(steady[0], value)}, size = step[1] - step[0];
-    outline->jitter_sum += fabsf((value - steady[1]) - (steady[1] - steady[0]));
-    if (size > outline->steepest[1] - outline->steepest[0]) memcpy(outline->steepest, step, sizeof step);
-    if (step[0] > 0 && size > outline->largest_ratio * step[0]) {
-      outline->largest_ratio = size / step[0];
-      memcpy(outline->steepest_ratio, step, sizeof step);
-    }
+    outline->jitter_sum += fabsf((value - steady[3]) - (steady[3] - steady[2]));
+    watch_step(outline, value, (uint16_t)(earlier_count - 2));
   }
-  steady[0] = steady[1];
-  steady[1] = value;
+  for (int place = 0; place < 3; place++) steady[place] = steady[place + 1];
+  steady[3] = value;
 }
 
 static void watch_point(enose_channel *channel, float reading) {
@@ -72,11 +84,26 @@ static uint16_t hold_of(const enose_channel *channel, const sensor_habits *habit
   return habit->is_heater_step && channel->outline.held < POINTS ? 0 : channel->outline.held;
 }
 
+static const enose_step *steepest_of(const enose_channel *channel) {
+  return channel->outline.extremes[0] > 0 ? &channel->outline.steepest_ratio : &channel->outline.steepest;
+}
+
+// An odour moves most channels at once, or else gradually.
+static bool is_abrupt_and_alone(const enose_run *run, const enose_step *step) {
+  int companions = -1;  // as it meets itself
+  for (int number = 0; number < ENOSE_CHANNELS; number++) {
+    int apart = (int)steepest_of(&run->channels[number])->at - (int)step->at;
+    companions += -SAME_TIME <= apart && apart <= SAME_TIME;
+  }
+  bool is_alone = !companions || 2 * companions < ENOSE_CHANNELS - 1;
+  return is_alone && step->range[1] - step->range[0] > {{ outlines.ABRUPT }} * step->neighbours;
+}
+
 // Whether the wire is open, the input floats, or the reading jumps.
-static bool is_miswired(const enose_channel *channel, const sensor_habits *habit, float swing) {
+static bool is_miswired(const enose_run *run, const enose_channel *channel, const sensor_habits *habit, float swing) {
   const enose_outline *outline = &channel->outline;
   const float *extremes = outline->extremes;
-  const float *steepest = extremes[0] > 0 ? outline->steepest_ratio : outline->steepest;
+  const float *steepest = steepest_of(channel)->range;
   float step = size_of(steepest, habit), largest_step = STEP_MARGIN * habit->largest_step;
   if (is_outside(extremes[0], habit->possible) || is_outside(extremes[1], habit->possible)) return true;
   bool is_wild = is_outside(extremes[0], habit->sound) || is_outside(extremes[1], habit->sound);
@@ -87,6 +114,7 @@ static bool is_miswired(const enose_channel *channel, const sensor_habits *habit
   float drowning = {{ liveness.SMALLEST_JITTER | number }} * habit->usual_swing * greater(swing, 1);
   if (jitter > greater({{ liveness.JITTER_MARGIN | number }} * habit->largest_jitter, drowning)) return true;
 
+  if (!is_abrupt_and_alone(run, steepest_of(channel))) return false;
   bool stands_out = steepest[1] - steepest[0] > NOISE_SWING * noise_of(channel);
   stands_out = stands_out || (habit->floor > 0 && step > greater(2 * NOISE_SWING * jitter, OPEN_LEAP));
   return stands_out && step > greater(largest_step, {{ liveness.SMALLEST_JUMP | number }} * habit->usual_swing);
@@ -120,7 +148,7 @@ static void examine(enose_run *run) {
     bool is_weaker_than_ever = swing < habit.weakest_swing && share < {{ liveness.DEAD | number }} * habit.weakest_share;
     bool is_dead = is_stuck(channel, &habit) || (is_quiet && is_weaker_than_ever);
     bool freezes = !is_dead && !is_flat && (stalls || hold_of(channel, &habit) > habit.longest_hold);
-    if (freezes || is_miswired(channel, &habit, swing)) {
+    if (freezes || is_miswired(run, channel, &habit, swing)) {
       refuse(run, ENOSE_BROKEN_WIRE, number);
       return;
     }

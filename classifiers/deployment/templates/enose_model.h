@@ -56,9 +56,15 @@ typedef struct {
 {% endif %}
 } enose_answer;
 
-// The members of the next three types are private.
+// The members of the types from here on are private.
 typedef struct {
-  float window[{{ outlines.WIDTH }}], course[2], steady[2], extremes[2], steepest[2], steepest_ratio[2];
+  float range[2], neighbours;
+  uint16_t at;
+} enose_step;
+
+typedef struct {
+  float window[{{ outlines.WIDTH }}], course[2], steady[4], extremes[2];
+  enose_step steepest, steepest_ratio;
   float finest_step, largest_ratio, steady_sum, jitter_sum;
   uint32_t next_chosen;
   uint16_t chosen, held;

@@ -50,7 +50,7 @@ void printFailure(const enose_answer &answer) {
   Serial.print(F("no answer: "));
   Serial.print(enose_channel_name(answer.failed_channel, text));
   if (answer.status == ENOSE_NO_RESPONSE) Serial.println(F("no sensor responds"));
-  if (answer.status == ENOSE_BROKEN_WIRE) Serial.println(F(" has a broken wire, or is not filled in in readSensors()"));
+  if (answer.status == ENOSE_BROKEN_WIRE) Serial.println(F(" has a broken wire, or readSensors() is not filled in"));
   if (answer.status == ENOSE_DEAD_SENSOR) Serial.println(F(" is dead"));
 }
 
