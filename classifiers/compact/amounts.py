@@ -8,10 +8,10 @@ from sklearn.tree import ExtraTreeRegressor
 
 from enose.classifiers.amounts.regressor import CurveRegressor
 from enose.classifiers.amounts.ridges import PowerScale, held_out_path, ridge_path
-from enose.classifiers.amounts.targets import Names, level_codes
 from enose.classifiers.compact.base import MOST_SPLITS, CompactEstimator
 from enose.classifiers.compact.forest import Forest
 from enose.classifiers.compact.linear import STEADIEST, LinearScores
+from enose.classifiers.curves.targets import Names, level_codes
 
 POWERS = (1.0, 0.5, 0.0)
 LEAF_STEPS = 2**15 - 1

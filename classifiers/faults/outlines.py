@@ -125,7 +125,7 @@ def _steps(steady: np.ndarray) -> tuple[np.ndarray, np.ndarray, np.ndarray, np.n
 
 
 def _steps_in_one_pass(steady: np.ndarray) -> tuple[np.ndarray, np.ndarray, np.ndarray, np.ndarray]:
-    """As `_steps`, but only the steepest step can be a jump: if it is abrupt, and most other channels have theirs apart."""
+    """As `_steps`, but only the steepest step can be a jump: if it is abrupt, and few channels step with it."""
     sizes, lows = np.abs(steady[..., 2:] - steady[..., :-2]), np.minimum(steady[..., 2:], steady[..., :-2])
     with np.errstate(over="ignore"):
         first = (sizes / np.where(steady.min(axis=2, keepdims=True) > 0, lows, 1)).argmax(axis=2, keepdims=True)

@@ -1,16 +1,18 @@
 """`compact` beside `default`, and its C code beside Python under gcc. test_deploy_avr.py has the emulated board."""
+# ruff: noqa: TID252
 
 import shutil
 
 import numpy as np
 import pytest
 
-from enose.classifiers import create
+from enose.classifiers import create, evaluate
 from enose.classifiers.learning.folds import assign_folds
 from enose.recordings import sensors
+from enose.scenarios import simulate
 
 from ..classifiers.deployed import check, compiled, differences, with_faults
-from .amount_tasks import real_tasks
+from .test_amounts import ethanol, real_tasks  # noqa: F401
 from .test_failed_runs import RAW, planted_faults, refused
 
 pytestmark = pytest.mark.filterwarnings("ignore::enose.classifiers.NoAnswerWarning")
@@ -44,6 +46,23 @@ def test_compact_is_within_three_points_of_default(real_data, figure):
     *compact, default = np.mean(scores, axis=0)
     figure("mean of compact, for each seed", np.round(compact, 1).tolist(), f"{default:.1f} - 3")
     assert np.mean(compact) > default - 3
+
+
+def test_sets_that_chose_nothing(public_set, ethanol, figure):  # noqa: F811
+    sets = {
+        "beer": public_set("beer"),
+        "ethanol strengths": ethanol,
+        "liquor, synthetic": simulate("liquor", rate="1 Hz"),
+    }
+    scores = []
+    for name, data in sets.items():
+        scores.append([100 * evaluate(data, model, folds=5, audit=False).accuracy for model in ("compact", "default")])
+        figure(f"{name}: compact, default", np.round(scores[-1], 1).tolist())
+    for model in ("compact", "default", "pls"):
+        result = evaluate(ethanol, model, target="ethanol", folds=5, audit=False).targets["ethanol"]
+        figure(f"ethanol, {model}: RMSE [%vol], coverage", f"{result.rmse:.2f}, {result.coverage:.0%}")
+    compact, default = np.mean(scores, axis=0)
+    assert compact > default - 3
 
 
 def test_compact_amounts_beside_default_and_pls(real_data, figure):

@@ -1,4 +1,5 @@
 """Deployed models on an emulated ATmega2560, with the twin's synthetic voltages on its pins."""
+# ruff: noqa: TID252
 
 import ctypes
 import re
