@@ -3,6 +3,7 @@
 from typing import Any
 
 import numpy as np
+from scipy.interpolate import PchipInterpolator
 
 from enose.classifiers.compact.amounts import CompactAmounts
 from enose.classifiers.compact.base import CompactEstimator
@@ -15,6 +16,7 @@ MOST_READINGS = 2_000_000
 FEWEST_RUNS = 4
 TOLERANCE = 0.01
 """Of a confidence, or of the range of the training amounts. Rounding may send one tree down another branch."""
+_ROUNDS = 6
 _SCATTER_OF_NOISE = np.sqrt(12 / np.pi)
 """The mean size of the second difference of standard normal noise."""
 
@@ -56,12 +58,18 @@ def tolerances(model: Compact | CompactAmounts) -> np.ndarray:
 
 
 def _synthetic(model: CompactEstimator, digests: np.ndarray) -> np.ndarray:
-    """A line through the block means, with as much noise as the line lacks of their scatter."""
+    """Smooth curves with the block means, and as much noise as they lack of the scatter."""
     edges, means = block_edges(model.inputs_), digests[..., :-1]
     if len(edges) > edges[-1]:  # each block is one sample
         return means
     times, middles = np.arange(edges[-1]), (edges[:-1] + edges[1:] - 1) / 2
-    curves = np.apply_along_axis(lambda channel: np.interp(times, middles, channel), 2, means)
+    is_ratio = (model.features_.floor > 0) & (means > 0).all(axis=2, keepdims=True)
+    wanted = knots = np.log(means, out=means.copy(), where=is_ratio)
+    for _ in range(_ROUNDS):  # a curve through the means does not yet have those means
+        curves = PchipInterpolator(middles, knots, axis=2)(np.clip(times, middles[0], middles[-1]))
+        np.exp(curves, out=curves, where=is_ratio)
+        reached = model._describe(curves)[..., :-1]
+        knots = knots + wanted - np.log(reached, out=reached, where=is_ratio)
     lacking = np.maximum(digests[..., -1:] - model._describe(curves)[..., -1:], 0)
     sizes = np.abs(curves) / np.maximum(np.abs(curves).mean(axis=2, keepdims=True), 1e-300)
     return curves + lacking / _SCATTER_OF_NOISE * sizes * np.random.default_rng(0).normal(size=curves.shape)

@@ -90,9 +90,9 @@ class BesideFirmware:
 
 
 def liquor(repeats, seed):
-    """Ten sensors on a 10-bit converter, at a rate so low that the classes overlap and many runs are close calls."""
-    scenario = load_scenario("liquor").changed(rate="0.1 Hz", repeats=repeats, rig={"adc": {"bits": 10}})
-    return simulate(scenario.replace(rig=scenario.rig.reading_in("V")), seed=seed, jobs=1)
+    """Ten sensors on a 10-bit converter, read every 12 s, so that a thousand runs take minutes."""
+    scenario = load_scenario("liquor").changed(rate="1 Hz", repeats=repeats, rig={"adc": {"bits": 10}})
+    return simulate(scenario.replace(rig=scenario.rig.reading_in("V")), seed=seed, jobs=1).isel(time=slice(0, None, 12))
 
 
 def new_volts(repeats):
