@@ -28,7 +28,8 @@ class Forest:
         """Up to `trees` of scikit-learn's `kind` of extra tree, for whole numbers `y` from zero up."""
         on_grid = np.asfortranarray(np.round(rows / GRID), np.float32)
         template = kind(max_features=TRIED_SHARE, max_leaf_nodes=min(MOST_LEAVES, max(most_splits // FEWEST_TREES, 2)))
-        roots, features, thresholds, branches = [], [], [], []
+        features: list[int] = []
+        roots, thresholds, branches = [], [], []
         for tree_seed in np.random.default_rng(seed).integers(2**31, size=trees):
             fitted = clone(template).set_params(random_state=tree_seed).fit(on_grid, y)
             tree, is_split = fitted.tree_, fitted.tree_.children_left >= 0
@@ -36,7 +37,7 @@ class Forest:
                 break
             values = tree.value[:, 0]
             answers = fitted.classes_[values.argmax(axis=1)] if hasattr(fitted, "classes_") else values[:, 0].round()
-            places = np.where(is_split, len(features) + np.cumsum(is_split) - 1, -1 - answers).astype(int)
+            places = np.array(np.where(is_split, len(features) + np.cumsum(is_split) - 1, -1 - answers), int)
             roots.append(places[0])
             features += tree.feature[is_split].tolist()
             thresholds += ((np.floor(tree.threshold[is_split]) + 0.5) * GRID).tolist()

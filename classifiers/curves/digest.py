@@ -3,6 +3,7 @@
 `deployment/templates/features.c` computes the same, from the same recipes.
 """
 
+from collections.abc import Callable
 from dataclasses import dataclass
 from functools import cache
 from itertools import pairwise
@@ -23,7 +24,7 @@ NARROW = 1.05
 SMOOTHEST = 1e-4
 """Added to a roughness before its logarithm is taken."""
 SERIES = ("level", "change", "slope", "bend", "slope size", "bend size", "scatter")
-STATISTICS = {"mean": np.mean, "lowest": np.min, "highest": np.max}
+STATISTICS: dict[str, Callable[..., np.ndarray]] = {"mean": np.mean, "lowest": np.min, "highest": np.max}
 FORMS = ("plain", "squashed", "logarithm", "share of array", "share of channel")
 
 

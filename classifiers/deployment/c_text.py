@@ -33,7 +33,7 @@ def number(value: float) -> str:
 def literal(value: Any) -> str:
     if isinstance(value, tuple | list | np.ndarray):
         return "{" + ",".join(map(literal, value)) + "}"
-    return number(value) if isinstance(value, float | np.floating) else str(int(value))
+    return number(float(value)) if isinstance(value, float | np.floating) else str(int(value))
 
 
 def rows(values: Iterable[Any]) -> str:
