@@ -1,3 +1,5 @@
+from .analysis.result import Analysis as Analysis
+from .analysis.study import analyse as analyse
 from .bases.plugin import Classifier as Classifier
 from .deployment.export import Deployment as Deployment
 from .deployment.export import deploy as deploy

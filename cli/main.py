@@ -6,6 +6,7 @@ from typing import Annotated
 import typer
 
 from enose.cli import (
+    analysis,
     bench,
     calibration,
     datasets,
@@ -39,6 +40,7 @@ for module in (
     calibration,
     models,
     deploying,
+    analysis,
     bench,
     heater,
     regression,

@@ -39,6 +39,7 @@ class CompactAmounts(CompactEstimator, CurveRegressor):
     """`enose.deploy` turns it into C. `trees` and `random_state` are those of `Compact`."""
 
     _inner_folds = 5
+    _is_rate_sensitive = False
 
     def __init__(self, target: Names = None, trees: int = 48, random_state: int = 0):
         self.target = target

@@ -37,7 +37,7 @@ class CompactEstimator(CheckedEstimator):
     def _fit_features(self, described: np.ndarray, codes: np.ndarray) -> np.ndarray:
         """The (run, channel, recipe) features. The mean digest of each code is kept, to make test vectors from."""
         check_parameters(self, trees=(1, 1000), random_state=(0, 2**32 - 1))
-        self.features_ = Features.fit(described, self.inputs_.is_table)
+        self.features_ = Features.fit(described, self.inputs_)
         self.examples_ = np.array([described[codes == code].mean(axis=0) for code in np.unique(codes)])
         return self.features_(described)
 

@@ -107,10 +107,10 @@ class Features:
     gain: np.ndarray
 
     @classmethod
-    def fit(cls, digests: np.ndarray, is_table: bool) -> Self:
-        means = digests[..., :-1]
+    def fit(cls, digests: np.ndarray, inputs: Inputs) -> Self:
+        means, is_table = digests[..., :-1], inputs.is_table
         is_wide = means.max(axis=(0, 2)) > NARROW * means.min(axis=(0, 2))
-        floor = (positive_floor(means) * is_wide[:, None]).astype(np.float32)
+        floor = (positive_floor(means, inputs.is_signed) * is_wide[:, None]).astype(np.float32)
         reference = np.median(means, axis=(0, 2))[:, None].astype(np.float32)
         level = cls(means.shape[2], is_table, floor, reference, np.ones_like(floor))._unscaled(means)
         sizes = np.abs(level - level[..., :1]).max(axis=2)

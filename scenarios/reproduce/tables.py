@@ -23,11 +23,15 @@ class PaperTable:
     rows: list[list[Any]]
     is_sweep: bool = False
     """Whether each column after the first is a series of accuracies."""
+    is_curve: bool = False
+    """Whether it holds one quantity against another."""
 
     def cells(self) -> list[list[str]]:
+        """Of a curve, only about ten rows."""
+        form, step = (".3g", max(len(self.rows) // 9, 1)) if self.is_curve else (".3f", 1)
         return [
-            ["" if cell is None else f"{cell:.3f}" if isinstance(cell, float) else str(cell) for cell in row]
-            for row in self.rows
+            ["" if cell is None else format(cell, form) if isinstance(cell, float) else str(cell) for cell in row]
+            for row in self.rows[::step]
         ]
 
 

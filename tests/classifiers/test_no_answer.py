@@ -9,7 +9,7 @@ from enose.classifiers.learning.discriminant import fit_discriminant
 from enose.recordings import Channel, Layout, Run, from_runs, load, save
 
 NOISE = np.random.default_rng(0).lognormal(0, 0.002, (4, 120))
-QUICK = {"epochs": 2, "most_updates": 50, "units": 10, "hidden": (6,)}
+QUICK = {"epochs": 2, "most_updates": 50, "units": 10, "hidden": (6,), "trees": 3}
 WIRE = "B reads as an open or shorted wire"
 REASONS = ["no sensor responds", "no sensor responds", WIRE, f"{WIRE} from about 30 s", f"{WIRE} from about 30 s", WIRE]
 pytestmark = pytest.mark.filterwarnings("ignore::sklearn.exceptions.ConvergenceWarning")
@@ -248,7 +248,7 @@ def test_a_model_remembers_where_its_runs_were_cut(enose, campaign):
     assert whole == enose("predict", "late.model", "runs.nc", "--since", "30 s", "--json").json
 
 
-@pytest.mark.parametrize("name", ["default", "reservoir"])
+@pytest.mark.parametrize("name", ["default", "reservoir", "compact"])
 def test_a_cell_whose_zero_has_changed_sign_is_sound(name):
     def cells(zero):
         rng, rise = np.random.default_rng(0), 1 - np.exp(-np.maximum(np.arange(120) - 20, 0) / 10)
