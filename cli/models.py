@@ -28,10 +28,10 @@ from enose.physics.errors import InputError
 app = typer.Typer()
 
 MODELS = (
-    "default, ssae-bpnn, sae-bpnn, ssae-svm, keca-bpnn, keca-svm, pca-bpnn, pca-svm, qcm-bpnn, unmix, reservoir, "
-    "reservoir-concentration, adaptive, component-correction, batch-standardised or unit-transfer."
+    "default, compact, ssae-bpnn, sae-bpnn, ssae-svm, keca-bpnn, keca-svm, pca-bpnn, pca-svm, qcm-bpnn, unmix, "
+    "reservoir, reservoir-concentration, adaptive, component-correction, batch-standardised or unit-transfer."
 )
-OF_AMOUNTS = "With --target: default, pls, or your own regressor as module:name."
+OF_AMOUNTS = "With --target: default, pls, compact, or your own regressor as module:name."
 Model = Annotated[str, typer.Option(metavar="NAME", help=f"{MODELS} Installed packages may add others. {OF_AMOUNTS}")]
 Targets = Annotated[
     list[str] | None, typer.Option("--target", metavar="NAME", help="An amount to estimate; repeat it for several.")

@@ -56,6 +56,11 @@ def usual_sleep(runs: Sequence[np.ndarray], channels: Sequence[str]) -> int:
     return int(np.median(longest, axis=0).max())
 
 
+def longest_sleep(usual: np.ndarray | float) -> np.ndarray | float:
+    """In samples: the longest gap that still counts as such a sleep."""
+    return 1.5 * usual + 1
+
+
 def is_asleep(signal: np.ndarray, channels: Sequence[str], usual: float = 0.0) -> np.ndarray:
     """For one run's (channel, time) values: where a step has no reading because its sensor sleeps.
 
@@ -71,7 +76,7 @@ def is_asleep(signal: np.ndarray, channels: Sequence[str], usual: float = 0.0) -
     # The run's ends cut gaps short, so beside those a single whole one sets the length.
     has_one_whole = (is_whole.sum(axis=1) == 1) & (second_longest > 0)
     repeated = np.where(has_one_whole, (lengths * is_whole).max(axis=1), second_longest)
-    longest = np.minimum(1.5 * np.maximum(repeated, usual) + 1, LONGEST_SLEEP * signal.shape[1])
+    longest = np.minimum(longest_sleep(np.maximum(repeated, usual)), LONGEST_SLEEP * signal.shape[1])
     return is_missing & (lengths <= longest[:, None])
 
 

@@ -10,6 +10,7 @@ from enose.recordings import InputError
 
 QUICK = {
     "default": {},
+    "compact": {"trees": 2},
     "ssae-bpnn": {"hidden": (12, 8), "epochs": 12, "batch_size": 32},
     "sae-bpnn": {"hidden": (12, 8), "epochs": 12},
     "ssae-svm": {"hidden": (12, 8), "epochs": 3},

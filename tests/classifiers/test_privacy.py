@@ -16,7 +16,7 @@ from enose.classifiers.learning.stand_ins import KernelVotes
 from enose.recordings import InputError, load
 
 RELEASED = Path(__file__).parents[1] / "released" / "format-1" / "models"
-QUICK = {"epochs": 3, "most_updates": 50, "units": 10, "hidden": (6,)}
+QUICK = {"epochs": 3, "most_updates": 50, "units": 10, "hidden": (6,), "trees": 3}
 HOLDERS = ("curves", "landmarks", "points_", "support_vectors_", "rows_")
 pytestmark = pytest.mark.filterwarnings("ignore::sklearn.exceptions.ConvergenceWarning")
 

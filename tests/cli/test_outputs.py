@@ -9,6 +9,7 @@ import numpy as np
 import pytest
 from typer.main import get_command
 
+from enose.classifiers import create, save_model
 from enose.cli.main import app
 from enose.recordings import Channel, Layout, Run, from_runs, load, save
 from enose.reports.page import write_page
@@ -50,6 +51,7 @@ COMMANDS = {
     "analyse runs.nc -o out.html": ["out.html", "out-figures/lda.svg", "out-figures/lda.csv"],
     "train runs.nc --model pca-svm -o out.model": ["out.model"],
     "predict nose.model theirs.nc -o out.csv": ["out.csv"],
+    "deploy compact.model -o nose": ["nose/enose_model.c"],
     "reproduce qcm --quick -o out.html": ["out.html"],
     "run job.yaml --device twin -o out.nc": ["out.nc"],
     "recover cut.nc.journal -o out.nc": ["out.nc"],
@@ -100,6 +102,7 @@ def inputs(tmp_path_factory):
     load_scenario(folder / "job.yaml").rig.save(folder / "rig.yaml")
     write_page(folder / "page.html", "A report", [])
     save(from_runs(Layout([Channel("a", "V")], 1.0, "measured"), [Run(np.ones((1, 5)))]), folder / "measured.nc")
+    save_model(create("compact", trees=1).fit([[1.0], [2.0]], ["a", "b"]), folder / "compact.model")
     shutil.copy(RELEASED / "models" / "pca-svm.model", folder / "nose.model")
     shutil.copy(RELEASED / "models" / "runs.nc", folder / "theirs.nc")
     shutil.copy(RELEASED / "interrupted.nc.journal", folder / "cut.nc.journal")
