@@ -16,6 +16,10 @@ from enose.physics.units import ZERO_CELSIUS
 SHORTEST_WAIT, LONGEST_WAIT = 0.1, 5.0
 OPEN_FOR = 2.0
 """Seconds without a plausible temperature that mean an open thermometer, not a lost sample."""
+AT_SETPOINT = 0.1
+"""In K. A reading that is frozen so near its set-point hardly winds the heater up."""
+FEWEST_FROZEN_AT_SETPOINT = 30
+"""Equal samples that mean a frozen reading there, where a thermostat holds a sound one on one digit half the time."""
 _FLAT_OUT = 0.95
 
 
@@ -105,6 +109,8 @@ class _Watch:
             self._last_value = reading
         # Frozen below its set-point, a reading winds the heater up quickly.
         patience = self._interlock.stuck_after if setpoint - reading > 1 else self._interlock.frozen_after
+        if abs(reading - setpoint) < AT_SETPOINT:
+            patience = max(patience, FEWEST_FROZEN_AT_SETPOINT / device.rate)
         if now - self._changed_at < patience:
             return False
         # Polls that happen to agree prove little, so look at the samples between them too.

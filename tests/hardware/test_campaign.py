@@ -110,6 +110,20 @@ def test_only_a_smoothed_thermometer_may_rest_on_its_set_point(is_smoothed):
             drive(device, hold())
 
 
+@pytest.mark.parametrize(("setpoint", "seconds"), [(25, 300), (25.5, 160)])
+def test_a_slow_thermometer_may_repeat_itself_for_longer_on_its_set_point(setpoint, seconds):
+    """With the twin's noise, 16 equal samples come by chance once in some hundred runs at this rate."""
+    device = Ramps(rate=0.1)
+
+    def hold():
+        device.write("setpoint", f"{setpoint} degC")
+        yield device.env.timeout(1000)
+
+    with pytest.raises(InterlockTripped, match="stuck"):
+        drive(device, hold())
+    assert device.env.now == pytest.approx(seconds, abs=10)
+
+
 def in_a_bottle(scenario, label):
     bottled = scenario.samples[label].replace(groups=[{"bottle": "A", "runs": 1}])
     return scenario.replace(samples=scenario.samples | {label: bottled})
