@@ -47,8 +47,7 @@ class CompactAmounts(CompactEstimator, CurveRegressor):
         self.random_state = random_state
 
     def _learn(self, described: np.ndarray, amounts: np.ndarray, fold: np.ndarray) -> np.ndarray:
-        codes = level_codes(amounts)
-        values = self._fit_features(described, np.where(np.bincount(codes)[codes] < FEWEST_AVERAGED, -1, codes))
+        values = self._fit_features(described, _example_codes(level_codes(amounts)))
         rows = self._linear_rows(values)
         centre, splits = rows.mean(axis=0), MOST_SPLITS // amounts.shape[1]
         fits, self.forests_ = [], []
@@ -96,6 +95,14 @@ class CompactAmounts(CompactEstimator, CurveRegressor):
         leaves = [forest.answers(values).mean(axis=1) for forest in self.forests_]
         forest = np.transpose([_leaf_amounts(*pair) for pair in zip(self.scales_, leaves, strict=True)])
         return (1 - self.forest_shares_) * linear + self.forest_shares_ * forest
+
+
+def _example_codes(codes: np.ndarray) -> np.ndarray:
+    """The runs of a rare level join the most common one, so that no example is the mean of only a few."""
+    counts = np.bincount(codes)
+    if counts.max() < FEWEST_AVERAGED:
+        return np.zeros_like(codes)
+    return np.where(counts[codes] < FEWEST_AVERAGED, counts.argmax(), codes)
 
 
 def _leaf_amounts(scale: PowerScale, leaves: np.ndarray) -> np.ndarray:

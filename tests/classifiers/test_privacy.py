@@ -70,6 +70,13 @@ def test_no_run_can_be_read_back(name, campaign, tmp_path):
     np.testing.assert_array_equal(loaded.predict(data), model.predict(data))
 
 
+def test_no_example_of_a_compact_model_is_the_one_run_of_a_level(campaign):
+    amounts = [1, 2, 3] * 4 + [9]
+    data = campaign(repeats=5, rate=0.5, noise=0.02).isel(run=slice(len(amounts)))
+    model = create("compact", target=None, trees=1).fit(data, np.array(amounts, float))
+    assert runs_found(model, own_rows(model, read_like(data, model.inputs_))) == 0
+
+
 def test_the_search_finds_runs_where_they_are(campaign):
     data = campaign(repeats=4, rate=0.5, noise=0.02)
     model = create("default").fit(data)
