@@ -9,7 +9,9 @@ from enose.classifiers.compact.amounts import CompactAmounts
 from enose.classifiers.compact.base import CompactEstimator
 from enose.classifiers.compact.classes import Compact
 from enose.classifiers.curves.digest import as_single, block_edges
+from enose.classifiers.curves.inputs import Inputs
 from enose.classifiers.faults.answers import is_refused, quietly
+from enose.recordings.steps import are_steps
 
 MOST_READINGS = 2_000_000
 """In all runs together, which keeps the file near 20 MB. There are at least `FEWEST_RUNS`."""
@@ -28,7 +30,7 @@ def vector_runs(model: CompactEstimator, given: Any = None) -> np.ndarray:
     source = model.examples_ if given is None else model._read(given, keep_gaps=True)
     chosen = source[np.linspace(0, len(source) - 1, min(len(source), room - FEWEST_RUNS // 2)).astype(int)]
     sound = _synthetic(model, chosen) if given is None else chosen
-    return as_single(np.concatenate([sound, _with_faults(sound[-1], model.inputs_.is_table)])[:room])
+    return as_single(np.concatenate([sound, _with_faults(sound[-1], model.inputs_)])[:room])
 
 
 def vectors_text(model: Compact | CompactAmounts, runs: np.ndarray, origin: str) -> str:
@@ -75,8 +77,8 @@ def _synthetic(model: CompactEstimator, digests: np.ndarray) -> np.ndarray:
     return curves + lacking / _SCATTER_OF_NOISE * sizes * np.random.default_rng(0).normal(size=curves.shape)
 
 
-def _with_faults(run: np.ndarray, is_table: bool) -> np.ndarray:
-    """No response, a stuck sensor and an open wire. For curves, also a long gap and a short one."""
+def _with_faults(run: np.ndarray, inputs: Inputs) -> np.ndarray:
+    """No response, a stuck sensor and an open wire. For curves, also a long gap, and a short one or a sleep."""
     flat, stuck, wild, silent, gappy = faulty = np.tile(np.nan_to_num(run), (5, 1, 1)).astype(float)
     samples = run.shape[1]
     flat[:] = flat[:, :1]
@@ -84,4 +86,6 @@ def _with_faults(run: np.ndarray, is_table: bool) -> np.ndarray:
     wild[-1, samples // 2 :] = 1e4 * np.abs(wild).max()
     silent[0, samples // 5 : -samples // 5] = np.nan
     gappy[-1, samples // 3] = np.nan
-    return faulty[:3] if is_table else faulty
+    if sleep := round(inputs.sleep * (inputs.rate or 0)):
+        gappy[are_steps(inputs.channels), samples // 3 : samples // 3 + sleep] = np.nan
+    return faulty[:3] if inputs.is_table else faulty

@@ -50,6 +50,23 @@ def test_a_short_gap_is_bridged_and_a_long_one_names_its_channel(model, built, c
 
 
 @needs_gcc
+def test_a_sleep_is_bridged_as_in_a_dataset(campaign, tmp_path):
+    def scanned(**how):
+        data = sensors(campaign(rate=1, repeats=3, **how))
+        for number, run in enumerate(data["signal"].values):
+            run[2:, (np.arange(60) + number) % 15 < 10] = np.nan  # as RDC-5-10
+        return data.assign_coords(channel=["S0_step0_320C", "S0_step1_100C", "S1_step0_320C", "S1_step1_100C"])
+
+    model, new = create("compact", trees=2).fit(scanned()), scanned(seed=1)
+    np.testing.assert_allclose(model.predict_proba(readings(new)), model.predict_proba(new), equal_nan=False)
+    differs, gaps = differences(model, compiled(model, tmp_path), readings(new))
+    assert not differs.any()
+    assert gaps.max() < 1e-3
+    assert (tmp_path / "test" / "vectors.txt").read_text().count("nan nan nan nan") == 10
+    assert check(tmp_path).returncode == 0
+
+
+@needs_gcc
 def test_the_vectors_pass_and_a_wrong_one_fails(built):
     done = check(built)
     assert done.returncode == 0
