@@ -104,7 +104,7 @@ def read_like(X: Any, inputs: Inputs, keep_gaps: bool = False) -> np.ndarray:
         raise InputError(f"the model takes {inputs.shape[0]} channels, but the data have {values.shape[1]}")
     if (
         not given.channels and inputs.sleep and inputs.rate
-    ):  # an array has the model's channels, so it sleeps as they do
+    ):  # an array has the model's channels, which sleep
         values = np.array([bridged(run, inputs.channels, inputs.sleep * inputs.rate) for run in values])
     if given.units and inputs.units and given.units != inputs.units:
         values = values.astype(float)
