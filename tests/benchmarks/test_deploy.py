@@ -14,6 +14,7 @@ from enose.scenarios import simulate
 from ..classifiers.deployed import check, compiled, differences, with_faults
 from .test_amounts import ethanol, real_tasks  # noqa: F401
 from .test_failed_runs import RAW, planted_faults, refused
+from .test_recognition import BEST_PEERS, splits
 
 pytestmark = pytest.mark.filterwarnings("ignore::enose.classifiers.NoAnswerWarning")
 needs_gcc = pytest.mark.skipif(not shutil.which("gcc"), reason="needs gcc")
@@ -21,26 +22,20 @@ SEEDS = range(3)
 CHECKED = ("-fsanitize=address,undefined", "-fno-sanitize-recover=all")
 
 
-def recognition_tasks(real_data):
-    for path in sorted((real_data / "recognition").glob("*.npz")):
-        stored = np.load(path)
-        X, y = stored["X"], stored["y"]
-        yield path.stem, [(X[role == 1], y[role == 1], X[role == 2], y[role == 2]) for role in stored["role"]]
-
-
-def accuracy_and_confidence(model, splits):
+def accuracy_and_confidence(model, task):
     hits, confidences = [], []
-    for X, y, new, truth in splits:
-        hits += list(model.fit(X, y).predict(new) == truth)
+    for X, y, groups, new, truth in task:
+        hits += list(model.fit(X, y, groups).predict(new) == truth)
         confidences += list(model.predict_proba(new).max(axis=1))
     return 100 * np.mean(hits), 100 * np.nanmean(confidences)
 
 
 def test_compact_is_within_three_points_of_default(real_data, figure):
     scores = []
-    for name, splits in recognition_tasks(real_data):
-        seeds = np.array([accuracy_and_confidence(create("compact", random_state=seed), splits) for seed in SEEDS])
-        default = accuracy_and_confidence(create("default"), splits)[0]
+    for name in BEST_PEERS:
+        task = list(splits(real_data, name))
+        seeds = np.array([accuracy_and_confidence(create("compact", random_state=seed), task) for seed in SEEDS])
+        default = accuracy_and_confidence(create("default"), task)[0]
         figure(f"{name}: compact, its confidence, default", np.r_[seeds.mean(axis=0), default].round(1).tolist())
         scores.append([*seeds[:, 0], default])
     *compact, default = np.mean(scores, axis=0)
@@ -104,8 +99,8 @@ def test_checks_in_one_pass_find_planted_faults(name, public_set, figure):
 @needs_gcc
 def test_gcc_agrees_on_real_classes(real_data, figure, tmp_path):
     sound, faulty = [], []
-    for _, splits in recognition_tasks(real_data):
-        for seed, (X, y, new, _) in enumerate(splits):
+    for name in BEST_PEERS:
+        for seed, (X, y, _, new, _) in enumerate(splits(real_data, name)):
             model = create("compact").fit(X, y)
             assert check(compiled(model, tmp_path, *CHECKED)).returncode == 0
             sound.append(differences(model, tmp_path, new))
