@@ -102,9 +102,7 @@ def read_like(X: Any, inputs: Inputs, keep_gaps: bool = False) -> np.ndarray:
     values, given, onsets, names = _unpack(X, inputs.channels, inputs.sleep)
     if values.shape[1] != inputs.shape[0]:
         raise InputError(f"the model takes {inputs.shape[0]} channels, but the data have {values.shape[1]}")
-    if (
-        not given.channels and inputs.sleep and inputs.rate
-    ):  # an array has the model's channels, which sleep
+    if not given.channels and inputs.sleep and inputs.rate:  # an array has the model's channels, which sleep
         values = np.array([bridged(run, inputs.channels, inputs.sleep * inputs.rate) for run in values])
     if given.units and inputs.units and given.units != inputs.units:
         values = values.astype(float)
