@@ -10,6 +10,7 @@ from . import twin as twin
 from .classifiers import analyse as analyse
 from .classifiers import audit as audit
 from .classifiers import create as create
+from .classifiers import deploy as deploy
 from .classifiers import diagnose as diagnose
 from .classifiers import evaluate as evaluate
 from .classifiers import load_model as load_model

@@ -1,6 +1,8 @@
 from .analysis.result import Analysis as Analysis
 from .analysis.study import analyse as analyse
 from .bases.plugin import Classifier as Classifier
+from .deployment.export import Deployment as Deployment
+from .deployment.export import deploy as deploy
 from .evaluation.amount_result import AmountEvaluation as AmountEvaluation
 from .evaluation.cross_validation import evaluate as evaluate
 from .evaluation.result import Evaluation as Evaluation

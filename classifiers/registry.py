@@ -7,6 +7,7 @@ from enose.recordings import InputError, Registry, option, unknown_name
 
 _BUNDLED: dict[str, tuple[str, dict[str, Any]]] = {
     "default": ("models.default:Default", {}),
+    "compact": ("compact.classes:Compact", {}),
     "ssae-bpnn": ("models.ssae:StackedAutoencoder", {}),
     "sae-bpnn": ("models.ssae:StackedAutoencoder", {"beta": 0.0}),
     "ssae-svm": ("models.ssae:StackedAutoencoder", {"head": "svm"}),
@@ -24,7 +25,11 @@ _BUNDLED: dict[str, tuple[str, dict[str, Any]]] = {
     "unit-transfer": ("compensation:UnitTransfer", {}),
 }
 """Each name with its class and the parameters that the name sets."""
-OF_AMOUNTS = {"default": "amounts.default:DefaultAmounts", "pls": "amounts.pls:PartialLeastSquares"}
+OF_AMOUNTS = {
+    "default": "amounts.default:DefaultAmounts",
+    "pls": "amounts.pls:PartialLeastSquares",
+    "compact": "compact.amounts:CompactAmounts",
+}
 """The models that take a `target`."""
 CLASSIFIERS = Registry(
     "model", "enose.classifiers", {name: f"{__package__}.{target}" for name, (target, _) in _BUNDLED.items()}
@@ -40,7 +45,7 @@ def create(name: str, unknown: bool = False, **params: Any) -> Any:
     """An unfitted scikit-learn estimator, such as `create("default")` or `create("ssae-bpnn", epochs=10)`.
 
     With `unknown`, it answers "unknown" for a run that is unlike every training run.
-    With `target`, the name of an amount or several, "default" and "pls" estimate amounts.
+    With `target`, the name of an amount or several, "default", "pls" and "compact" estimate amounts.
     """
     from enose.classifiers.models.novelty import WithUnknown
 

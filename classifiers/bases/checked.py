@@ -42,6 +42,7 @@ class CheckedEstimator(CurveEstimator):
 
     liveness_: Liveness | None
     left_out_: dict[Any, str]
+    _checks_in_one_pass = False
     slower_: SlowerModels | None
     _is_rate_sensitive = False
 
@@ -101,7 +102,8 @@ class CheckedEstimator(CurveEstimator):
         if self.inputs_.is_table and (channels == 1 or width < NARROWEST_TABLE):
             return Summaries(self._describe(curves), None)
         curves, silent = fill_silence(curves)
-        return Summaries(self._describe(curves), Outlines.of(curves, silent, self.inputs_.is_table))
+        outlines = Outlines.of(curves, silent, self.inputs_.is_table, self._checks_in_one_pass)
+        return Summaries(self._describe(curves), outlines)
 
     def _examine(self, runs: Summaries) -> tuple[np.ndarray, list[Diagnosis]]:
         """The descriptions to decide on, and a diagnosis of each run."""

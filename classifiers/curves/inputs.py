@@ -102,6 +102,8 @@ def read_like(X: Any, inputs: Inputs, keep_gaps: bool = False) -> np.ndarray:
     values, given, onsets, names = _unpack(X, inputs.channels, inputs.sleep)
     if values.shape[1] != inputs.shape[0]:
         raise InputError(f"the model takes {inputs.shape[0]} channels, but the data have {values.shape[1]}")
+    if not given.channels and inputs.sleep and inputs.rate:  # an array has the model's channels, which sleep
+        values = np.array([bridged(run, inputs.channels, inputs.sleep * inputs.rate) for run in values])
     if given.units and inputs.units and given.units != inputs.units:
         values = values.astype(float)
         for index, (name, unit, wanted) in enumerate(zip(given.channels, given.units, inputs.units, strict=True)):
@@ -135,6 +137,11 @@ def fill_silence(curves: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
         curve[count:] = curve[count - 1] if count else 1.0
         silent[run, channel] = 1 - count / len(curve)
     return curves, silent
+
+
+def longest_gap(samples: float) -> float:
+    """The samples that may be bridged in one piece, in a run of so many."""
+    return max(LONGEST_GAP * samples, 2.0)
 
 
 def stubs_in(dataset: Any, inputs: Inputs) -> dict[int, str]:
@@ -265,7 +272,7 @@ def _on_grid(
         with np.errstate(all="ignore"):
             if np.isfinite(values[:, :, :count].sum(axis=2)).all():
                 return values[:, :, :count]
-    allowed, unit = max(LONGEST_GAP * count * step, 2.0), "s" if given.rate else "samples"
+    allowed, unit = longest_gap(count * step), "s" if given.rate else "samples"
     per_sample = 1 / (given.rate or 1.0)
     result = np.empty((*values.shape[:2], count), values.dtype)
     for run, end in enumerate(_ends(values)):

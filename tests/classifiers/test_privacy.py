@@ -17,7 +17,7 @@ from enose.classifiers.learning.stand_ins import KernelVotes
 from enose.recordings import InputError, load
 
 RELEASED = Path(__file__).parents[1] / "released" / "format-1" / "models"
-QUICK = {"epochs": 3, "most_updates": 50, "units": 10, "hidden": (6,)}
+QUICK = {"epochs": 3, "most_updates": 50, "units": 10, "hidden": (6,), "trees": 3}
 HOLDERS = ("curves", "landmarks", "points_", "support_vectors_", "rows_")
 pytestmark = pytest.mark.filterwarnings("ignore::sklearn.exceptions.ConvergenceWarning")
 
@@ -69,6 +69,13 @@ def test_no_run_can_be_read_back(name, campaign, tmp_path):
     for step, companion in (loaded.slower_.fitted if loaded.slower_ else {}).items():
         assert runs_found(companion, own_rows(companion, curves[..., ::step])) == 0
     np.testing.assert_array_equal(loaded.predict(data), model.predict(data))
+
+
+def test_no_example_of_a_compact_model_is_the_one_run_of_a_level(campaign):
+    amounts = [1, 2, 3] * 4 + [9]
+    data = campaign(repeats=5, rate=0.5, noise=0.02).isel(run=slice(len(amounts)))
+    model = create("compact", target=None, trees=1).fit(data, np.array(amounts, float))
+    assert runs_found(model, own_rows(model, read_like(data, model.inputs_))) == 0
 
 
 def test_the_search_finds_runs_where_they_are(campaign):
