@@ -10,7 +10,7 @@ from pathlib import Path
 ROOT = Path(__file__).resolve().parent
 ENVIRONMENT = ROOT / ".venv"
 PROGRAMS = ENVIRONMENT / ("Scripts" if os.name == "nt" else "bin")
-COMMANDS = {"demo": ["enose", "demo"], "test": ["pytest", "-n", "2"], "setup": ["enose", "--help"]}
+COMMANDS = {"demo": ["enose", "demo"], "test": ["pytest", "-n", "2", "-m", "not slow"], "setup": ["enose", "--help"]}
 
 
 def set_up() -> None:

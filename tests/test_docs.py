@@ -42,6 +42,7 @@ RUN = [
 ENTRY_POINT_GROUPS = ["enose.drivers", "enose.sensors"]
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("name", RUN)
 def test_examples(name, enose, install_entry_points, request, monkeypatch, tmp_path):
     monkeypatch.syspath_prepend(tmp_path)

@@ -38,6 +38,8 @@ class CurveRegressor(RegressorMixin, CheckedEstimator):
 
     _is_rate_sensitive = True
     _inner_folds = 10
+    _widens_intervals = True
+    """For curves that are unlike those of training."""
     _is_flat: bool
 
     def __init__(self, target: Names = None):
@@ -118,7 +120,8 @@ class CurveRegressor(RegressorMixin, CheckedEstimator):
         fold = assign_folds(amounts[:, 0], groups, self._inner_folds, 0)
         described = runs.described[is_sound]
         held_out = np.maximum(self._learn(described, amounts, fold), self.lowest_)
-        self.familiarity_ = None if self.inputs_.is_table else Familiarity.fit(self._means(described), fold)
+        widens = self._widens_intervals and not self.inputs_.is_table
+        self.familiarity_ = Familiarity.fit(self._means(described), fold) if widens else None
         self.bands_ = [ErrorBand.fit(*pair, len(set(groups))) for pair in zip(held_out.T, amounts.T, strict=True)]
         return self
 

@@ -40,6 +40,7 @@ class CompactAmounts(CompactEstimator, CurveRegressor):
 
     _inner_folds = 5
     _is_rate_sensitive = False
+    _widens_intervals = False  # the C has no room for that, and the two must agree
 
     def __init__(self, target: Names = None, trees: int = 48, random_state: int = 0):
         self.target = target

@@ -31,9 +31,9 @@ from enose.scenarios.scenario import Scenario
 # Words, other studies, and limits that can stop a run but never alter one.
 _HARMLESS_IN_SCENARIO = (
     r"name|description|extends|format_version|regression|design|link_faults"
-    r"|protocol\.interlock|protocol\.phases\[\d+\]\.timeout|samples\..+\.gas_units"
+    r"|protocol\.interlock|protocol\.phases\[\d+\]\.timeout"
 )
-_FOR_THE_TWIN = r"rig|rate|faults|ambient|variation|drift|age"
+_FOR_THE_TWIN = r"rig|rate|faults|ambient|variation|drift|age|samples\..+\.gas_units"
 # Journals of version 1 hold a default for these. The twin runs without them only where they have no effect.
 _ONCE_ASSUMED = r"rig\.compounds\..+\.(reactivity|descriptors)"
 _HARMLESS_IN_DEVICE_FILE = (

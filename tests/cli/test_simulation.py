@@ -105,6 +105,7 @@ def test_what_is_not_a_dataset(enose, command):
     assert [enose(command, name).status for name in ("log.nc", "other.nc", "absent.nc")] == [2, 2, 2]
 
 
+@pytest.mark.slow
 def test_demo(enose):
     result = enose("demo", "-o", "out", "--json").json
     page = Path(result["report"]).read_text("utf-8")

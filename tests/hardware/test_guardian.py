@@ -122,6 +122,7 @@ def test_a_stopped_host_finds_the_rig_off_and_cannot_go_on(relays, tmp_path):
         assert "DeviceError: a: the rig was left unattended for 1.5 s" in process.stderr.read()
 
 
+@pytest.mark.slow
 @needs_posix
 def test_a_stuck_instrument_holds_up_no_other_and_a_dead_connection_is_made_anew(relays, tmp_path):
     with host(relays("stuck", "sound", "dropped"), tmp_path) as process:

@@ -59,11 +59,13 @@ def check(measured, expected, jitter):
     assert measured["lost_samples"] == 0
 
 
+@pytest.mark.slow
 def test_our_firmware_agrees_with_the_twin(mega, short, tmp_path):
     instrument = {"driver": "enose", "pid": short.rig.evaporator.pid}
     check(*cycle_on(mega, instrument, "thermometer", BOARD_OUTPUTS, short, tmp_path), 2)
 
 
+@pytest.mark.slow
 def test_standard_firmata_agrees_with_the_twin(firmata, short, tmp_path):
     on_host = short.replace(protocol=short.protocol.replace(thermostat="host", pid=short.rig.evaporator.pid))
     instrument = {"driver": "firmata", "independent_cutout": "thermal fuse"}

@@ -43,6 +43,7 @@ def test_the_firmware_switches_off(mega, onset, strength, output, value):
     assert block.highest < 80
 
 
+@pytest.mark.slow
 def test_the_firmware_allows_for_the_air(mega):
     block = Block()
     with bench_for(mega, block) as bench:
@@ -70,6 +71,7 @@ def test_with_no_plant_the_firmware_counts_the_heat_across_pauses(mega):
     assert block.highest < 35
 
 
+@pytest.mark.slow
 def test_the_firmware_is_taught_the_plant_that_the_host_learns(mega):
     block = Block(onset=13, strength=0.5)
 

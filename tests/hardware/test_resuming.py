@@ -89,6 +89,7 @@ def test_harmless_changes_are_noted_and_other_spellings_are_no_change(stopped):
     runs = run(stopped, scenario, device | {"plant": {"heating_rate": "1 K/s", "cooling_time": "99 s"}}, resume=True)
     assert runs.attrs["resumed"].split("; ") == [
         "at run 1",
+        "samples.b.gas_units.CO was not given and is %",
         "protocol.interlock.limit was 90 degC and is 80 degC",
         "instruments.box.port was COM3 and is COM7",
         "plant was not given and is given",

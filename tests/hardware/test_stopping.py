@@ -104,6 +104,7 @@ def test_the_host_switches_off(stop, tmp_path):
         assert b"Traceback" not in session.screen
 
 
+@pytest.mark.slow
 def test_after_sigkill_the_board_switches_off_and_the_samples_are_there(tmp_path):
     with Session(tmp_path, "2.5 s") as session:
         emulator = session.cable.emulator

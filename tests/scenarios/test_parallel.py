@@ -81,6 +81,7 @@ def test_all_cores_give_the_same_results(expected):
         Workers(2).map(load_scenario, ["gas-steps", "nonesuch"])
 
 
+@pytest.mark.slow
 def test_a_cluster_that_loses_a_worker_gives_the_same_results(expected):
     distributed = pytest.importorskip("distributed")
     local = {

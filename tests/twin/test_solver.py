@@ -15,6 +15,7 @@ def test_the_tableau_has_order_three_for_any_jacobian():
     assert conditions == pytest.approx([1, 1 / 2, 0, 1 / 3, 1 / 6, 0, 0, 0], abs=1e-12)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     "changes",
     [

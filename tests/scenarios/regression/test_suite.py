@@ -67,6 +67,7 @@ def test_conditions_and_faults_reach_the_twin(run):
     assert [check.name for check in result.checks] == ["hot at month 0", "cut at month 0"]
 
 
+@pytest.mark.slow
 def test_another_model_reuses_every_run_and_workers_change_nothing(run):
     alone = run()
     assert run(KNeighborsClassifier(1)).reused == 3 * 4
