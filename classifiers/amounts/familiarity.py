@@ -28,9 +28,9 @@ class Familiarity:
     usual: float = 1.0
 
     @classmethod
-    def fit(cls, means: np.ndarray, fold: np.ndarray) -> Self:
+    def fit(cls, means: np.ndarray, fold: np.ndarray, is_signed: np.ndarray) -> Self:
         """From `window_means`, and the folds in which the usual distance is measured."""
-        floor, tested = positive_floor(means), [fold == number for number in np.unique(fold)]
+        floor, tested = positive_floor(means, is_signed), [fold == number for number in np.unique(fold)]
         held_out = [cls._unscaled(means[~is_in], floor).strangeness(means[is_in]) for is_in in tested]
         whole = cls._unscaled(means, floor)
         whole.usual = float(np.quantile(np.concatenate(held_out), USUAL)) or np.inf

@@ -14,7 +14,7 @@ from enose.classifiers.bases.rates import KeptRuns, SlowerModels
 from enose.classifiers.curves.inputs import as_dataset
 from enose.classifiers.curves.targets import Names, check_varies, known_runs, level_codes, repeated_samples
 from enose.classifiers.faults.answers import Diagnosis, is_refused, warn_of_refusals
-from enose.classifiers.learning.folds import assign_folds, dependent_runs
+from enose.classifiers.learning.folds import assign_folds, checked_groups, dependent_runs
 from enose.recordings import InputError
 
 FEWEST_RUNS = 4
@@ -71,7 +71,7 @@ class CurveRegressor(RegressorMixin, CheckedEstimator):
         self.target_units_ = targets.units if targets else [""] * amounts.shape[1]
         if targets:
             check_varies(self.targets_, amounts)
-        groups = repeated_samples(amounts) if groups is None else groups
+        groups = repeated_samples(amounts) if groups is None else checked_groups(groups, len(curves))
         self._fit_runs(self._summarise(curves), amounts, groups)
         kept = (
             KeptRuns.of(curves, self.inputs_, level_codes(amounts), groups, amounts)
@@ -121,7 +121,7 @@ class CurveRegressor(RegressorMixin, CheckedEstimator):
         described = runs.described[is_sound]
         held_out = np.maximum(self._learn(described, amounts, fold), self.lowest_)
         widens = self._widens_intervals and not self.inputs_.is_table
-        self.familiarity_ = Familiarity.fit(self._means(described), fold) if widens else None
+        self.familiarity_ = Familiarity.fit(self._means(described), fold, self.inputs_.is_signed) if widens else None
         self.bands_ = [ErrorBand.fit(*pair, len(set(groups))) for pair in zip(held_out.T, amounts.T, strict=True)]
         return self
 

@@ -68,7 +68,7 @@ class CheckedEstimator(CurveEstimator):
         self.liveness_, self.left_out_ = None, {}
         has_failed = np.zeros(len(codes), bool)
         if runs.outlines and not self.inputs_.is_table:
-            findings, has_failed = screen(runs.outlines, codes)
+            findings, has_failed = screen(runs.outlines, codes, self.inputs_.is_signed)
             if has_failed.any():
                 diagnoses = findings.diagnoses(self.inputs_)
                 self.left_out_ = {int(run): diagnoses[run].reason for run in np.flatnonzero(has_failed)}
@@ -118,7 +118,8 @@ class CheckedEstimator(CurveEstimator):
         if not (is_step := are_steps(self.inputs_.channels)).any():
             return examine(runs.outlines)
         # A scanned sensor stands still in its sleep, and leaps as it wakes. If it is silent, the others can answer.
-        return examine(runs.outlines.calmed(is_step)).with_dead(is_step & (runs.outlines.silent > 0))
+        findings = examine(runs.outlines.calmed(is_step))
+        return findings if self._checks_in_one_pass else findings.with_dead(is_step & (runs.outlines.silent > 0))
 
     def _without_dead(self, described: np.ndarray, findings: Findings) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
         """The descriptions for `_decide`, the (run, channel) dead sensors, and the runs that can do without them."""

@@ -16,7 +16,7 @@ from enose.classifiers.faults.answers import (
     no_answer_for,
     warn_of_refusals,
 )
-from enose.classifiers.learning.folds import dependent_runs
+from enose.classifiers.learning.folds import checked_groups, dependent_runs
 from enose.recordings import InputError
 
 
@@ -46,7 +46,7 @@ class CurveClassifier(ClassifierMixin, CheckedEstimator):
         if y is None:
             raise InputError(f"{type(self).__name__} requires y to be passed, but the target y is None")
         curves = self._read(X, fitting=True)
-        groups = None if groups is None else _checked_groups(groups, len(curves))
+        groups = None if groups is None else checked_groups(groups, len(curves))
         self._is_of_format_1 = False
         self._fit_runs(self._summarise(curves), y, groups)
         kept = KeptRuns.of(curves, self.inputs_, y, groups) if self._is_rate_sensitive else None
@@ -123,11 +123,3 @@ class CurveClassifier(ClassifierMixin, CheckedEstimator):
     def _decide(self, described: np.ndarray) -> np.ndarray:
         """Indices into `classes_`."""
         raise NotImplementedError
-
-
-def _checked_groups(groups: Any, runs: int) -> np.ndarray:
-    values = np.asarray(groups)
-    if values.shape != (runs,):
-        raise InputError(f"groups must give one value for each of the {runs} runs, not the shape {values.shape}")
-    # A spreadsheet's column may mix names, numbers and blanks, which cannot be sorted.
-    return values.astype(str) if values.dtype == object else values

@@ -27,7 +27,7 @@ def tables(model: Compact | CompactAmounts) -> dict[str, Any]:
     answers = _classes(model) if isinstance(model, Compact) else _amounts(model)
     found = _features(model) | _faults(model) | _linear(model) | answers
     projection = model.linear_.projection.nbytes
-    others = {"centres": 4, "splits": 10, "trees": 4, "recipes": 12, "outputs": 4 * found["rank"] + 4, "habits": 46}
+    others = {"centres": 4, "splits": 10, "trees": 4, "recipes": 12, "outputs": 4 * found["rank"] + 4, "habits": 50}
     size = projection + sum(each * len(found[name]) for name, each in others.items())
     return found | {"table_bytes": size, "fits_avr": size <= AVR_TABLE_BYTES and projection <= AVR_ARRAY_BYTES}
 

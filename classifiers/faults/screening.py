@@ -14,13 +14,13 @@ FAINT = 0.02
 """Of its class's median response: a run below this is flat, even if its sensors wander."""
 
 
-def screen(runs: Outlines, codes: np.ndarray) -> tuple[Findings, np.ndarray]:
+def screen(runs: Outlines, codes: np.ndarray, is_signed: np.ndarray) -> tuple[Findings, np.ndarray]:
     """The findings for training runs of the classes `codes`, and which of the runs to leave out.
 
     Suspects stand out from the median runs of the classes. They fail if they also stand out from all other runs.
     """
     medians = _class_medians(runs, codes)
-    typical = Liveness.fit(medians)
+    typical = Liveness.fit(medians, is_signed)
     response = typical.swings(runs)[:, typical.responds].max(axis=1)
     expected = typical.swings(medians)[:, typical.responds].max(axis=1)[codes]
     only_noise = is_noise(runs).all(axis=1) & ~is_noise(medians)[codes].all(axis=1)
@@ -30,7 +30,7 @@ def screen(runs: Outlines, codes: np.ndarray) -> tuple[Findings, np.ndarray]:
     is_suspect &= (np.bincount(codes, is_suspect) / np.bincount(codes) <= MOST_FAILED)[codes]
     if not is_suspect.any():
         return findings, is_suspect
-    findings = Liveness.fit(runs[~is_suspect]).examine(runs)
+    findings = Liveness.fit(runs[~is_suspect], is_signed).examine(runs)
     findings = replace(findings, is_flat=findings.is_flat & is_flat)
     return findings, is_suspect & findings.has_failed
 

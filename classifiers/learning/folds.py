@@ -7,10 +7,11 @@ import numpy as np
 from scipy import sparse, special
 from scipy.sparse.csgraph import connected_components
 
-from enose.recordings import as_names, group_names, unknown_name
+from enose.recordings import InputError, as_names, group_names, unknown_name
 
 MOST_GROUPS_LEFT_OUT_SINGLY = 25
 FEW_GROUPS = 8
+BLANKS = ("", "nan", "NaT")
 MOST_INFLATION = 2.5
 """Of a cross-validated accuracy's variance. Chosen on synthetic data with no odour, where 2 leaves no margin."""
 
@@ -29,11 +30,25 @@ def group_columns(dataset: Any, names: str | Sequence[str] | None = None) -> dic
         if name not in per_run:
             raise unknown_name("group", name, per_run)
         column = dataset[name].values.astype(str)
-        values, codes = np.unique(column, return_inverse=True)
-        if len(values) > 1:
-            # A run with no value in this column shares it with no other.
-            columns[name] = np.where(np.isin(column, ("", "nan", "NaT")), len(values) + np.arange(len(codes)), codes)
+        if len(np.unique(column)) > 1:
+            columns[name] = _codes(column)
     return columns
+
+
+def checked_groups(groups: Any, runs: int) -> np.ndarray:
+    """The groups that a caller gave, in a form that can be sorted."""
+    values = np.asarray(groups)
+    if values.shape != (runs,):
+        raise InputError(f"groups must give one value for each of the {runs} runs, not the shape {values.shape}")
+    # A spreadsheet's column may mix names, numbers and blanks.
+    column = np.array(["" if value is None else str(value) for value in values])
+    return _codes(column) if values.dtype == object or np.isin(column, BLANKS).any() else values
+
+
+def _codes(column: np.ndarray) -> np.ndarray:
+    """A run with no value in the column shares its code with no other."""
+    values, codes = np.unique(column, return_inverse=True)
+    return np.where(np.isin(column, BLANKS), len(values) + np.arange(len(codes)), codes)
 
 
 def linked(count: int, columns: Sequence[np.ndarray]) -> np.ndarray:

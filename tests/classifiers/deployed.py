@@ -51,8 +51,11 @@ def differences(model, folder, runs):
         labels, confidences = zip(*(answer.rsplit(", confidence ", 1) for answer in answers), strict=True)
         with quietly():
             differs |= np.not_equal(labels, model.predict(runs).astype(str))
-        return differs, np.nan_to_num(np.abs(np.array(confidences, float) - expected[:, 1]))
+        numbers = np.array(confidences, float)
+        differs |= np.isnan(numbers) != np.isnan(expected[:, 1])
+        return differs, np.nan_to_num(np.abs(numbers - expected[:, 1]))
     numbers = np.array([re.sub(r"[(),]|to", " ", answer).split() for answer in answers], float)
+    differs |= (np.isnan(numbers) != np.isnan(expected)).any(axis=1)
     sizes = np.maximum(np.ptp(model.range_, axis=0).repeat(3), np.abs(expected))
     return differs, np.nan_to_num(np.abs(numbers - expected) / sizes).max(axis=1)
 

@@ -56,6 +56,28 @@ def test_a_power_scale_returns_its_amounts(power, amounts):
     np.testing.assert_allclose(scale.back(scale.forward(np.array(amounts, float))), amounts, atol=1e-9)
 
 
+def test_groups_are_checked_and_may_hold_blanks():
+    data = series()
+    assert create("pls", target="CO").fit(data, groups=[None, 7, "a"] * 10).predict(data).shape == (30,)
+    with pytest.raises(InputError, match="each of the 30 runs"):
+        create("pls", target="CO").fit(data, groups=[0, 1])
+
+
+def test_the_zero_of_a_cell_does_not_widen_an_interval():
+    def cells(zero):
+        rng, rise = np.random.default_rng(0), 1 - np.exp(-np.maximum(np.arange(40) - 8, 0) / 5)
+        sizes = np.array([[0.3], [0.1]]) * rise
+        runs = [
+            Run(rng.normal(zero + co * sizes, 0.1), "air", exposure=(8, 40), amounts={"CO": (co, "ppm")})
+            for co in LEVELS * 4
+        ]
+        return from_runs(Layout([Channel(name, "nA") for name in "AB"], 1.0, "synthetic"), runs)
+
+    model = train(cells(20), target="CO")
+    near, far = (model.familiarity_.strangeness(model._means(model._prepare(cells(z))[1].described)) for z in (20, 1))
+    np.testing.assert_allclose(far, near, atol=0.01)
+
+
 def test_scikit_learn_checks():
     check_estimator(create("pls", components=3), on_skip=None)
 

@@ -64,6 +64,10 @@ def test_a_sleep_is_bridged_as_in_a_dataset(campaign, tmp_path):
     assert gaps.max() < 1e-3
     assert (tmp_path / "test" / "vectors.txt").read_text().count("nan nan nan nan") == 10
     assert check(tmp_path).returncode == 0
+    silent = readings(new)[:1].copy()
+    silent[0, 2, 10:] = np.nan
+    assert python_statuses(model, silent) == [BROKEN_WIRE]
+    assert not differences(model, tmp_path, silent)[0].any()
 
 
 @needs_gcc

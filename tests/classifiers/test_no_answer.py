@@ -258,6 +258,9 @@ def test_a_cell_whose_zero_has_changed_sign_is_sound(name):
 
     later = cells(-40)
     assert create(name).fit(cells(20)).predict(later).tolist() == later["label"].values.tolist()
+    mixed = cells(20)
+    mixed["signal"][0] -= 25
+    assert not create(name).fit(mixed).left_out_
 
 
 def test_one_count_on_an_averaged_channel_is_no_broken_wire(campaign):
