@@ -11,7 +11,7 @@ from enose.recordings import InputError, as_names, group_names, unknown_name
 
 MOST_GROUPS_LEFT_OUT_SINGLY = 25
 FEW_GROUPS = 8
-BLANKS = ("", "nan", "NaT")
+BLANKS = ("", "nan", "NaT", "<NA>")
 MOST_INFLATION = 2.5
 """Of a cross-validated accuracy's variance. Chosen on synthetic data with no odour, where 2 leaves no margin."""
 

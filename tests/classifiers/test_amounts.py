@@ -1,6 +1,7 @@
 import zipfile
 
 import numpy as np
+import pandas as pd
 import pytest
 from sklearn.cross_decomposition import PLSRegression
 from sklearn.linear_model import LogisticRegression, Ridge
@@ -14,6 +15,7 @@ from enose.classifiers.amounts.pls import pls_path
 from enose.classifiers.amounts.ridges import PENALTIES, PowerScale, ridge_path
 from enose.classifiers.curves.targets import level_codes, read_targets
 from enose.classifiers.files.nested import parts_of
+from enose.classifiers.learning.folds import checked_groups
 from enose.recordings import Channel, InputError, Layout, Run, from_runs, save
 
 LEVELS = (0, 10, 20, 50, 100)
@@ -61,6 +63,11 @@ def test_groups_are_checked_and_may_hold_blanks():
     assert create("pls", target="CO").fit(data, groups=[None, 7, "a"] * 10).predict(data).shape == (30,)
     with pytest.raises(InputError, match="each of the 30 runs"):
         create("pls", target="CO").fit(data, groups=[0, 1])
+
+
+@pytest.mark.parametrize("dtype", [object, "string"])
+def test_runs_without_a_group_share_none(dtype):
+    assert len(set(checked_groups(pd.Series(["a", None, None, "a"], dtype=dtype), 4))) == 3
 
 
 def test_the_zero_of_a_cell_does_not_widen_an_interval():
